@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(truepeak LANGUAGES CXX)
+
+option(TRUEPEAK_TESTS "Build the tests" OFF)
+option(TRUEPEAK_UNITY "Compile each box as one file, which is several times quicker" ON)
+option(TRUEPEAK_CUDA "Build the GPU back end if there is a CUDA toolkit" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Designated initialisers leave out the fields that keep their defaults.
+add_compile_options(-Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Werror -Wno-missing-field-initializers)
+
+include(cmake/embed.cmake)
+include(cmake/libraries.cmake)
+include(cmake/cuda.cmake)
+
+# truepeak_box(<name> SOURCES <file>... [USES <box>...]) is one box of docs/architecture.md.
+function(truepeak_box name)
+  cmake_parse_arguments(PARSE_ARGV 1 box "" "" "SOURCES;USES")
+  add_library(truepeak_${name} STATIC ${box_SOURCES})
+  target_include_directories(truepeak_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(truepeak_${name} PROPERTIES UNITY_BUILD ${TRUEPEAK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  list(TRANSFORM box_USES PREPEND truepeak_)
+  target_link_libraries(truepeak_${name} PUBLIC ${box_USES} truepeak_libraries)
+endfunction()
+
+foreach(box core platform measure telemetry backends/cpu backends/cuda app formats report cli)
+  add_subdirectory(src/${box})
+endforeach()
+
+if(TRUEPEAK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

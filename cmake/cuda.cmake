@@ -1,0 +1,57 @@
+# nvcc compiles device code only, so CMake's CUDA language is not used and the host side cross-compiles freely.
+# Sets TRUEPEAK_HAS_CUDA, and offers truepeak_add_kernels() and the target truepeak_cuda_headers.
+set(TRUEPEAK_HAS_CUDA OFF)
+if(TRUEPEAK_CUDA)
+  find_program(TRUEPEAK_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.deps/cuda/bin PATHS /usr/local/cuda/bin NO_CMAKE_FIND_ROOT_PATH)
+endif()
+if(NOT TRUEPEAK_CUDA OR NOT TRUEPEAK_NVCC)
+  message(STATUS "Building without the GPU back end")
+  return()
+endif()
+
+execute_process(COMMAND ${TRUEPEAK_NVCC} --version OUTPUT_VARIABLE nvcc_banner COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
+set(nvcc_version ${CMAKE_MATCH_1})
+if(nvcc_version VERSION_LESS 12.8)
+  message(FATAL_ERROR "${TRUEPEAK_NVCC} is ${nvcc_version}; truepeak needs 12.8 or later, which scripts/build installs")
+endif()
+
+file(REAL_PATH ${TRUEPEAK_NVCC} nvcc_file)
+cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)
+file(GLOB toolkit_folders ${nvcc_folder}/../targets/*)
+find_path(cuda_headers cublasLt.h PATHS ${toolkit_folders} ${nvcc_folder}/.. PATH_SUFFIXES include
+          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+add_library(truepeak_cuda_headers INTERFACE)
+target_include_directories(truepeak_cuda_headers SYSTEM INTERFACE ${cuda_headers} ${cuda_headers}/cccl)
+cmake_path(SET TRUEPEAK_CUDA_LIBRARY_DIR NORMALIZE ${cuda_headers}/../lib)
+set(TRUEPEAK_HAS_CUDA ON)
+message(STATUS "Device code by nvcc ${nvcc_version}: ${TRUEPEAK_NVCC}")
+
+# One target for each set of instructions, and for each Jetson, which runs only its own.
+set(cuda_targets 75 80 86 87 89 90a 100 120)
+if(nvcc_version VERSION_LESS 13)
+  list(PREPEND cuda_targets 50 53 60 61 62 70 72)
+endif()
+# Any later GPU compiles this PTX when it loads it.
+set(gencode -gencode arch=compute_75,code=compute_75)
+foreach(target ${cuda_targets})
+  list(APPEND gencode -gencode arch=compute_${target},code=sm_${target})
+endforeach()
+
+# Compiles each <name>.cu, and embeds it in the target as truepeak_<name>_fatbin.
+function(truepeak_add_kernels target)
+  foreach(source ${ARGN})
+    cmake_path(GET source STEM name)
+    set(fatbin ${PROJECT_BINARY_DIR}/kernels/${name}.fatbin)
+    add_custom_command(
+      OUTPUT ${fatbin}
+      COMMAND ${PROJECT_SOURCE_DIR}/cmake/compile-kernels ${TRUEPEAK_NVCC} -fatbin -std=c++17 ${gencode}
+              -Werror all-warnings -Wno-deprecated-gpu-targets -Xfatbin -compress-all -I${PROJECT_SOURCE_DIR}/src
+              -MD -MF ${fatbin}.d -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+      DEPENDS ${source}
+      DEPFILE ${fatbin}.d
+      COMMENT "Compiling kernels ${source}")
+    truepeak_embed(${target} truepeak_${name}_fatbin ${fatbin})
+  endforeach()
+endfunction()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/kernels)

@@ -1,0 +1,85 @@
+#include "app/run.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <ctime>
+#include <random>
+
+#include "app/selection.hpp"
+#include "app/station.hpp"
+#include "platform/system.hpp"
+
+namespace truepeak::app {
+namespace {
+
+core::Run new_run() {
+  std::random_device random;
+  return {.id = fmt::format("{:08x}{:08x}", random(), random()),
+          .time = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
+          .host = {platform::host_name(), platform::operating_system()}};
+}
+
+// Beside a GPU, and in the check-up, the CPU takes only what it has. Otherwise it says what it lacks.
+std::vector<Selected> for_cpu(std::vector<Selected> selected, bool only_its_own) {
+  if (only_its_own) std::erase_if(selected, [](const Selected& each) { return !each.benchmark.on_cpu; });
+  return selected;
+}
+
+void note_unmet(const core::DeviceRun& run, const std::vector<Selected>& selected,
+                std::vector<core::DeviceUnusable>& unmet) {
+  const bool nothing_ran = std::ranges::all_of(run.results, &core::Result::unavailable);
+  for (std::size_t i = 0; i < run.results.size(); ++i) {
+    const core::Result& result = run.results[i];
+    if (!result.unavailable() || !(selected[i].by_id || (nothing_ran && i == 0))) continue;
+    unmet.emplace_back(fmt::format("{} is unavailable on {}: {}", result.id, run.device.name, result.reason()));
+  }
+}
+
+void measure_on(const Station& station, const std::vector<Selected>& selected, const Plan& plan,
+                const Observer& observer, const measure::Stopwatch& since, RunOutcome& outcome) {
+  std::vector<measure::Benchmark> benchmarks;
+  std::ranges::transform(selected, std::back_inserter(benchmarks), &Selected::benchmark);
+  Checked checked = check_device(station.target(), station.sensor(), benchmarks, plan, observer, since);
+  checked.run.notes = station.notes();
+  note_unmet(checked.run, selected, outcome.unmet);
+  outcome.run.complete = outcome.run.complete && checked.complete;
+  outcome.run.libraries.merge(station.libraries());
+  outcome.run.devices.push_back(std::move(checked.run));
+}
+
+}  // namespace
+
+RunOutcome run(const RunRequest& request, const Observer& observer) {
+  measure::Stopwatch since;
+  const auto selected = select_benchmarks(request.benchmarks);
+  const DeviceChoice choice = choose_devices(request.devices);
+  RunOutcome outcome{.run = new_run()};
+  outcome.run.notes = choice.notes;
+
+  for (const core::Device& gpu : choice.gpus) {
+    if (observer.interrupted()) break;
+    try {
+      measure_on(Station::for_gpu(gpu), selected, request.plan, observer, since, outcome);
+    } catch (const core::DeviceUnusable& error) {
+      outcome.run.devices.push_back({.device = gpu, .error = error.what()});
+      outcome.run.complete = false;
+      outcome.unmet.emplace_back(
+          fmt::format("GPU {} ({}) cannot be used: {}", gpu.gpu->ordinal, gpu.name, error.what()),
+          "`nvidia-smi` shows whether another process holds it");
+    }
+    since = {};
+  }
+  if ((choice.cpu || request.with_cpu) && !observer.interrupted()) {
+    const auto on_cpu = for_cpu(selected, !choice.gpus.empty() || request.benchmarks.empty());
+    if (on_cpu.empty()) {
+      outcome.run.notes.emplace_back("The CPU has none of these benchmarks.");
+    } else {
+      measure_on(Station::for_cpu(), on_cpu, request.plan, observer, since, outcome);
+    }
+  }
+  if (observer.interrupted()) outcome.run.complete = false;
+  return outcome;
+}
+
+}  // namespace truepeak::app

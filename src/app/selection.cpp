@@ -1,0 +1,47 @@
+#include "app/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace truepeak::app {
+namespace {
+
+std::string_view group_of(std::string_view id) {
+  const std::size_t dot = id.find('.');
+  return dot == std::string_view::npos ? "fma" : id.substr(0, dot);
+}
+
+void require_known(const std::string& name) {
+  std::vector<std::string> known;
+  for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
+    for (const std::string_view each : {benchmark.id, group_of(benchmark.id)}) {
+      if (each == name) return;
+      if (std::ranges::count(known, each) == 0) known.emplace_back(each);
+    }
+  }
+  const auto nearest = core::nearest_names(name, known);
+  throw core::BadInput(fmt::format("unknown benchmark '{}'", name),
+                       nearest.empty() ? "`truepeak list` prints the ids"
+                                       : fmt::format("did you mean '{}'?", fmt::join(nearest, "' or '")));
+}
+
+}  // namespace
+
+std::vector<Selected> select_benchmarks(const std::vector<std::string>& names) {
+  std::vector<std::string> wanted;
+  for (const std::string& name : names) require_known(wanted.emplace_back(core::lower_case(name)));
+
+  std::vector<Selected> selected;
+  for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
+    const bool by_id = std::ranges::count(wanted, benchmark.id) > 0;
+    if (by_id || wanted.empty() || std::ranges::count(wanted, group_of(benchmark.id)) > 0)
+      selected.push_back({benchmark, by_id});
+  }
+  return selected;
+}
+
+}  // namespace truepeak::app

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/benchmarks.hpp"
+
+namespace truepeak::app {
+
+struct Selected {
+  measure::Benchmark benchmark;
+  bool by_id = false;  // so the user counts on it; a group's member may be unavailable
+};
+
+// The benchmarks that these ids and groups name, once each and in the list's order; all of them for no
+// names. Throws BadInput for an unknown name.
+std::vector<Selected> select_benchmarks(const std::vector<std::string>& names);
+
+}  // namespace truepeak::app

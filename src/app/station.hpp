@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "measure/sensor.hpp"
+#include "measure/workload.hpp"
+
+namespace truepeak::app {
+
+// An opened device with its telemetry.
+class Station {
+ public:
+  // Throws DeviceUnusable.
+  static Station for_gpu(core::Device device);
+  static Station for_cpu();
+
+  [[nodiscard]] measure::Target& target() const { return *target_; }
+  [[nodiscard]] measure::Sensor* sensor() const { return sensor_.get(); }  // null without telemetry
+
+  // These grow as benchmarks load their libraries, so ask last.
+  [[nodiscard]] core::Libraries libraries() const;
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+ private:
+  std::unique_ptr<measure::Sensor> sensor_;
+  std::unique_ptr<measure::Target> target_;
+  core::Libraries libraries_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace truepeak::app

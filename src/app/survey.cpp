@@ -1,0 +1,59 @@
+#include "app/survey.hpp"
+
+#include <fmt/core.h>
+
+#include "app/devices.hpp"
+#include "app/station.hpp"
+#include "core/errors.hpp"
+
+namespace truepeak::app {
+namespace {
+
+void add(const Station& station, core::Inventory& inventory) {
+  core::DeviceEntry entry{.device = station.target().device()};
+  for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
+    auto& listed =
+        entry.benchmarks.emplace_back(core::BenchmarkEntry{std::string(benchmark.id), std::string(benchmark.summary)});
+    try {
+      station.target().make(benchmark, core::Data::random);
+    } catch (const std::runtime_error& error) {
+      listed.reason = error.what();
+    }
+  }
+  entry.notes = station.notes();
+  inventory.libraries.merge(station.libraries());
+  inventory.devices.push_back(std::move(entry));
+}
+
+}  // namespace
+
+core::Inventory take_inventory() {
+  core::Inventory inventory;
+  std::vector<core::Device> gpus;
+  try {
+    gpus = visible_gpus();
+    if (gpus.empty()) inventory.notes.emplace_back("No NVIDIA GPU was found.");
+  } catch (const core::DeviceUnusable& error) {
+    inventory.notes.push_back(fmt::format("No GPU can be used: {}. Help: {}.", error.what(), error.help()));
+  }
+  for (const core::Device& gpu : gpus) {
+    try {
+      add(Station::for_gpu(gpu), inventory);
+    } catch (const core::DeviceUnusable& error) {
+      inventory.devices.push_back({.device = gpu, .error = error.what()});
+    }
+  }
+  add(Station::for_cpu(), inventory);
+  return inventory;
+}
+
+core::Board local_board() {
+  const auto gpus = visible_gpus();
+  if (gpus.empty()) {
+    throw core::BadInput("this machine has no NVIDIA GPU to describe",
+                         "name a board, as in `truepeak spec rtx 4090`; `truepeak list --boards` prints them all");
+  }
+  return core::identify(gpus.front());
+}
+
+}  // namespace truepeak::app

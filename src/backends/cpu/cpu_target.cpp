@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include "backends/cpu/cpu_backend.hpp"
+#include "backends/cpu/openblas.hpp"
+#include "backends/cpu/processor.hpp"
+#include "backends/cpu/timer.hpp"
+#include "platform/processors.hpp"
+
+namespace truepeak::cpu {
+namespace {
+
+constexpr std::uint64_t assumed_cache_bytes = std::uint64_t{128} << 20U;
+
+class CpuTarget : public measure::Target {
+ public:
+  CpuTarget(const Signature& signature, const std::vector<int>& cores)
+      : team_(cores),
+        timer_(team_),
+        machine_{widest_kernels(signature), team_,
+                 platform::last_level_cache_bytes(cores).value_or(assumed_cache_bytes)} {
+    const CoreRate rate = core_rate(signature);
+    device_ = {.name = signature.brand,
+               .backend = core::Backend::cpu,
+               .cpu = core::CpuFacts{.cores = static_cast<int>(cores.size()),
+                                     .instruction_set = machine_.kernels.name,
+                                     .fp64_per_cycle = rate.fp64_per_cycle,
+                                     .rate_confirmed = rate.confirmed,
+                                     .clock_mhz = timer_.awake_clock_mhz()}};
+  }
+
+  [[nodiscard]] core::Device device() const override { return device_; }
+  measure::Timer& timer() override { return timer_; }
+
+  std::unique_ptr<measure::Workload> make(const measure::Benchmark& benchmark, core::Data data) override {
+    if (!benchmark.on_cpu) throw measure::CannotRun("it needs an NVIDIA GPU");
+    const core::Metric metric = benchmark.metric.value();
+    if (is_memory(metric)) return make_memory(machine_, metric, data);
+    if (!core::in_group(benchmark.id, "gemm")) return make_fma(machine_, metric, data);
+    blas_ = &openblas(machine_);
+    return make_gemm(machine_, metric, data);
+  }
+
+  [[nodiscard]] core::Libraries libraries() const override {
+    return blas_ != nullptr ? core::Libraries{{"openblas", blas_->version}} : core::Libraries{};
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const override {
+    if (blas_ == nullptr || blas_->threads >= device_.cpu->cores) return {};
+    return {fmt::format("This OpenBLAS runs only {} threads on the {} cores.", blas_->threads, device_.cpu->cores)};
+  }
+
+ private:
+  Team team_;
+  TeamTimer timer_;
+  Machine machine_;
+  core::Device device_;
+  const OpenBlas* blas_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<measure::Target> open_cpu() {
+  return std::make_unique<CpuTarget>(read_signature(), platform::usable_cores());
+}
+
+}  // namespace truepeak::cpu

@@ -1,0 +1,100 @@
+// Compiled once for each instruction set, with TRUEPEAK_KERNELS naming the table. Nothing here may be
+// an inline function that other files share: the linker could pick this file's copy for all of them.
+
+#include "backends/cpu/kernels.hpp"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+namespace truepeak::cpu {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr const char* name = "AVX-512";
+constexpr std::size_t vector_bytes = 64;
+#elif defined(__AVX2__)
+constexpr const char* name = "AVX2";
+constexpr std::size_t vector_bytes = 32;
+#elif defined(__x86_64__)
+constexpr const char* name = "SSE2";
+constexpr std::size_t vector_bytes = 16;
+#else
+constexpr const char* name = "NEON";
+constexpr std::size_t vector_bytes = 16;
+#endif
+
+using Doubles = double __attribute__((vector_size(vector_bytes)));
+using Floats = float __attribute__((vector_size(vector_bytes)));
+using Words = std::uint64_t __attribute__((vector_size(vector_bytes), may_alias));
+constexpr std::size_t vector_words = vector_bytes / 8;
+
+// An ordinary store reads the line first, so half as much again would move as we count.
+void stream(std::uint64_t* to, Words value) {
+#if defined(__AVX512F__)
+  _mm512_stream_si512(reinterpret_cast<__m512i*>(to), reinterpret_cast<__m512i>(value));
+#elif defined(__AVX2__)
+  _mm256_stream_si256(reinterpret_cast<__m256i*>(to), reinterpret_cast<__m256i>(value));
+#elif defined(__x86_64__)
+  _mm_stream_si128(reinterpret_cast<__m128i*>(to), reinterpret_cast<__m128i>(value));
+#else
+  // Arm cores notice a stream of stores by themselves. The empty statement stops a call to memcpy.
+  asm("" : "+w"(value));
+  *reinterpret_cast<Words*>(to) = value;
+#endif
+}
+
+void finish_streaming() {
+#if defined(__x86_64__)
+  _mm_sfence();
+#endif
+}
+
+Words load(const std::uint64_t* from) { return *reinterpret_cast<const Words*>(from); }
+
+template <typename Real, typename Vector>
+void run_chains(Real* values, Real factor, Real term, std::size_t turns) {
+  Vector chain[fma_chains];
+#pragma GCC unroll 32
+  for (std::size_t i = 0; i < fma_chains; ++i)
+    __builtin_memcpy(&chain[i], values + i * vector_bytes / sizeof(Real), vector_bytes);
+#pragma GCC unroll 4
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+#pragma GCC unroll 32
+    for (Vector& x : chain) x = x * factor + term;
+  }
+#pragma GCC unroll 32
+  for (std::size_t i = 0; i < fma_chains; ++i)
+    __builtin_memcpy(values + i * vector_bytes / sizeof(Real), &chain[i], vector_bytes);
+}
+
+// Several streams at once keep more misses in flight than one prefetcher does.
+std::uint64_t sum(const std::uint64_t* from, std::size_t words) {
+  const std::size_t quarter = words / 4;
+  Words sums{};
+  for (std::size_t i = 0; i < quarter; i += vector_words) {
+    sums += load(from + i) + load(from + quarter + i) + load(from + 2 * quarter + i) + load(from + 3 * quarter + i);
+  }
+  std::uint64_t total = 0;
+  for (std::size_t lane = 0; lane < vector_words; ++lane) total += sums[lane];
+  return total;
+}
+
+void write(std::uint64_t* to, std::size_t words, std::uint64_t first, std::uint64_t step) {
+  Words value{};
+  for (std::size_t lane = 0; lane < vector_words; ++lane) value[lane] = first + lane * step;
+  for (std::size_t i = 0; i < words; i += vector_words, value += vector_words * step) stream(to + i, value);
+  finish_streaming();
+}
+
+void copy(std::uint64_t* to, const std::uint64_t* from, std::size_t words) {
+  for (std::size_t i = 0; i < words; i += vector_words) stream(to + i, load(from + i));
+  finish_streaming();
+}
+
+}  // namespace
+
+const Kernels TRUEPEAK_KERNELS{name,  vector_bytes, run_chains<double, Doubles>, run_chains<float, Floats>, sum,
+                               write, copy};
+
+}  // namespace truepeak::cpu

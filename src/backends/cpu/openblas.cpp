@@ -1,0 +1,58 @@
+#include "backends/cpu/openblas.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "platform/shared_library.hpp"
+#include "platform/system.hpp"
+
+namespace truepeak::cpu {
+namespace {
+
+// OpenBLAS reads these as it loads.
+void configure(const Machine& machine) {
+  platform::set_environment("OPENBLAS_NUM_THREADS", std::to_string(machine.team.size()));
+  // Its idle threads would otherwise spin on the cores that the next benchmark needs.
+  platform::set_environment("OPENBLAS_THREAD_TIMEOUT", "16");
+  // On a processor newer than itself it falls back to SSE.
+  if (!platform::environment("OPENBLAS_CORETYPE") && machine.kernels.vector_bytes > 16) {
+    platform::set_environment("OPENBLAS_CORETYPE", machine.kernels.vector_bytes == 64 ? "SkylakeX" : "Haswell");
+  }
+}
+
+OpenBlas load(const Machine& machine) {
+  configure(machine);
+  std::string error;
+  const auto library = platform::SharedLibrary::open(
+      "TRUEPEAK_OPENBLAS", {platform::on_windows ? "libopenblas.dll" : "libopenblas.so.0"}, error);
+  const auto need = [&]<typename Function>(Function*& function, const char* name) {
+    function = library ? library->find<Function>(name) : nullptr;
+    if (function != nullptr) return;
+    throw measure::CannotRun(
+        "OpenBLAS was not found: install it with `sudo apt-get install libopenblas0-pthread`, or name its file in "
+        "TRUEPEAK_OPENBLAS");
+  };
+  OpenBlas blas{};
+  const char* (*config)() = nullptr;
+  const char* (*core_name)() = nullptr;
+  int (*threads)() = nullptr;
+  need(blas.dgemm, "cblas_dgemm");
+  need(blas.sgemm, "cblas_sgemm");
+  need(config, "openblas_get_config");
+  need(core_name, "openblas_get_corename");
+  need(threads, "openblas_get_num_threads");
+  const std::string words = config();  // "OpenBLAS 0.3.21 DYNAMIC_ARCH ..."
+  const auto parts = core::split(words, ' ');
+  blas.version = fmt::format("{} ({} kernels)", parts.size() > 1 ? parts[1] : words, core_name());
+  blas.threads = threads();
+  return blas;
+}
+
+}  // namespace
+
+const OpenBlas& openblas(const Machine& machine) {
+  static const OpenBlas loaded = load(machine);
+  return loaded;
+}
+
+}  // namespace truepeak::cpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "backends/cpu/team.hpp"
+#include "measure/workload.hpp"
+
+namespace truepeak::cpu {
+
+// Times work on the host's clock, and counts the cores' clock right after it.
+class TeamTimer : public measure::Timer {
+ public:
+  explicit TeamTimer(Team& team) : team_(team) {}
+
+  measure::Timing once(const Work& work, double idle_seconds) override;
+  void repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) override;
+  double time_share() override;
+
+  // The clock once the cores have woken from idling.
+  double awake_clock_mhz();
+
+ private:
+  Team& team_;
+};
+
+}  // namespace truepeak::cpu

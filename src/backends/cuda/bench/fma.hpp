@@ -1,0 +1,11 @@
+#pragma once
+
+#include "backends/cuda/bench/round_workload.hpp"
+
+namespace truepeak::cuda {
+
+RoundKernel fma_kernel(Element element, std::uint32_t passes);
+
+std::unique_ptr<measure::Workload> make_fma(Context& context, const measure::Benchmark& benchmark, core::Data data);
+
+}  // namespace truepeak::cuda

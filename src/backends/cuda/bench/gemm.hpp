@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backends/cuda/context.hpp"
+#include "backends/cuda/cublaslt.hpp"
+#include "measure/workload.hpp"
+
+namespace truepeak::cuda {
+
+std::unique_ptr<measure::Workload> make_gemm(Context& context, cublasLtHandle_t handle,
+                                             const measure::Benchmark& benchmark, core::Data data);
+
+}  // namespace truepeak::cuda

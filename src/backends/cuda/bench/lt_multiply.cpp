@@ -1,0 +1,147 @@
+#include "backends/cuda/bench/lt_multiply.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace truepeak::cuda {
+namespace {
+
+constexpr std::uint64_t workspace_bytes = std::uint64_t{32} << 20U;
+constexpr int most_proposals = 6;
+
+// The tolerances are for a checksum over a row. They are set by the rounding of the output, or by a
+// short accumulator.
+constexpr GemmFormat gemm_formats[] = {
+    {"fp64", Element::fp64, Element::fp64, Element::fp64, CUBLAS_COMPUTE_64F, 1e-11},
+    {"fp32", Element::fp32, Element::fp32, Element::fp32, CUBLAS_COMPUTE_32F, 1e-4},
+    {"tf32", Element::tf32, Element::fp32, Element::fp32, CUBLAS_COMPUTE_32F_FAST_TF32, 3e-3},
+    {"bf16", Element::bf16, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.02},
+    {"fp16", Element::fp16, Element::fp16, Element::fp32, CUBLAS_COMPUTE_32F, 5e-3},
+    {"fp16.acc16", Element::fp16, Element::fp16, Element::fp16, CUBLAS_COMPUTE_16F, 0.1},
+    {"fp8", Element::fp8, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.02},
+    {"fp8.fast", Element::fp8, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.2, true},
+    {"fp8.acc16", Element::fp8, Element::fp16, Element::fp16, CUBLAS_COMPUTE_16F, 0.2},
+    {"int8", Element::int8, Element::int32, Element::int32, CUBLAS_COMPUTE_32I, 0},
+    {"fp4", Element::fp4, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.02},
+};
+
+cudaDataType_t type_of(Element element) {
+  switch (element) {
+    case Element::fp64: return CUDA_R_64F;
+    case Element::bf16: return CUDA_R_16BF;
+    case Element::fp16: return CUDA_R_16F;
+    case Element::fp8: return CUDA_R_8F_E4M3;
+    case Element::fp4: return CUDA_R_4F_E2M1;
+    case Element::int8: return CUDA_R_8I;
+    case Element::int32: return CUDA_R_32I;
+    default: return CUDA_R_32F;
+  }
+}
+
+void* as_pointer(Address address) { return same_bits<void*>(address); }
+
+// FP4 takes one scale for each 16 elements. All of ours are 1, so A and B share them, and their tiled
+// layout does not matter.
+std::uint64_t scale_bytes(const GemmFormat& format, core::Shape shape) {
+  return format.input == Element::fp4 ? std::max(shape.m, shape.n) * shape.k / 16 : 0;
+}
+
+}  // namespace
+
+const GemmFormat& gemm_format(std::string_view name) {
+  const auto* found = std::ranges::find(gemm_formats, name, &GemmFormat::name);
+  if (found == std::end(gemm_formats)) throw std::logic_error(fmt::format("no multiply in {}", name));
+  return *found;
+}
+
+// cuBLASLt is column-major, so it computes Cᵀ = B Aᵀ: its first operand is our B, transposed. That is
+// the "TN" form, the only one that FP8 and INT8 have on tensor cores.
+LtMultiply::LtMultiply(Context& context, cublasLtHandle_t handle, const GemmFormat& format, core::Shape shape)
+    : context_(context),
+      handle_(handle),
+      format_(format),
+      shape_(shape),
+      a_(layout(format.input, shape.m, shape.k)),
+      b_(layout(format.input, shape.n, shape.k)),
+      c_(layout(format.output, shape.m, shape.n)) {
+  cublasLtMatmulDesc_t description = nullptr;
+  cublaslt().cublasLtMatmulDescCreate(&description, format.compute, type_of(format.scalar));
+  description_.reset(description);
+  set<std::int32_t>(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+  if (format.fast_accumulation) set<std::int8_t>(CUBLASLT_MATMUL_DESC_FAST_ACCUM, 1);
+  if (format.input == Element::fp4) {
+    set<std::int32_t>(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3);
+    set<std::int32_t>(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3);
+    set_scales(context.carve({scale_bytes(format, shape)}).front());
+  }
+  ask_for_proposals();
+}
+
+LtMultiply::Layout LtMultiply::layout(Element element, std::uint64_t rows, std::uint64_t row_length) {
+  cublasLtMatrixLayout_t handle = nullptr;
+  cublaslt().cublasLtMatrixLayoutCreate(&handle, type_of(element), row_length, rows,
+                                        static_cast<std::int64_t>(row_length));
+  return Layout(handle);
+}
+
+template <typename Value>
+void LtMultiply::set(cublasLtMatmulDescAttributes_t attribute, Value value) const {
+  cublaslt().cublasLtMatmulDescSetAttribute(description_.get(), attribute, &value, sizeof value);
+}
+
+void LtMultiply::set_scales(Address scales) const {
+  set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, scales);
+  set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, scales);
+}
+
+void LtMultiply::ask_for_proposals() {
+  cublasLtMatmulPreference_t wishes = nullptr;
+  cublaslt().cublasLtMatmulPreferenceCreate(&wishes);
+  const LtOwned<cublasLtMatmulPreference_t, &CublasLt::cublasLtMatmulPreferenceDestroy> owner(wishes);
+  cublaslt().cublasLtMatmulPreferenceSetAttribute(wishes, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes,
+                                                  sizeof workspace_bytes);
+  proposals_.resize(most_proposals);
+  int count = 0;
+  const cublasStatus_t status =
+      cublaslt().cublasLtMatmulAlgoGetHeuristic.status(handle_, description_.get(), b_.get(), a_.get(), c_.get(),
+                                                       c_.get(), wishes, most_proposals, proposals_.data(), &count);
+  const bool unsupported = status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH ||
+                           status == CUBLAS_STATUS_INVALID_VALUE;
+  if (status != CUBLAS_STATUS_SUCCESS && !unsupported)
+    raise(Failure<cublasStatus_t>{"cublasLtMatmulAlgoGetHeuristic", status});
+  proposals_.resize(unsupported ? 0 : static_cast<std::size_t>(count));
+  std::erase_if(proposals_, [](const auto& proposal) { return proposal.state != CUBLAS_STATUS_SUCCESS; });
+  if (proposals_.empty()) throw measure::CannotRun("cuBLASLt offers no such multiply");
+}
+
+std::uint64_t LtMultiply::scratch_bytes(const GemmFormat& format, core::Shape shape) {
+  return workspace_bytes + scale_bytes(format, shape);
+}
+
+void LtMultiply::use_scratch(Address scratch) {
+  workspace_ = scratch;
+  if (format_.input != Element::fp4) return;
+  context_.set_bytes(scratch + workspace_bytes, static_cast<std::uint8_t>(encode(Element::fp8, 1)),
+                     scale_bytes(format_, shape_));
+  set_scales(scratch + workspace_bytes);
+}
+
+bool LtMultiply::uses_fp64_tensor_cores(std::size_t algorithm) const {
+  std::uint64_t flags = 0;
+  std::size_t written = 0;
+  cublaslt().cublasLtMatmulAlgoCapGetAttribute(&proposals_.at(algorithm).algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS,
+                                               &flags, sizeof flags, &written);
+  return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_DMMA) != 0;
+}
+
+void LtMultiply::run(std::size_t algorithm, const Matrices& matrices) const {
+  const std::uint64_t one = encode(format_.scalar, 1);
+  const std::uint64_t zero = 0;
+  void* c = as_pointer(matrices.c());
+  cublaslt().cublasLtMatmul(handle_, description_.get(), &one, as_pointer(matrices.b()), b_.get(),
+                            as_pointer(matrices.a()), a_.get(), &zero, c, c_.get(), c, c_.get(),
+                            &proposals_.at(algorithm).algo, as_pointer(workspace_), workspace_bytes, context_.stream());
+}
+
+}  // namespace truepeak::cuda

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "backends/cuda/bench/matrices.hpp"
+#include "backends/cuda/cublaslt.hpp"
+
+namespace truepeak::cuda {
+
+// The types of one kind of multiply.
+struct GemmFormat {
+  std::string_view name;  // the benchmark's id without "gemm."
+  Element input;
+  Element output;
+  Element scalar;  // of alpha and beta
+  cublasComputeType_t compute;
+  double tolerance;
+  bool fast_accumulation = false;
+};
+
+const GemmFormat& gemm_format(std::string_view name);
+
+// One multiply as cuBLASLt wants it described, with the algorithms that the library proposes.
+class LtMultiply {
+ public:
+  // Throws CannotRun if it proposes none.
+  LtMultiply(Context& context, cublasLtHandle_t handle, const GemmFormat& format, core::Shape shape);
+
+  // The most device memory that a multiply needs beside its matrices.
+  static std::uint64_t scratch_bytes(const GemmFormat& format, core::Shape shape);
+  void use_scratch(Address scratch);
+
+  // In the library's order of preference.
+  [[nodiscard]] std::size_t algorithms() const { return proposals_.size(); }
+  [[nodiscard]] bool uses_fp64_tensor_cores(std::size_t algorithm) const;
+  void run(std::size_t algorithm, const Matrices& matrices) const;
+
+ private:
+  using Layout = LtOwned<cublasLtMatrixLayout_t, &CublasLt::cublasLtMatrixLayoutDestroy>;
+
+  static Layout layout(Element element, std::uint64_t rows, std::uint64_t row_length);
+  template <typename Value>
+  void set(cublasLtMatmulDescAttributes_t attribute, Value value) const;
+  void set_scales(Address scales) const;
+  void ask_for_proposals();
+
+  Context& context_;
+  cublasLtHandle_t handle_;
+  GemmFormat format_;
+  core::Shape shape_;
+  LtOwned<cublasLtMatmulDesc_t, &CublasLt::cublasLtMatmulDescDestroy> description_;
+  Layout a_;
+  Layout b_;
+  Layout c_;
+  std::vector<cublasLtMatmulHeuristicResult_t> proposals_;
+  Address workspace_ = 0;
+};
+
+}  // namespace truepeak::cuda

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "backends/cuda/context.hpp"
+#include "backends/cuda/device/numbers.hpp"
+#include "core/shape.hpp"
+
+namespace truepeak::cuda {
+
+// The operands and the output of C = A Bᵀ on the device, and the check of that product.
+class Matrices {
+ public:
+  Matrices(Context& context, core::Shape shape, Element input, Element output, Fill fill);
+
+  // Fills A and B, poisons C, and returns `scratch_bytes` more of device memory.
+  Address stage(std::uint64_t scratch_bytes);
+
+  // Freivalds' test: for a vector x of random signs, C x must equal A (Bᵀ x). It reads every element of
+  // C at a sliver of the multiply's cost. Throws WrongResult; returns the largest relative error.
+  [[nodiscard]] double check(double tolerance) const;
+
+  [[nodiscard]] Address a() const { return a_; }
+  [[nodiscard]] Address b() const { return b_; }
+  [[nodiscard]] Address c() const { return c_; }
+
+ private:
+  Context& context_;
+  core::Shape shape_;
+  Element input_;
+  Element output_;
+  Fill fill_;
+  CUfunction fill_operands_;
+  CUfunction by_rows_;
+  CUfunction by_columns_;
+  Address a_ = 0;
+  Address b_ = 0;
+  Address c_ = 0;
+  Address vectors_ = 0;  // double[n + k + 2m]
+};
+
+}  // namespace truepeak::cuda

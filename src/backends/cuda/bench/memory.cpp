@@ -1,0 +1,103 @@
+#include "backends/cuda/bench/memory.hpp"
+
+#include <algorithm>
+
+#include "backends/cuda/bench/patterns.hpp"
+#include "core/peaks.hpp"
+
+extern "C" const char truepeak_memory_fatbin[];
+
+namespace truepeak::cuda {
+namespace {
+
+// Many times L2, so that the cache cannot flatter us, and about 2 ms long, which hides a launch's
+// ramp. The size is the same for one buffer or two, so that the results compare.
+std::uint64_t buffer_bytes(const Context& context) {
+  constexpr std::uint64_t smallest = std::uint64_t{64} << 20U;
+  constexpr std::uint64_t largest = std::uint64_t{4} << 30U;
+  const auto granules_up = [](std::uint64_t bytes) {
+    return (bytes + memory_granule - 1) / memory_granule * memory_granule;
+  };
+  const std::uint64_t least = granules_up(std::max(8 * context.gpu().l2_bytes, smallest));
+  context.require_memory(2 * least);
+
+  const auto two_milliseconds =
+      static_cast<std::uint64_t>(0.002 * core::peak(context.board(), core::Metric::memory_read).value_or(0));
+  const std::uint64_t wanted = std::max(4 * least, two_milliseconds);
+  return std::max(least, std::min({wanted, largest, context.memory_budget() / 2}) / memory_granule * memory_granule);
+}
+
+enum class Access { read, write, copy, driver_copy };
+
+// One unit is one pass over a buffer.
+class MemoryWorkload : public measure::Workload {
+ public:
+  MemoryWorkload(Context& context, Access access, core::Data data)
+      : context_(context),
+        access_(access),
+        data_(data),
+        bytes_(buffer_bytes(context)),
+        patterns_(context, bytes_),
+        copy_(context.kernel(truepeak_memory_fatbin, "memory_copy")) {}
+
+  [[nodiscard]] measure::Description describe() const override {
+    const bool both_ways = access_ == Access::copy || access_ == Access::driver_copy;
+    return {.params = {{"size", bytes_}}, .work_per_unit = static_cast<double>(bytes_) * (both_ways ? 2 : 1)};
+  }
+
+  void stage() override {
+    const auto regions = context_.carve({bytes_, bytes_, Patterns::tally_bytes});
+    from_ = regions[0];
+    to_ = regions[1];
+    pattern_ = fresh_pattern(data_);
+    patterns_.start_tally(regions[2]);
+    if (access_ != Access::read) patterns_.poison(to_);
+    if (access_ != Access::write) patterns_.write(from_, pattern_);
+  }
+
+  void run(std::uint64_t units) override {
+    for (std::uint64_t pass = 0; pass < units; ++pass) run_pass();
+  }
+
+  void check() override {
+    if (access_ != Access::read) patterns_.read(to_, pattern_);
+    patterns_.check_tally();
+    // The copy marks lines to stay in L2, and the next benchmark should have all of it.
+    if (access_ == Access::copy) driver().cuCtxResetPersistingL2Cache.quietly();
+  }
+
+ private:
+  void run_pass() {
+    switch (access_) {
+      case Access::read: patterns_.read(from_, pattern_); break;
+      case Access::write:
+        ++pattern_.seed;
+        patterns_.write(to_, pattern_);
+        break;
+      case Access::copy: context_.launch(copy_, bytes_ / block_bytes, memory_threads, CopyArgs{from_, to_}); break;
+      case Access::driver_copy: driver().cuMemcpyDtoDAsync(to_, from_, bytes_, context_.stream()); break;
+    }
+  }
+
+  Context& context_;
+  Access access_;
+  core::Data data_;
+  std::uint64_t bytes_;
+  Patterns patterns_;
+  CUfunction copy_;
+  Pattern pattern_{};
+  Address from_ = 0;
+  Address to_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<measure::Workload> make_memory(Context& context, const measure::Benchmark& benchmark, core::Data data) {
+  const Access access = benchmark.id == "memory.memcpy"                  ? Access::driver_copy
+                        : benchmark.metric == core::Metric::memory_read  ? Access::read
+                        : benchmark.metric == core::Metric::memory_write ? Access::write
+                                                                         : Access::copy;
+  return std::make_unique<MemoryWorkload>(context, access, data);
+}
+
+}  // namespace truepeak::cuda

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backends/cuda/context.hpp"
+#include "measure/workload.hpp"
+
+namespace truepeak::cuda {
+
+std::unique_ptr<measure::Workload> make_memory(Context& context, const measure::Benchmark& benchmark, core::Data data);
+
+}  // namespace truepeak::cuda

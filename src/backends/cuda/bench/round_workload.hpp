@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backends/cuda/context.hpp"
+#include "backends/cuda/device/numbers.hpp"
+#include "backends/cuda/device/rounds.hpp"
+#include "measure/workload.hpp"
+
+namespace truepeak::cuda {
+
+// A kernel that keeps the contract of device/rounds.hpp.
+struct RoundKernel {
+  const char* image = nullptr;
+  std::string name;
+  std::string instruction;
+  int blocks_per_sm = 1;
+  std::uint32_t passes = 1;
+  double operations_per_round = 0;
+  Element operand = Element::fp32;
+  std::size_t operand_bytes = 0;
+  Element result = Element::fp32;
+  std::size_t results_per_thread = 0;
+  // The right results of one round, thread after thread, and the error allowed in any of them, as a
+  // share of their root mean square.
+  std::function<std::vector<double>(std::span<const std::uint64_t> operands)> reference;
+  double tolerance = 0;
+};
+
+// The passes that make a round long enough to hide its bookkeeping, and no longer, since the last
+// rounds of a launch leave some SMs idle.
+std::uint32_t passes_for(const core::Board& board, core::Metric metric, double operations_per_pass);
+
+// One unit is a round for each block.
+class RoundWorkload : public measure::Workload {
+ public:
+  RoundWorkload(Context& context, RoundKernel kernel, core::Data data);
+
+  [[nodiscard]] measure::Description describe() const override;
+  void stage() override;
+  void run(std::uint64_t units) override;
+  void check() override;
+
+ private:
+  [[nodiscard]] std::size_t words_per_thread() const;
+  void check_checksums(std::span<const std::uint64_t> results) const;
+
+  Context& context_;
+  RoundKernel kernel_;
+  Fill fill_;
+  CUfunction function_;
+  std::uint64_t blocks_ = 0;
+  std::vector<std::uint64_t> operands_;
+  std::vector<double> expected_;
+  RoundArgs args_{};
+  std::uint64_t rounds_launched_ = 0;
+};
+
+}  // namespace truepeak::cuda

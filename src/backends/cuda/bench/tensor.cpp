@@ -1,0 +1,116 @@
+#include "backends/cuda/bench/tensor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "backends/cuda/bench/tensor_kernel.hpp"
+
+extern "C" const char truepeak_tensor_mma_fatbin[];
+extern "C" const char truepeak_tensor_wgmma_fatbin[];
+
+namespace truepeak::cuda {
+namespace {
+
+using core::Metric;
+
+struct TensorFormat {
+  Metric metric;
+  const char* suffix;
+  Element operand;
+  Element result;
+  double tolerance;
+  std::uint32_t most_passes;
+};
+
+// FP16 accumulators have 11 bits, and FP8 multiplies keep only about 14 of their FP32 accumulator's,
+// so their rounds stay short enough for the errors to remain small.
+constexpr std::uint32_t many_passes = 1024;
+constexpr TensorFormat tensor_formats[] = {
+    {Metric::tensor_fp64, "fp64", Element::fp64, Element::fp64, 1e-11, many_passes},
+    {Metric::tensor_tf32, "tf32", Element::tf32, Element::fp32, 2e-3, many_passes},
+    {Metric::tensor_bf16, "bf16", Element::bf16, Element::fp32, 2e-3, many_passes},
+    {Metric::tensor_fp16, "fp16", Element::fp16, Element::fp32, 2e-3, many_passes},
+    {Metric::tensor_fp16_acc16, "fp16_acc16", Element::fp16, Element::fp16, 0.2, 4},
+    {Metric::tensor_fp8, "fp8", Element::fp8, Element::fp32, 0.2, 4},
+    {Metric::tensor_fp8_acc16, "fp8_acc16", Element::fp8, Element::fp16, 0.2, 4},
+    {Metric::tensor_int8, "int8", Element::int8, Element::int32, 0, many_passes},
+};
+
+std::size_t row_length(TensorTile tile, Element operand) {
+  return static_cast<std::size_t>(tile.steps * tensor_step_bytes * 8 / bits_of(operand));
+}
+
+// `sweeps` times A Bᵀ, in the order in which the threads hold it.
+std::vector<double> tensor_reference(TensorTile tile, Element operand, double sweeps,
+                                     std::span<const std::uint64_t> operands) {
+  const std::size_t k = row_length(tile, operand);
+  const auto columns = static_cast<std::size_t>(tile.columns);
+  std::vector<double> rows((tensor_rows + columns) * k);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = element_at(operand, operands.data(), i);
+
+  std::vector<double> results;
+  for (std::size_t thread = 0; thread < round_threads; ++thread) {
+    for (std::size_t i = 0; i < columns / 2; ++i) {
+      const double* a = &rows[(thread / 32 * 16 + thread % 32 / 4 + i % 4 / 2 * 8) * k];
+      const double* b = &rows[(tensor_rows + i / 4 * 8 + thread % 4 * 2 + i % 2) * k];
+      results.push_back(sweeps * std::inner_product(a, a + k, b, 0.0));
+    }
+  }
+  return results;
+}
+
+// Throws CannotRun where the peak takes an instruction that we have had no hardware to test.
+TensorInstruction instruction_for(const std::string& capability, const measure::Benchmark& benchmark) {
+  const auto rely_on_library = [&](std::string_view needed) {
+    throw measure::CannotRun(fmt::format("its peak needs {}, which truepeak has no kernel for; see gemm{}", needed,
+                                         benchmark.id.substr(benchmark.id.find('.'))));
+  };
+  if (benchmark.metric == Metric::tensor_fp64) return TensorInstruction::mma;
+  if (capability == "9.0") return TensorInstruction::wgmma;
+  if (capability == "7.0" || capability == "7.2") rely_on_library("Volta's own form of mma.sync");
+  if (capability.starts_with("10.") || capability.starts_with("11.")) rely_on_library("tcgen05");
+  if (benchmark.metric == Metric::tensor_fp4) rely_on_library("block-scaled mma.sync");
+  if (capability != "7.5" && !capability.starts_with("8.") && !capability.starts_with("12.")) {
+    rely_on_library("the instructions of a newer architecture");
+  }
+  return TensorInstruction::mma;
+}
+
+}  // namespace
+
+RoundKernel tensor_kernel(Metric metric, TensorInstruction instruction, std::uint32_t passes) {
+  const TensorFormat& format = *std::ranges::find(tensor_formats, metric, &TensorFormat::metric);
+  const bool warpgroup = instruction == TensorInstruction::wgmma;
+  const TensorTile tile = warpgroup ? wgmma_tile : mma_tile;
+  passes = warpgroup ? 1 : std::min(passes, format.most_passes);
+  const double sweeps = static_cast<double>(passes) * tile.sweeps;
+  return {.image = warpgroup ? truepeak_tensor_wgmma_fatbin : truepeak_tensor_mma_fatbin,
+          .name = fmt::format("{}_{}", warpgroup ? "wgmma" : "mma", format.suffix),
+          .instruction = warpgroup ? "wgmma" : "mma.sync",
+          // One block multiplies while another adds up its checksum.
+          .blocks_per_sm = warpgroup ? 2 : 4,
+          .passes = passes,
+          .operations_per_round =
+              2 * sweeps * tensor_rows * tile.columns * static_cast<double>(row_length(tile, format.operand)),
+          .operand = format.operand,
+          .operand_bytes = static_cast<std::size_t>((tensor_rows + tile.columns) * tile.steps) * tensor_step_bytes,
+          .result = format.result,
+          .results_per_thread = static_cast<std::size_t>(tile.columns / 2),
+          .reference =
+              [=](std::span<const std::uint64_t> operands) {
+                return tensor_reference(tile, format.operand, sweeps, operands);
+              },
+          .tolerance = format.tolerance};
+}
+
+std::unique_ptr<measure::Workload> make_tensor(Context& context, const measure::Benchmark& benchmark, core::Data data) {
+  const Metric metric = benchmark.metric.value();
+  const TensorInstruction instruction = instruction_for(context.gpu().capability, benchmark);
+  const std::uint32_t passes =
+      passes_for(context.board(), metric, tensor_kernel(metric, instruction, 1).operations_per_round);
+  return std::make_unique<RoundWorkload>(context, tensor_kernel(metric, instruction, passes), data);
+}
+
+}  // namespace truepeak::cuda

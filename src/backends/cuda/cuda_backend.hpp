@@ -1,0 +1,24 @@
+#pragma once
+
+// The CUDA back end as the rest of the program sees it: no NVIDIA header is needed here.
+
+#include <memory>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "measure/workload.hpp"
+
+namespace truepeak::cuda {
+
+// There is no driver, or it sees no GPU. That is only a fault if the machine has one.
+class NoGpu : public core::DeviceUnusable {
+  using core::DeviceUnusable::DeviceUnusable;
+};
+
+// The visible GPUs, at least one, in CUDA's order. Throws NoGpu or DeviceUnusable.
+std::vector<core::Device> list_gpus();
+
+// Creates a context. Pinned memory is taken from the NUMA node of `near_processors`. Throws DeviceUnusable.
+std::unique_ptr<measure::Target> open_gpu(const core::Device& device, const std::vector<int>& near_processors);
+
+}  // namespace truepeak::cuda

@@ -1,0 +1,76 @@
+#include "backends/cuda/driver.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/cuda/cuda_backend.hpp"
+#include "platform/system.hpp"
+
+namespace truepeak::cuda {
+namespace {
+
+// Device code runs on any driver of its toolkit's major version.
+constexpr int needed_version = CUDA_VERSION / 1000 * 1000;
+
+std::string upgrade_help() {
+  return needed_version >= 13000
+             ? "install driver 580 or later, or build with `TRUEPEAK_OWN_TOOLKIT=1 scripts/build` for drivers from 525"
+             : "install driver 525 or later";
+}
+
+Driver load_driver() {
+  std::string error;
+  const auto library = platform::SharedLibrary::open("TRUEPEAK_CUDA_DRIVER",
+                                                     {platform::on_windows ? "nvcuda.dll" : "libcuda.so.1"}, error);
+  if (!library) {
+    throw NoGpu(fmt::format("NVIDIA's driver is not installed ({})", error),
+                "install the driver; a container also needs `--gpus all`");
+  }
+  int version = 0;
+  auto* get_version = library->find<decltype(::cuDriverGetVersion)>("cuDriverGetVersion");
+  if (get_version == nullptr || get_version(&version) != CUDA_SUCCESS) {
+    throw NoGpu("the CUDA library that was found is a stub, not the driver's",
+                "take the toolkit's `stubs` folder out of the library path");
+  }
+  if (version < needed_version) {
+    throw core::DeviceUnusable(fmt::format("the driver is too old: it supports CUDA {}, and this build needs {}",
+                                           cuda_version_text(version), cuda_version_text(needed_version)),
+                               upgrade_help());
+  }
+  try {
+    return {*library, version};
+  } catch (const measure::CannotRun& missing) {
+    throw core::DeviceUnusable(fmt::format("the driver cannot be used: {}", missing.what()), upgrade_help());
+  }
+}
+
+}  // namespace
+
+const Driver& driver() {
+  static const Driver loaded = load_driver();
+  return loaded;
+}
+
+std::string describe(CUresult status) {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  driver().cuGetErrorName.quietly(status, &name);
+  driver().cuGetErrorString.quietly(status, &text);
+  if (name == nullptr || text == nullptr) return fmt::format("CUDA error {}", static_cast<int>(status));
+  return fmt::format("{} ({})", text, name);
+}
+
+std::string cuda_version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+void raise(Failure<CUresult> failure) {
+  const std::string message = fmt::format("{}: {}", failure.function, describe(failure.status));
+  if (failure.status == CUDA_ERROR_OUT_OF_MEMORY) throw measure::CannotRun("too little memory; " + message);
+  throw measure::DeviceFault(message);
+}
+
+PinnedMemory allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  driver().cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+  return PinnedMemory(memory);
+}
+
+}  // namespace truepeak::cuda

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+
+#include "backends/cuda/import.hpp"
+
+namespace truepeak::cuda {
+
+// Throws CannotRun when memory is short, and DeviceFault otherwise.
+[[noreturn]] void raise(Failure<CUresult> failure);
+
+struct Driver {
+  platform::SharedLibrary library;
+  int version;  // the newest CUDA that it supports, as in 13000
+
+  TRUEPEAK_IMPORT(cuGetErrorName);
+  TRUEPEAK_IMPORT(cuGetErrorString);
+  TRUEPEAK_IMPORT(cuInit);
+  TRUEPEAK_IMPORT(cuDeviceGetCount);
+  TRUEPEAK_IMPORT(cuDeviceGet);
+  TRUEPEAK_IMPORT(cuDeviceGetName);
+  TRUEPEAK_IMPORT(cuDeviceGetUuid_v2);
+  TRUEPEAK_IMPORT(cuDeviceGetPCIBusId);
+  TRUEPEAK_IMPORT(cuDeviceGetAttribute);
+  TRUEPEAK_IMPORT(cuDeviceTotalMem);
+  TRUEPEAK_IMPORT(cuDevicePrimaryCtxRetain);
+  TRUEPEAK_IMPORT(cuDevicePrimaryCtxRelease);
+  TRUEPEAK_IMPORT(cuCtxSetCurrent);
+  TRUEPEAK_IMPORT(cuCtxResetPersistingL2Cache);
+  TRUEPEAK_IMPORT(cuMemGetInfo);
+  TRUEPEAK_IMPORT(cuMemAlloc);
+  TRUEPEAK_IMPORT(cuMemFree);
+  TRUEPEAK_IMPORT(cuMemHostAlloc);
+  TRUEPEAK_IMPORT(cuMemHostGetDevicePointer);
+  TRUEPEAK_IMPORT(cuMemFreeHost);
+  TRUEPEAK_IMPORT(cuMemsetD8Async);
+  TRUEPEAK_IMPORT(cuMemcpyHtoDAsync);
+  TRUEPEAK_IMPORT(cuMemcpyDtoHAsync);
+  TRUEPEAK_IMPORT(cuMemcpyDtoDAsync);
+  TRUEPEAK_IMPORT(cuModuleLoadData);
+  TRUEPEAK_IMPORT(cuModuleUnload);
+  TRUEPEAK_IMPORT(cuModuleGetFunction);
+  TRUEPEAK_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
+  TRUEPEAK_IMPORT(cuLaunchKernel);
+  TRUEPEAK_IMPORT(cuStreamCreate);
+  TRUEPEAK_IMPORT(cuStreamDestroy);
+  TRUEPEAK_IMPORT(cuStreamQuery);
+  TRUEPEAK_IMPORT(cuStreamSynchronize);
+  TRUEPEAK_IMPORT(cuEventCreate);
+  TRUEPEAK_IMPORT(cuEventDestroy);
+  TRUEPEAK_IMPORT(cuEventRecord);
+  TRUEPEAK_IMPORT(cuEventSynchronize);
+};
+
+// Loads the driver on first use. Throws NoGpu without one, and DeviceUnusable if it is too old.
+const Driver& driver();
+
+std::string describe(CUresult status);
+std::string cuda_version_text(int version);
+
+using Stream = Owned<CUstream, &Driver::cuStreamDestroy, driver>;
+using Event = Owned<CUevent, &Driver::cuEventDestroy, driver>;
+using Module = Owned<CUmodule, &Driver::cuModuleUnload, driver>;
+using PinnedMemory = Owned<void*, &Driver::cuMemFreeHost, driver>;
+
+PinnedMemory allocate_pinned(std::size_t bytes);
+
+}  // namespace truepeak::cuda

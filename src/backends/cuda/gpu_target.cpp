@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include "backends/cuda/bench/fma.hpp"
+#include "backends/cuda/bench/gemm.hpp"
+#include "backends/cuda/bench/launch.hpp"
+#include "backends/cuda/bench/memory.hpp"
+#include "backends/cuda/bench/pcie.hpp"
+#include "backends/cuda/bench/tensor.hpp"
+#include "backends/cuda/cuda_backend.hpp"
+#include "backends/cuda/timer.hpp"
+
+namespace truepeak::cuda {
+namespace {
+
+using Factory = std::unique_ptr<measure::Workload> (*)(Context&, const measure::Benchmark&, core::Data);
+
+constexpr std::pair<std::string_view, Factory> own_kernels[] = {
+    {"fp64", make_fma},      {"fp32", make_fma},  {"fp16", make_fma},       {"tensor", make_tensor},
+    {"memory", make_memory}, {"pcie", make_pcie}, {"latency", make_launch},
+};
+
+class GpuTarget : public measure::Target {
+ public:
+  GpuTarget(const core::Device& device, const std::vector<int>& near_processors)
+      : context_(device, near_processors), timer_(context_) {}
+
+  [[nodiscard]] core::Device device() const override { return context_.device(); }
+  measure::Timer& timer() override { return timer_; }
+
+  std::unique_ptr<measure::Workload> make(const measure::Benchmark& benchmark, core::Data data) override {
+    const auto& rates = context_.board().rates.dense;
+    if (benchmark.metric && is_compute(*benchmark.metric) && !rates.empty() && !rates.contains(*benchmark.metric)) {
+      throw measure::CannotRun("this board lacks the format");
+    }
+    for (const auto& [group, factory] : own_kernels) {
+      if (core::in_group(benchmark.id, group)) return factory(context_, benchmark, data);
+    }
+    if (!lt_handle_) lt_handle_ = create_lt_handle();
+    return make_gemm(context_, lt_handle_.get(), benchmark, data);
+  }
+
+  [[nodiscard]] core::Libraries libraries() const override {
+    core::Libraries versions{{"cuda_driver", cuda_version_text(driver().version)},
+                             {"nvcc", cuda_version_text(CUDA_VERSION)}};
+    if (lt_handle_) versions["cublaslt"] = cublaslt().version;
+    return versions;
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const override {
+    return lt_handle_ ? cublaslt().notes : std::vector<std::string>{};
+  }
+
+ private:
+  Context context_;
+  StampTimer timer_;
+  LtHandle lt_handle_;
+};
+
+}  // namespace
+
+std::unique_ptr<measure::Target> open_gpu(const core::Device& device, const std::vector<int>& near_processors) {
+  try {
+    return std::make_unique<GpuTarget>(device, near_processors);
+  } catch (const std::runtime_error& error) {
+    throw core::DeviceUnusable(error.what());
+  }
+}
+
+}  // namespace truepeak::cuda

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <type_traits>
+
+#include "measure/workload.hpp"
+#include "platform/shared_library.hpp"
+
+namespace truepeak::cuda {
+
+template <typename Status>
+struct Failure {
+  const char* function;
+  Status status;
+};
+
+template <typename Signature>
+class Import;
+
+// A function of a library that is loaded at run time. Calling it throws on any status but success, by
+// way of the raise() for that library's Failure.
+template <typename Status, typename... Parameters>
+class Import<Status(Parameters...)> {
+ public:
+  Import(const platform::SharedLibrary& library, const char* name)
+      : name_(name), function_(library.find<Status(Parameters...)>(name)) {
+    if (function_ == nullptr) throw measure::CannotRun(std::string("the library lacks ") + name);
+  }
+
+  [[nodiscard]] Status status(Parameters... arguments) const { return function_(arguments...); }
+
+  void operator()(Parameters... arguments) const {
+    if (const Status result = function_(arguments...); result != Status{}) raise(Failure<Status>{name_, result});
+  }
+
+  // For releasing a resource, which can only fail once the context is lost anyway.
+  void quietly(Parameters... arguments) const { function_(arguments...); }
+
+ private:
+  const char* name_;
+  Status (*function_)(Parameters...);
+};
+
+template <auto Release, auto Library>
+struct Releaser {
+  template <typename Handle>
+  void operator()(Handle handle) const {
+    (Library().*Release).quietly(handle);
+  }
+};
+
+// The move-only owner of a handle, which the member `Release` of `Library()` frees.
+template <typename Handle, auto Release, auto Library>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release, Library>>;
+
+}  // namespace truepeak::cuda
+
+// Declares a member with the function's own name and type, bound from a member called `library`. The
+// second level expands names such as cuMemAlloc, which the headers map to versioned symbols.
+#define TRUEPEAK_QUOTE(name) #name
+#define TRUEPEAK_IMPORT(name) \
+  Import<decltype(::name)> name { library, TRUEPEAK_QUOTE(name) }

@@ -1,0 +1,20 @@
+// Stands in for the back end in a build without nvcc.
+
+#include "backends/cuda/cuda_backend.hpp"
+
+namespace truepeak::cuda {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw NoGpu("this truepeak was built without a CUDA toolkit", "build it with scripts/build, which installs one");
+}
+
+}  // namespace
+
+std::vector<core::Device> list_gpus() { refuse(); }
+
+std::unique_ptr<measure::Target> open_gpu(const core::Device& /*device*/, const std::vector<int>& /*near_processors*/) {
+  refuse();
+}
+
+}  // namespace truepeak::cuda

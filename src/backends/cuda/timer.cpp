@@ -1,0 +1,124 @@
+#include "backends/cuda/timer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <utility>
+
+extern "C" const char truepeak_timer_fatbin[];
+
+namespace truepeak::cuda {
+namespace {
+
+// Long enough for the host to queue the first launch behind it.
+constexpr double shortest_rest_seconds = 0.0003;
+// A few of the driver's time slices show whether there is other work; sizing it takes many.
+constexpr double glance_seconds = 0.005;
+constexpr double probe_seconds = 0.06;
+
+double seconds_in(std::uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e9; }
+
+std::uint64_t earliest(std::span<const Stamp> stamps) {
+  return std::ranges::min(stamps, {}, &Stamp::nanoseconds).nanoseconds;
+}
+
+}  // namespace
+
+measure::Timing timing_between(std::span<const Stamp> before, std::span<const Stamp> after) {
+  // Cycle counters differ from SM to SM, and the blocks of a stamp kernel may land on any of them.
+  std::map<std::uint64_t, Stamp> start_on;
+  for (const Stamp& stamp : before) start_on[stamp.sm] = stamp;
+  double cycles = 0;
+  double nanoseconds = 0;
+  for (const Stamp& end : after) {
+    const auto start = start_on.find(end.sm);
+    if (start == start_on.end() || end.cycles <= start->second.cycles) continue;
+    cycles += static_cast<double>(end.cycles - start->second.cycles);
+    nanoseconds += static_cast<double>(end.nanoseconds - start->second.nanoseconds);
+  }
+  measure::Timing timing{.seconds = seconds_in(std::max(earliest(after), earliest(before)) - earliest(before))};
+  if (nanoseconds > 0) timing.clock_mhz = std::round(cycles / nanoseconds * 1e5) / 100;
+  return timing;
+}
+
+StampTimer::StampTimer(Context& context)
+    : context_(context),
+      sms_(static_cast<std::size_t>(context.gpu().sms)),
+      stamp_kernel_(context.kernel(truepeak_timer_fatbin, "stamp")),
+      rest_kernel_(context.kernel(truepeak_timer_fatbin, "rest")),
+      memory_(allocate_pinned(slots * sms_ * sizeof(Stamp) + sizeof(Rest))) {
+  driver().cuMemHostGetDevicePointer(&address_, memory_.get(), 0);
+  for (Event& event : events_) {
+    CUevent handle = nullptr;
+    driver().cuEventCreate(&handle, CU_EVENT_DISABLE_TIMING);
+    event.reset(handle);
+  }
+}
+
+std::span<const Stamp> StampTimer::stamps(std::size_t number) const {
+  return {static_cast<const Stamp*>(memory_.get()) + number % slots * sms_, sms_};
+}
+
+void StampTimer::queue_stamp(std::size_t number) {
+  context_.launch(stamp_kernel_, sms_, 1, StampArgs{address_ + number % slots * sms_ * sizeof(Stamp)});
+  driver().cuEventRecord(events_.at(number % slots).get(), context_.stream());
+  driver().cuStreamQuery.quietly(context_.stream());  // Windows holds launches back until it is asked
+}
+
+void StampTimer::queue_rest(double seconds) {
+  context_.launch(rest_kernel_, 1, 1,
+                  RestArgs{address_ + slots * sms_ * sizeof(Stamp), static_cast<std::uint64_t>(seconds * 1e9)});
+}
+
+void StampTimer::add_rest() {
+  Rest rest{};
+  std::memcpy(&rest, static_cast<const Stamp*>(memory_.get()) + slots * sms_, sizeof rest);
+  rested_.nanoseconds += rest.nanoseconds;
+  rested_.away_nanoseconds += rest.away_nanoseconds;
+}
+
+// Sample n lies between stamps n - 1 and n.
+measure::Timing StampTimer::wait_for_sample(std::size_t number) {
+  driver().cuEventSynchronize(events_.at(number % slots).get());
+  return timing_between(stamps(number - 1), stamps(number));
+}
+
+measure::Timing StampTimer::once(const Work& work, double idle_seconds) {
+  queue_rest(std::max(idle_seconds, shortest_rest_seconds));
+  queue_stamp(0);
+  work();
+  queue_stamp(1);
+  const measure::Timing timing = wait_for_sample(1);
+  if (idle_seconds >= glance_seconds) add_rest();
+  return timing;
+}
+
+void StampTimer::repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) {
+  rested_ = {};
+  queue_stamp(0);
+  bool going = true;
+  for (std::size_t queued = 0, finished = 0; going || finished < queued;) {
+    while (going && queued - finished < depth) {
+      work();
+      queue_stamp(++queued);
+    }
+    going = more(wait_for_sample(++finished)) && going;
+  }
+}
+
+double StampTimer::time_share() {
+  const auto watch_until = [&](double seconds) {
+    const double missing = seconds - seconds_in(rested_.nanoseconds);
+    if (missing <= 0) return;
+    queue_rest(missing);
+    context_.synchronize();
+    add_rest();
+  };
+  watch_until(glance_seconds);
+  if (rested_.away_nanoseconds > 0) watch_until(probe_seconds);
+  const Rest rest = std::exchange(rested_, {});
+  return 1 - seconds_in(rest.away_nanoseconds) / seconds_in(rest.nanoseconds);
+}
+
+}  // namespace truepeak::cuda

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "app/survey.hpp"
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "core/board_names.hpp"
+#include "core/catalog.hpp"
+#include "formats/json.hpp"
+#include "platform/interrupt.hpp"
+#include "report/terminal.hpp"
+
+namespace truepeak::cli {
+namespace {
+
+enum class Status {
+  done = 0,
+  found = 1,
+  bad_input = 2,
+  unusable = 3,
+  write_failed = 4,
+  internal_error = 70,
+  interrupted = 130
+};
+
+template <typename Answer>
+Status deliver(const Answer& answer, const Output& output) {
+  return output.write(report::render(answer), formats::to_json(answer)) ? Status::done : Status::write_failed;
+}
+
+bool finds(const core::Run& run, const std::vector<std::string>& fail_on) {
+  const auto listed = [&](std::string_view id) { return std::ranges::count(fail_on, id) > 0; };
+  return std::ranges::any_of(run.devices, [&](const core::DeviceRun& device) {
+    return std::ranges::any_of(device.results, [&](const core::Result& result) {
+      return result.failed() ? listed("failed") : result.ledger && listed(id_of(result.ledger->verdict));
+    });
+  });
+}
+
+app::RunOutcome measure(const app::RunRequest& request) {
+  const ProgressLine progress;
+  return app::run(request, {[&](auto... step) { progress.show(step...); }, platform::interrupted});
+}
+
+Status execute(const RunCommand& command, const Output& output) {
+  const app::RunOutcome outcome = measure(command.request);
+  const bool written =
+      output.write(report::render(outcome.run, {use_colour(), command.verbose}), formats::to_json(outcome.run));
+  for (const core::Error& error : outcome.unmet) print_error(error);
+  if (!written) return Status::write_failed;
+  if (platform::interrupted()) {
+    print_error(core::Error("interrupted"));
+    return Status::interrupted;
+  }
+  if (!outcome.unmet.empty()) return Status::unusable;
+  return finds(outcome.run, command.fail_on) ? Status::found : Status::done;
+}
+
+Status execute(const ListCommand& command, const Output& output) {
+  return command.boards ? deliver(core::boards(), output) : deliver(app::take_inventory(), output);
+}
+
+Status execute(const SpecCommand& command, const Output& output) {
+  return deliver(
+      core::data_sheet(command.name ? core::find_board(*command.name) : app::local_board(), command.clock_mhz), output);
+}
+
+Status execute(const PrintCommand& command, const Output& output) {
+  return output.write(command.text, "") ? Status::done : Status::write_failed;
+}
+
+Status run_program(std::vector<std::string> arguments) try {
+  platform::catch_signals();
+  const Options options = parse_options(std::move(arguments));
+  const Output output(options.json_path);
+  return std::visit([&](const auto& command) { return execute(command, output); }, options.command);
+} catch (const core::BadInput& error) {
+  print_error(error);
+  return Status::bad_input;
+} catch (const core::DeviceUnusable& error) {
+  print_error(error);
+  return Status::unusable;
+} catch (const std::exception& error) {
+  print_error(core::Error(error.what(), "this is a bug in truepeak; please report it"));
+  return Status::internal_error;
+}
+
+}  // namespace
+}  // namespace truepeak::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(truepeak::cli::run_program({argv + std::min(argc, 1), argv + argc}));
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "app/run.hpp"
+
+namespace truepeak::cli {
+
+struct RunCommand {
+  app::RunRequest request;
+  std::vector<std::string> fail_on{"failed", "suspect", "impossible"};
+  bool verbose = false;
+};
+
+struct ListCommand {
+  bool boards = false;
+};
+
+struct SpecCommand {
+  std::optional<std::string> name;
+  std::optional<double> clock_mhz;
+};
+
+// --help or --version.
+struct PrintCommand {
+  std::string text;
+};
+
+struct Options {
+  std::variant<RunCommand, ListCommand, SpecCommand, PrintCommand> command;
+  std::optional<std::string> json_path;
+};
+
+// `arguments` leave out the program's name. Throws BadInput.
+Options parse_options(std::vector<std::string> arguments);
+
+}  // namespace truepeak::cli

@@ -1,0 +1,42 @@
+#include "core/candidates.hpp"
+
+#include <algorithm>
+
+namespace truepeak::core {
+
+std::vector<Candidate> shortfall_candidates(const Evidence& e) {
+  const bool cpu = e.board.segment == Segment::cpu;
+  const bool others = e.conditions.other_processes.value_or(0) > 0 || e.time_share.value_or(1) < 0.9;
+  const Candidate sharing{Cause::shared_device, cpu ? "run again on an idle machine; virtual CPUs may share a core"
+                                                    : "run again once `nvidia-smi` shows no other process"};
+  std::vector<Candidate> found;
+  if (others) found.push_back(sharing);
+  if (!is_compute(e.metric) && e.clock_mhz.value_or(e.board.boost_mhz) < 0.7 * e.board.boost_mhz) {
+    found.push_back({Cause::clock, "the SMs ran far below their boost clock; `truepeak run fp32` says why"});
+  }
+  if (is_pcie(e.metric)) {
+    if (!e.conditions.link) found.push_back({Cause::link, "read the link in `nvidia-smi -q` during a transfer"});
+    found.push_back({Cause::numa, "run under `numactl --cpunodebind=N --membind=N`, with N from `nvidia-smi topo -m`"});
+  }
+  if (is_memory(e.metric) && !e.conditions.memory_clock_mhz) {
+    found.push_back({Cause::memory_clock, "read the memory clock in `nvidia-smi -q -d CLOCK` under load"});
+  }
+  if (e.by_library()) {
+    found.push_back(
+        {Cause::slow_kernel, cpu ? "try a newer OpenBLAS, which may know this processor"
+                                 : "try a newer cuBLAS, and compare truepeak's own kernel for this format"});
+  }
+  if (!others && !is_pcie(e.metric)) found.push_back(sharing);
+  found.resize(std::min<std::size_t>(found.size(), 3));
+  return found;
+}
+
+std::vector<Candidate> excess_candidates(const Evidence& e) {
+  if (!is_memory(e.metric)) return {};
+  std::vector<Candidate> found;
+  if (!e.conditions.memory_clock_mhz) found.push_back({Cause::memory_clock, "see whether the memory is overclocked"});
+  found.push_back({Cause::cache_resident, "free more device memory, so that the buffers can be larger"});
+  return found;
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,55 @@
+#include "core/conditions.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/statistics.hpp"
+
+namespace truepeak::core {
+namespace {
+
+template <typename Value>
+std::vector<Value> known(std::span<const Reading> readings, std::optional<Value> Reading::*field) {
+  std::vector<Value> values;
+  for (const Reading& reading : readings) {
+    if (reading.*field) values.push_back(*(reading.*field));
+  }
+  return values;
+}
+
+std::optional<double> middle(const std::vector<double>& values) {
+  if (values.empty()) return std::nullopt;
+  return median(values);
+}
+
+template <typename Value, typename Size = std::identity>
+std::optional<Value> largest(const std::vector<Value>& values, Size size = {}) {
+  if (values.empty()) return std::nullopt;
+  return std::ranges::max(values, {}, size);
+}
+
+std::optional<std::uint64_t> majority_bits(const std::vector<std::uint64_t>& masks) {
+  if (masks.empty()) return std::nullopt;
+  std::uint64_t bits = 0;
+  for (std::uint64_t bit = 1; bit != 0; bit <<= 1U) {
+    const auto count = std::ranges::count_if(masks, [bit](std::uint64_t mask) { return (mask & bit) != 0; });
+    if (2 * count > std::ssize(masks)) bits |= bit;
+  }
+  return bits;
+}
+
+}  // namespace
+
+Conditions conditions_of(std::span<const Reading> readings) {
+  return {
+      .memory_clock_mhz = middle(known(readings, &Reading::memory_clock_mhz)),
+      .power_w = middle(known(readings, &Reading::power_w)),
+      .power_limit_w = middle(known(readings, &Reading::power_limit_w)),
+      .temperature_c = middle(known(readings, &Reading::temperature_c)),
+      .thermal_margin_c = middle(known(readings, &Reading::thermal_margin_c)),
+      .reasons = majority_bits(known(readings, &Reading::reasons)),
+      .other_processes = largest(known(readings, &Reading::other_processes)),
+      .link = largest(known(readings, &Reading::link), [](Link link) { return signalling_rate(link).value_or(0); })};
+}
+
+}  // namespace truepeak::core

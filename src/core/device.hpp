@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/board.hpp"
+#include "core/link.hpp"
+
+namespace truepeak::core {
+
+enum class Backend { cuda, cpu };
+
+constexpr auto ids_of(Backend /*tag*/) { return std::to_array<std::string_view>({"cuda", "cpu"}); }
+
+// What the CUDA driver says of a GPU.
+struct GpuFacts {
+  int ordinal = 0;
+  std::string capability;  // "9.0"
+  int sms = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t l2_bytes = 0;
+  double clock_mhz = 0;  // nominal
+  double memory_clock_mhz = 0;
+  int bus_bits = 0;
+  bool integrated = false;
+  bool ecc = false;
+  std::optional<std::string> pci_address;
+};
+
+struct CpuFacts {
+  int cores = 0;  // physical cores that this process may use
+  std::string instruction_set;
+  double fp64_per_cycle = 0;  // of one core
+  bool rate_confirmed = false;
+  double clock_mhz = 0;  // counted, with all cores lightly loaded
+};
+
+// What NVML and the operating system add.
+struct BoardSettings {
+  std::optional<std::string> serial;
+  std::optional<std::string> vbios;
+  std::optional<double> max_clock_mhz;
+  std::optional<double> default_power_limit_w;
+  std::optional<Link> max_link;  // the best that NVML expects of this board in this machine
+  std::optional<int> slot_lanes;
+};
+
+// A live device, as it describes itself.
+struct Device {
+  std::string name;
+  Backend backend = Backend::cuda;
+  std::optional<std::string> uuid;
+  std::optional<GpuFacts> gpu;
+  std::optional<CpuFacts> cpu;
+  BoardSettings settings;
+};
+
+// The catalog's board with this name, SM count and memory, or else one built from the device's facts.
+Board identify(const Device& device);
+
+}  // namespace truepeak::core

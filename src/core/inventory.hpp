@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/run.hpp"
+
+namespace truepeak::core {
+
+struct BenchmarkEntry {
+  std::string id;
+  std::string summary;
+  std::optional<std::string> reason;  // why it is unavailable
+};
+
+struct DeviceEntry {
+  Device device;
+  std::vector<std::string> notes;
+  std::optional<std::string> error;
+  std::vector<BenchmarkEntry> benchmarks;
+};
+
+// What could be measured on this machine.
+struct Inventory {
+  Libraries libraries;
+  std::vector<std::string> notes;
+  std::vector<DeviceEntry> devices;
+};
+
+}  // namespace truepeak::core

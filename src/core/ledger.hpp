@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/quantity.hpp"
+
+namespace truepeak::core {
+
+enum class Cause {
+  cache_resident,
+  clock,
+  power_cap,
+  thermal,
+  hardware_slowdown,
+  clock_setting,
+  memory_clock,
+  ecc,
+  shared_device,
+  link,
+  numa,
+  slow_kernel,
+  practical_ceiling,
+  unexplained,
+};
+
+constexpr auto ids_of(Cause /*tag*/) {
+  return std::to_array<std::string_view>({"cache-resident", "clock", "power-cap", "thermal", "hardware-slowdown",
+                                          "clock-setting", "memory-clock", "ecc", "shared-device", "link", "numa",
+                                          "slow-kernel", "practical-ceiling", "unexplained"});
+}
+
+enum class Basis { specification, measured, experiment, reported, model, typical };
+
+constexpr auto ids_of(Basis /*tag*/) {
+  return std::to_array<std::string_view>({"specification", "measured", "experiment", "reported", "model", "typical"});
+}
+
+// Gravest first.
+enum class Verdict { impossible, suspect, limited, healthy, unknown };
+
+constexpr auto ids_of(Verdict /*tag*/) {
+  return std::to_array<std::string_view>({"impossible", "suspect", "limited", "healthy", "unknown"});
+}
+
+struct Step {
+  Cause cause = Cause::unexplained;
+  double from = 0;
+  double to = 0;
+  Basis basis = Basis::measured;
+  std::string evidence;
+
+  [[nodiscard]] double change() const { return to / from - 1; }
+};
+
+// A guess at the unexplained remainder, with the check that would confirm it.
+struct Candidate {
+  Cause cause = Cause::unexplained;
+  std::string check;
+};
+
+// The chain from the peak to a result. Work without a peak has no steps.
+struct Ledger {
+  Unit unit = Unit::operations_per_second;
+  Verdict verdict = Verdict::unknown;
+  std::vector<Step> steps;
+  std::vector<Candidate> candidates;
+  std::vector<std::string> advice;
+};
+
+}  // namespace truepeak::core

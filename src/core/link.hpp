@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace truepeak::core {
+
+// A PCIe link.
+struct Link {
+  int generation = 0;
+  int lanes = 0;
+
+  bool operator==(const Link&) const = default;
+};
+
+// Bytes per second in one direction, after line coding; nothing for a generation that we do not know.
+std::optional<double> signalling_rate(Link link);
+
+std::string to_string(Link link);  // "gen5x16"
+std::optional<Link> parse_link(std::string_view text);
+
+}  // namespace truepeak::core

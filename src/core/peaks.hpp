@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/board.hpp"
+#include "core/quantity.hpp"
+
+namespace truepeak::core {
+
+// The clock at which the data sheet rates this arithmetic.
+double rated_clock_mhz(const Board& board, Metric metric);
+
+// The dense peak: arithmetic at its rated clock, memory at the pins, PCIe in one direction. Nothing
+// where the board lacks the unit or we lack the facts.
+std::optional<double> peak(const Board& board, Metric metric);
+
+// One line of a data sheet.
+struct Rating {
+  std::string id;  // a metric's id, or "memory" for the pins
+  Metric metric;
+  double dense = 0;
+  std::optional<double> sparse;
+  std::optional<double> clock_mhz;
+  std::string arithmetic;
+  bool confirmed = true;
+};
+
+struct DataSheet {
+  Board board;
+  std::vector<Rating> ratings;
+};
+
+// `clock_mhz` replaces the rated clocks.
+DataSheet data_sheet(const Board& board, std::optional<double> clock_mhz = std::nullopt);
+
+}  // namespace truepeak::core

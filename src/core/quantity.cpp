@@ -1,0 +1,35 @@
+#include "core/quantity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace truepeak::core {
+
+Scale scale_for(std::optional<Metric> metric, double magnitude) {
+  if (!metric) return {1e-6, "us"};
+  if (!is_compute(*metric)) return {giga, "GB/s"};
+  const bool integer = metric == Metric::tensor_int8;
+  if (magnitude < tera) return {giga, integer ? "GOPS" : "GFLOPS"};
+  return {tera, integer ? "TOPS" : "TFLOPS"};
+}
+
+std::string format_number(double value) {
+  if (value == 0) return "0";
+  // The nudge moves 99.96, which rounds to 100, into the next decade.
+  const int decade = static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005)));
+  return fmt::format("{:.{}f}", value, std::clamp(2 - decade, 0, 6));
+}
+
+std::string format_quantity(double value, std::optional<Metric> metric) {
+  const Scale scale = scale_for(metric, value);
+  return fmt::format("{} {}", format_number(value / scale.factor), scale.name);
+}
+
+std::string format_bytes(double bytes) {
+  if (bytes < gibibyte) return fmt::format("{:.0f} MiB", bytes / mebibyte);
+  return fmt::format("{:.1f} GiB", bytes / gibibyte);
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,66 @@
+#include "core/result.hpp"
+
+#include "core/accounting.hpp"
+#include "core/conditions.hpp"
+#include "core/peaks.hpp"
+#include "core/statistics.hpp"
+
+namespace truepeak::core {
+namespace {
+
+// Over a shorter time the power controller's swings, a second long, would pass for drift.
+constexpr double drift_needs_seconds = 4.9;
+
+Figure figure_of(const Sample& sample, const Window& window, Unit unit) {
+  return {.value = unit == Unit::seconds ? 1 / rate_of(sample) : rate_of(sample),
+          .spread = spread(window.samples),
+          .seconds = sample.seconds,
+          .clock_mhz = sample.clock_mhz};
+}
+
+}  // namespace
+
+std::string Result::reason() const {
+  if (const auto* why = std::get_if<Unavailable>(&outcome)) return why->reason;
+  if (const auto* why = std::get_if<Failed>(&outcome)) return why->reason;
+  return {};
+}
+
+Figure burst_figure(const Window& window, Unit unit) { return figure_of(median_sample(window.samples), window, unit); }
+
+Figure sustained_figure(const Window& window, Unit unit) {
+  Figure figure = figure_of(combine(window.samples), window, unit);
+  figure.power_w = conditions_of(window.readings).power_w;
+  if (figure.seconds >= drift_needs_seconds) {
+    const double change = drift(window.samples);
+    figure.drift = unit == Unit::seconds ? 1 / (1 + change) - 1 : change;
+  }
+  return figure;
+}
+
+Figure main_figure(const Measured& measured, Unit unit) {
+  return measured.sustained ? sustained_figure(*measured.sustained, unit) : burst_figure(measured.burst, unit);
+}
+
+void explain(const Device& device, Result& result) {
+  if (!result.metric) return;
+  const Board board = identify(device);
+  result.peak = peak(board, *result.metric);
+  const Measured* measured = result.measured();
+  if (measured == nullptr) return;
+
+  const Window& window = measured->sustained ? *measured->sustained : measured->burst;
+  const Figure figure = main_figure(*measured, unit_of(result.metric));
+  result.ledger = account_for({.board = board,
+                               .settings = device.settings,
+                               .benchmark = result.id,
+                               .metric = *result.metric,
+                               .sustained = measured->sustained.has_value(),
+                               .clock_mhz = figure.clock_mhz,
+                               .conditions = conditions_of(window.readings),
+                               .time_share = window.time_share,
+                               .ecc = device.gpu && device.gpu->ecc},
+                              figure.value);
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "core/device.hpp"
+#include "core/ledger.hpp"
+#include "core/window.hpp"
+
+namespace truepeak::core {
+
+// The values in a benchmark's inputs.
+enum class Data { random, zeros, ones };
+
+constexpr auto ids_of(Data /*tag*/) { return std::to_array<std::string_view>({"random", "zeros", "ones"}); }
+
+using Params = std::map<std::string, std::variant<std::string, std::uint64_t>>;
+
+// Figures that a benchmark adds for comparison, such as "pageable_rate".
+using Details = std::map<std::string, double>;
+
+// Only work that passed its check is ever Measured.
+struct Measured {
+  Window burst;
+  std::optional<Window> sustained;
+  Details details;
+};
+
+struct Unavailable {
+  std::string reason;
+};
+
+struct Failed {
+  std::string reason;
+};
+
+struct Result {
+  std::string id;
+  Params params;
+  std::optional<Metric> metric;  // the limit that this work runs against; a latency has none
+  std::variant<Measured, Unavailable, Failed> outcome;
+  std::optional<double> peak;
+  std::optional<Ledger> ledger;
+
+  [[nodiscard]] const Measured* measured() const { return std::get_if<Measured>(&outcome); }
+  [[nodiscard]] bool failed() const { return std::holds_alternative<Failed>(outcome); }
+  [[nodiscard]] bool unavailable() const { return std::holds_alternative<Unavailable>(outcome); }
+  // Why it is unavailable or failed.
+  [[nodiscard]] std::string reason() const;
+};
+
+// A window as one number.
+struct Figure {
+  double value = 0;
+  double spread = 0;
+  double seconds = 0;
+  std::optional<double> clock_mhz;
+  std::optional<double> power_w;
+  std::optional<double> drift;
+};
+
+// The median burst.
+Figure burst_figure(const Window& window, Unit unit);
+// All the work over all the time, slow samples included.
+Figure sustained_figure(const Window& window, Unit unit);
+// The sustained figure where there is one.
+Figure main_figure(const Measured& measured, Unit unit);
+
+// Sets the result's peak and ledger from its raw evidence.
+void explain(const Device& device, Result& result);
+
+}  // namespace truepeak::core

@@ -1,0 +1,51 @@
+#include "core/rules/counted_clock.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/peaks.hpp"
+#include "core/typical.hpp"
+
+namespace truepeak::core::rules {
+
+std::optional<Finding> clock_change(const Evidence& e, Cause cause) {
+  constexpr double counting_error = 0.001;
+  if (!is_compute(e.metric) || !e.clock_mhz) return std::nullopt;
+  const double rated = rated_clock_mhz(e.board, e.metric);
+  const double kept = *e.clock_mhz / rated;
+  if (std::abs(kept - 1) < counting_error) return std::nullopt;
+  return Finding{.cause = cause,
+                 .kept = kept,
+                 .evidence = fmt::format("ran at {:.0f} MHz (counted), not {:.0f}", *e.clock_mhz, rated)};
+}
+
+std::optional<Finding> clock_loss(const Evidence& e, Cause cause) {
+  auto finding = clock_change(e, cause);
+  return finding && finding->kept < 1 ? finding : std::nullopt;
+}
+
+bool at_power_limit(const Evidence& e) { return e.sustained && e.conditions.power_share().value_or(0) >= 0.9; }
+
+double power_limit_kept(const Evidence& e) {
+  const auto usual = e.settings.default_power_limit_w;
+  if (!e.conditions.power_limit_w || usual.value_or(0) <= 0) return 1;
+  return std::min(*e.conditions.power_limit_w / *usual, 1.0);
+}
+
+void compare_with_healthy_clocks(const Evidence& e, Finding& finding) {
+  // A Jetson's clock is whatever its power mode says, and we know no CPU's range.
+  if (e.board.segment == Segment::embedded || e.board.segment == Segment::cpu) return;
+  const double floor = typical(e.board, "clock").value().lowest * e.board.boost_mhz * power_limit_kept(e);
+  if (*e.clock_mhz >= floor) return;
+  finding.degraded = true;
+  finding.advice = fmt::format(
+      "Healthy boards hold over {:.0f} MHz at this power limit. Check the cooling, the power supply and "
+      "`nvidia-smi -q -d CLOCK,PERFORMANCE`.",
+      floor);
+}
+
+std::string gain_text(double kept) { return fmt::format("up to {:.0f}% faster", 100 * (1 / kept - 1)); }
+
+}  // namespace truepeak::core::rules

@@ -1,0 +1,27 @@
+#pragma once
+
+// What the clock rules have in common.
+
+#include "core/rules/rules.hpp"
+
+namespace truepeak::core::rules {
+
+// The step from the rated clock to the counted one. Nothing where the clock is unknown, is as rated,
+// or does not set the pace of this work.
+std::optional<Finding> clock_change(const Evidence& e, Cause cause);
+
+// The same, but only for a loss: a flag that cost nothing is no cause.
+std::optional<Finding> clock_loss(const Evidence& e, Cause cause);
+
+bool at_power_limit(const Evidence& e);
+
+// The enforced power limit over the default one, at most 1.
+double power_limit_kept(const Evidence& e);
+
+// Marks the finding as degraded if healthy boards hold a higher clock at this power limit.
+void compare_with_healthy_clocks(const Evidence& e, Finding& finding);
+
+// "up to 25% faster", for winning back a step that kept this share.
+std::string gain_text(double kept);
+
+}  // namespace truepeak::core::rules

@@ -1,0 +1,19 @@
+#include <fmt/core.h>
+
+#include "core/rules/rules.hpp"
+#include "core/typical.hpp"
+
+namespace truepeak::core::rules {
+
+// GDDR memory keeps its check bits among the data. HBM has extra pins for them, and so no row.
+std::optional<Finding> ecc(const Evidence& e) {
+  if (!is_memory(e.metric) || !e.ecc) return std::nullopt;
+  const auto cost = typical(e.board, "ecc");
+  if (!cost) return std::nullopt;
+  return Finding{.cause = Cause::ecc,
+                 .kept = cost->share,
+                 .basis = Basis::typical,
+                 .evidence = fmt::format("ECC is on, and its check bits share the {} pins", e.board.memory_type)};
+}
+
+}  // namespace truepeak::core::rules

@@ -1,0 +1,30 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include "core/rules/counted_clock.hpp"
+
+namespace truepeak::core::rules {
+
+std::optional<Finding> memory_clock(const Evidence& e) {
+  // Modules with LPDDR report clocks that are not the memory's.
+  if (!is_memory(e.metric) || e.board.segment == Segment::embedded) return std::nullopt;
+  if (!e.conditions.memory_clock_mhz || !e.board.gbps_per_pin) return std::nullopt;
+  const double rated_mhz = *e.board.gbps_per_pin * giga / mega / 2;
+  const double kept = *e.conditions.memory_clock_mhz / rated_mhz;
+  if (kept <= 0 || std::abs(kept - 1) < 0.002) return std::nullopt;
+
+  Finding finding{
+      .cause = Cause::memory_clock,
+      .kept = kept,
+      .evidence = fmt::format("the memory ran at {:.0f} MHz, not {:.0f}", *e.conditions.memory_clock_mhz, rated_mhz)};
+  // A laptop's maker picks the memory's speed.
+  if (kept < 1 && e.board.segment != Segment::laptop) {
+    finding.recoverable = 1 - kept;
+    finding.advice =
+        fmt::format("If the memory clock was set, `sudo nvidia-smi -rmc` and `sudo nvidia-smi -rac` reset it: {}.",
+                    gain_text(kept));
+  }
+  return finding;
+}
+
+}  // namespace truepeak::core::rules

@@ -1,0 +1,23 @@
+#include <fmt/core.h>
+
+#include "core/rules/counted_clock.hpp"
+
+namespace truepeak::core::rules {
+
+std::optional<Finding> shared_device(const Evidence& e) {
+  // Copy engines are not time-sliced along with the SMs, which are what the probe sees.
+  if (is_pcie(e.metric) || !e.time_share || *e.time_share > 0.98) return std::nullopt;
+
+  Finding finding{.cause = Cause::shared_device,
+                  .kept = *e.time_share,
+                  .evidence = fmt::format("a probe got {:.0f}% of the device's time", 100 * *e.time_share),
+                  .recoverable = 1 - *e.time_share};
+  if (const int others = e.conditions.other_processes.value_or(0); others > 0) {
+    finding.evidence += fmt::format("; {} other {}", others, others == 1 ? "process" : "processes");
+  }
+  finding.advice = fmt::format("Other work shares this device. Stop it (`{}` shows it) and run again: {}.",
+                               e.board.segment == Segment::cpu ? "top" : "nvidia-smi", gain_text(finding.kept));
+  return finding;
+}
+
+}  // namespace truepeak::core::rules

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/result.hpp"
+
+namespace truepeak::core {
+
+// What a vendor asks for when a board is returned.
+struct ErrorCounts {
+  std::optional<std::uint64_t> ecc_corrected;  // since the driver was loaded
+  std::optional<std::uint64_t> ecc_uncorrected;
+  std::optional<std::uint64_t> pcie_replays;
+  std::optional<std::uint64_t> rows_remapped_correctable;
+  std::optional<std::uint64_t> rows_remapped_uncorrectable;
+  std::optional<bool> remap_pending;
+  std::optional<bool> remap_failed;
+};
+
+// How much a counter grew; nothing unless both ends are known.
+std::optional<std::uint64_t> growth(std::optional<std::uint64_t> before, std::optional<std::uint64_t> after);
+
+struct Health {
+  ErrorCounts before;
+  ErrorCounts after;
+};
+
+// Sentences on what the counters show; none for a clean board.
+std::vector<std::string> warnings_of(const Health& health);
+
+struct DeviceRun {
+  Device device;
+  std::vector<std::string> notes;
+  std::optional<Health> health;
+  std::optional<std::string> error;  // why the device could not be used at all
+  double seconds = 0;
+  std::vector<Result> results;
+};
+
+// The gravest verdict among the results.
+Verdict verdict_of(const DeviceRun& run);
+
+struct Host {
+  std::string name;
+  std::string system;
+};
+
+using Libraries = std::map<std::string, std::string>;  // name to version
+
+struct Run {
+  std::string id;
+  std::string time;  // ISO 8601, UTC
+  bool complete = true;
+  Host host;
+  Libraries libraries;
+  std::vector<std::string> notes;
+  std::vector<DeviceRun> devices;
+};
+
+}  // namespace truepeak::core

@@ -1,0 +1,49 @@
+#include "core/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace truepeak::core {
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
+}
+
+Sample combine(std::span<const Sample> samples) {
+  Sample total;
+  double megacycles = 0;
+  double counted_seconds = 0;
+  for (const Sample& sample : samples) {
+    total.seconds += sample.seconds;
+    total.work += sample.work;
+    if (!sample.clock_mhz) continue;
+    megacycles += *sample.clock_mhz * sample.seconds;
+    counted_seconds += sample.seconds;
+  }
+  if (counted_seconds > 0) total.clock_mhz = megacycles / counted_seconds;
+  return total;
+}
+
+Sample median_sample(std::span<const Sample> samples) {
+  std::vector<Sample> sorted(samples.begin(), samples.end());
+  std::ranges::sort(sorted, {}, rate_of);
+  return sorted.at(sorted.size() / 2);
+}
+
+double spread(std::span<const Sample> samples) {
+  if (samples.size() < 2) return 0;
+  const auto count = static_cast<double>(samples.size());
+  double mean = 0;
+  for (const Sample& sample : samples) mean += rate_of(sample) / count;
+  double squares = 0;
+  for (const Sample& sample : samples) squares += std::pow(rate_of(sample) - mean, 2);
+  return std::sqrt(squares / (count - 1)) / mean;
+}
+
+double drift(std::span<const Sample> samples) {
+  const std::size_t fifth = std::max<std::size_t>(samples.size() / 5, 1);
+  return rate_of(combine(samples.last(fifth))) / rate_of(combine(samples.first(fifth))) - 1;
+}
+
+}  // namespace truepeak::core

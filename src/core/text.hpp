@@ -1,0 +1,29 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace truepeak::core {
+
+// Empty text has no parts.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string lower_case(std::string_view text);
+
+// Nothing unless the whole text is the number.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number value{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+// Up to three of `names` that `typed` may be a slip for, nearest first.
+std::vector<std::string> nearest_names(std::string_view typed, std::span<const std::string> names);
+
+}  // namespace truepeak::core

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/board.hpp"
+
+namespace truepeak::core {
+
+// The share of a limit that healthy boards reach.
+struct Typical {
+  double share = 1;
+  double lowest = 1;
+  std::string source;
+};
+
+// The row of data/typical.tsv that fits the board most closely. `subject` is a benchmark's id, "ecc"
+// or "clock"; a row for a group ("gemm") stands in for members that have none.
+std::optional<Typical> typical(const Board& board, std::string_view subject);
+
+}  // namespace truepeak::core

@@ -1,0 +1,28 @@
+#include "formats/document.hpp"
+
+#include "core/version.hpp"
+
+namespace truepeak::formats {
+
+Json new_document(const char* kind) { return {{"schema", schema_version}, {"kind", kind}, {"version", core::version}}; }
+
+Json board_json(const core::Board& board) {
+  Json json = board;
+  if (!board.driver_names.empty()) json["driver_names"] = board.driver_names;
+  if (!board.rates.capability.empty()) json["capability"] = board.rates.capability;
+  if (!board.memory_type.empty()) json["memory_type"] = board.memory_type;
+  if (!board.rates.source.empty()) json["rates_source"] = board.rates.source;
+  return json;
+}
+
+Json device_json(const core::Device& device) {
+  Json json = device;
+  json["board"] = board_json(core::identify(device));
+  return json;
+}
+
+std::string to_text(const Json& document, int indent) {
+  return document.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace truepeak::formats

@@ -1,0 +1,23 @@
+#pragma once
+
+// The documents of docs/schema.
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/inventory.hpp"
+#include "core/peaks.hpp"
+#include "core/run.hpp"
+
+namespace truepeak::formats {
+
+std::string to_json(const core::Run& run);
+std::string to_json(const core::DataSheet& sheet);
+std::string to_json(const core::Inventory& inventory);
+std::string to_json(std::span<const core::Board> boards);
+
+// The devices and raw evidence of a saved run, explained again by today's rules. Throws BadInput.
+core::Run run_from_json(std::string_view text);
+
+}  // namespace truepeak::formats

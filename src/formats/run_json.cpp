@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+
+#include "formats/document.hpp"
+#include "formats/json.hpp"
+
+namespace truepeak::formats {
+namespace {
+
+Json window_json(const core::Window& window) {
+  Json json{{"samples", to_columns(window.samples)}, {"readings", to_columns(window.readings)}};
+  put(json, "time_share", window.time_share);
+  return json;
+}
+
+core::Window read_window(const Json& json) {
+  core::Window window{from_columns<core::Sample>(json.at("samples")), from_columns<core::Reading>(json.at("readings"))};
+  take(json, "time_share", window.time_share);
+  if (window.samples.empty()) throw core::BadInput("a measured result has no samples");
+  return window;
+}
+
+Json result_json(const core::Result& result) {
+  const core::Unit unit = core::unit_of(result.metric);
+  const core::Measured* measured = result.measured();
+  Json json{{"id", result.id},
+            {"params", result.params},
+            {"status", measured != nullptr ? "measured"
+                       : result.failed()   ? "failed"
+                                           : "unavailable"},
+            {"unit", unit}};
+  put(json, "metric", result.metric);
+  put(json, "peak", result.peak);
+  if (measured == nullptr) {
+    json["reason"] = result.reason();
+    if (result.failed()) json["verified"] = false;
+    return json;
+  }
+  json["verified"] = true;
+  json["burst"] = core::burst_figure(measured->burst, unit);
+  if (measured->sustained) json["sustained"] = core::sustained_figure(*measured->sustained, unit);
+  put(json, "ledger", result.ledger);
+  json["evidence"] = {{"details", measured->details}, {"burst", window_json(measured->burst)}};
+  if (measured->sustained) json["evidence"]["sustained"] = window_json(*measured->sustained);
+  return json;
+}
+
+core::Result read_result(const Json& json) {
+  core::Result result;
+  take(json, "id", result.id);
+  take(json, "params", result.params);
+  take(json, "metric", result.metric);
+  if (json.at("status") == "measured") {
+    const Json& evidence = json.at("evidence");
+    core::Measured measured{.burst = read_window(evidence.at("burst"))};
+    if (evidence.contains("sustained")) measured.sustained = read_window(evidence.at("sustained"));
+    take(evidence, "details", measured.details);
+    result.outcome = measured;
+  } else if (json.at("status") == "failed") {
+    result.outcome = core::Failed{json.at("reason").get<std::string>()};
+  } else {
+    result.outcome = core::Unavailable{json.at("reason").get<std::string>()};
+  }
+  return result;
+}
+
+Json device_run_json(const core::DeviceRun& run) {
+  Json json = device_json(run.device);
+  json["verdict"] = core::verdict_of(run);
+  json["seconds"] = run.seconds;
+  json["notes"] = run.notes;
+  put(json, "error", run.error);
+  if (run.health) {
+    json["health"] = *run.health;
+    const auto& [before, after] = *run.health;
+    Json& growth = json["health"]["growth"] = Json::object();
+    put(growth, "ecc_corrected", core::growth(before.ecc_corrected, after.ecc_corrected));
+    put(growth, "ecc_uncorrected", core::growth(before.ecc_uncorrected, after.ecc_uncorrected));
+    put(growth, "pcie_replays", core::growth(before.pcie_replays, after.pcie_replays));
+  }
+  json["results"] = Json::array();
+  for (const core::Result& result : run.results) json["results"].push_back(result_json(result));
+  return json;
+}
+
+core::DeviceRun read_device_run(const Json& json) {
+  core::DeviceRun run{.device = json.get<core::Device>()};
+  take(json, "seconds", run.seconds);
+  take(json, "notes", run.notes);
+  take(json, "error", run.error);
+  take(json, "health", run.health);
+  for (const Json& result : json.at("results"))
+    core::explain(run.device, run.results.emplace_back(read_result(result)));
+  return run;
+}
+
+}  // namespace
+
+std::string to_json(const core::Run& run) {
+  Json document = new_document("run");
+  document.update({{"id", run.id},
+                   {"time", run.time},
+                   {"complete", run.complete},
+                   {"host", run.host},
+                   {"libraries", run.libraries},
+                   {"notes", run.notes},
+                   {"devices", Json::array()}});
+  for (const core::DeviceRun& device : run.devices) document["devices"].push_back(device_run_json(device));
+  return to_text(document, -1);
+}
+
+core::Run run_from_json(std::string_view text) try {
+  const Json document = Json::parse(text);
+  if (document.at("schema") != schema_version || document.at("kind") != "run") {
+    throw core::BadInput(fmt::format("this is no run of schema {}", schema_version));
+  }
+  core::Run run;
+  take(document, "id", run.id);
+  take(document, "time", run.time);
+  take(document, "complete", run.complete);
+  take(document, "host", run.host);
+  take(document, "libraries", run.libraries);
+  take(document, "notes", run.notes);
+  for (const Json& device : document.at("devices")) run.devices.push_back(read_device_run(device));
+  return run;
+} catch (const Json::exception& error) {
+  throw core::BadInput(fmt::format("this is no saved run: {}", error.what()));
+}
+
+}  // namespace truepeak::formats

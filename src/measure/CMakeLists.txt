@@ -1,0 +1,3 @@
+truepeak_box(measure
+  SOURCES benchmarks.cpp harness.cpp recorder.cpp stopping.cpp verify.cpp
+  USES core)

@@ -1,0 +1,128 @@
+#include "measure/harness.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/statistics.hpp"
+#include "measure/recorder.hpp"
+
+namespace truepeak::measure {
+namespace {
+
+// Power management reacts after about 40 ms at full load. Bursts this short, with this much rest
+// between them, run as fast as one after a second of idling.
+constexpr double burst_seconds = 0.006;
+constexpr double rest_seconds = 0.014;
+constexpr int burst_count = 3;
+
+constexpr double sample_seconds = 0.02;
+constexpr double poll_seconds = 0.04;
+
+// A soak test stops this often to verify, and keeps at most this many samples and readings.
+constexpr double stretch_seconds = 5;
+constexpr std::size_t most_kept = 1000;
+
+std::uint64_t units_for(double seconds, double pace) {
+  return static_cast<std::uint64_t>(std::max(1.0, std::round(seconds / pace)));
+}
+
+core::Sample sample_of(const Timing& timing, double work) {
+  if (timing.seconds <= 0) throw DeviceFault("the device's timer did not advance");
+  return {timing.seconds, work, timing.clock_mhz};
+}
+
+// Merges neighbouring samples until they are `seconds` long, and keeps one reading for each such time.
+void coarsen(core::Window& window, double seconds) {
+  std::vector<core::Sample> merged;
+  for (const core::Sample& sample : window.samples) {
+    if (merged.empty() || merged.back().seconds >= seconds) {
+      merged.push_back(sample);
+    } else {
+      merged.back() = core::combine(std::array{merged.back(), sample});
+    }
+  }
+  window.samples = merged;
+  const auto too_close = [&](const core::Reading& kept, const core::Reading& next) {
+    return next.seconds - kept.seconds < seconds;
+  };
+  window.readings.erase(std::unique(window.readings.begin(), window.readings.end(), too_close), window.readings.end());
+}
+
+void append(core::Window& whole, const core::Window& part) {
+  const double before = core::combine(whole.samples).seconds;
+  const double added = core::combine(part.samples).seconds;
+  whole.samples.insert(whole.samples.end(), part.samples.begin(), part.samples.end());
+  for (core::Reading reading : part.readings) {
+    reading.seconds += before;
+    whole.readings.push_back(reading);
+  }
+  whole.time_share = (whole.time_share.value_or(1) * before + part.time_share.value() * added) / (before + added);
+  if (whole.samples.size() > most_kept) coarsen(whole, 2 * (before + added) / most_kept);
+}
+
+}  // namespace
+
+double Harness::pace(Workload& workload) {
+  workload.stage();
+  workload.run(1);  // loads the code, untimed
+  for (std::uint64_t units = 1;; units *= 4) {
+    const double seconds = sample_of(timer_.once([&] { workload.run(units); }, 0), 1).seconds;
+    if (seconds >= burst_seconds / 8) return seconds / static_cast<double>(units);
+  }
+}
+
+core::Window Harness::bursts(Workload& workload, double pace) {
+  const std::uint64_t units = units_for(burst_seconds, pace);
+  const double work = workload.describe().work_per_unit * static_cast<double>(units);
+  core::Window window;
+  workload.stage();
+  Recorder recorder(sensor_, rest_seconds);
+  for (int burst = 0; burst < burst_count; ++burst) {
+    window.samples.push_back(sample_of(timer_.once([&] { workload.run(units); }, rest_seconds), work));
+  }
+  window.time_share = timer_.time_share();
+  workload.check();
+  window.readings = recorder.finish();
+  warm_ = false;
+  return window;
+}
+
+core::Window Harness::stretch(Workload& workload, double pace, double seconds, bool may_end_early) {
+  const StoppingRule rule{settle_seconds(), seconds, may_end_early};
+  const std::uint64_t units = units_for(sample_seconds, pace);
+  const double work = workload.describe().work_per_unit * static_cast<double>(units);
+  std::vector<core::Sample> samples;
+  Progress progress = Progress::going;
+
+  workload.stage();
+  Recorder recorder(sensor_, poll_seconds);
+  timer_.repeat([&] { workload.run(units); },
+                [&](const Timing& timing) {
+                  samples.push_back(sample_of(timing, work));
+                  if (progress == Progress::going) progress = progress_of(rule, samples, recorder.latest());
+                  return progress == Progress::going && !interrupted_();
+                });
+  core::Window window{.readings = recorder.finish(), .time_share = timer_.time_share()};
+  workload.check();
+  warm_ = progress == Progress::done;
+
+  const double skipped = progress == Progress::calm ? handover_seconds : rule.settle_seconds;
+  const auto settled = after(samples, skipped);
+  window.samples.assign(settled.begin(), settled.end());
+  for (core::Reading& reading : window.readings) reading.seconds -= skipped;
+  std::erase_if(window.readings, [](const core::Reading& reading) { return reading.seconds < 0; });
+  return window;
+}
+
+std::optional<core::Window> Harness::sustain(Workload& workload, double pace, double seconds, bool may_end_early) {
+  const auto stretches = static_cast<int>(std::ceil(seconds / stretch_seconds));
+  core::Window whole;
+  for (int done = 0; done < stretches && !interrupted_(); ++done) {
+    const core::Window part = stretch(workload, pace, seconds / stretches, may_end_early);
+    if (!part.samples.empty()) append(whole, part);
+  }
+  if (whole.samples.empty()) return std::nullopt;
+  return whole;
+}
+
+}  // namespace truepeak::measure

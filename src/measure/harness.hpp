@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "measure/sensor.hpp"
+#include "measure/stopping.hpp"
+#include "measure/workload.hpp"
+
+namespace truepeak::measure {
+
+// Owns warm-up, sampling and stopping for one device. Every window that it returns has passed the
+// workload's check.
+class Harness {
+ public:
+  Harness(Timer& timer, Sensor* sensor, std::function<bool()> interrupted)
+      : timer_(timer), sensor_(sensor), interrupted_(std::move(interrupted)) {}
+
+  // Warms the workload up, and returns the seconds that one of its units takes.
+  double pace(Workload& workload);
+
+  // A few short runs, each after a rest: the rate before power management reacts.
+  core::Window bursts(Workload& workload, double pace);
+
+  // The rate once the board has settled, over at most `seconds` (all of them unless `may_end_early`).
+  // Nothing if an interruption came before that began.
+  std::optional<core::Window> sustain(Workload& workload, double pace, double seconds, bool may_end_early);
+
+  // The warm-up that the next sustained window needs.
+  [[nodiscard]] double settle_seconds() const { return warm_ ? handover_seconds : power_cycle_seconds; }
+
+ private:
+  core::Window stretch(Workload& workload, double pace, double seconds, bool may_end_early);
+
+  Timer& timer_;
+  Sensor* sensor_;
+  std::function<bool()> interrupted_;
+  bool warm_ = false;  // the board comes straight from a long load
+};
+
+}  // namespace truepeak::measure

@@ -1,0 +1,40 @@
+#include "measure/stopping.hpp"
+
+#include <cmath>
+
+#include "core/conditions.hpp"
+#include "core/statistics.hpp"
+
+namespace truepeak::measure {
+namespace {
+
+// Until then the sensors may still show the work before.
+constexpr double sensor_lag_seconds = 0.3;
+
+bool far_from_limits(const core::Reading& reading) {
+  const core::Conditions state = core::conditions_of({&reading, 1});
+  return state.power_share().value_or(1) < 0.88 && !state.flagged(core::Reason::software_thermal) &&
+         !state.flagged(core::Reason::hardware_slowdown);
+}
+
+bool steady(std::span<const core::Sample> samples) {
+  const auto count = static_cast<double>(samples.size());
+  return count >= 5 && core::spread(samples) / std::sqrt(count) < 0.004 && std::abs(core::drift(samples)) < 0.01;
+}
+
+}  // namespace
+
+std::span<const core::Sample> after(std::span<const core::Sample> samples, double seconds) {
+  for (; !samples.empty() && seconds > 0; samples = samples.subspan(1)) seconds -= samples.front().seconds;
+  return samples;
+}
+
+Progress progress_of(const StoppingRule& rule, std::span<const core::Sample> samples,
+                     const std::optional<core::Reading>& latest) {
+  if (core::combine(after(samples, rule.settle_seconds)).seconds >= rule.window_seconds) return Progress::done;
+  const bool calm = rule.may_end_early && core::combine(samples).seconds >= sensor_lag_seconds && latest &&
+                    far_from_limits(*latest) && steady(after(samples, handover_seconds));
+  return calm ? Progress::calm : Progress::going;
+}
+
+}  // namespace truepeak::measure

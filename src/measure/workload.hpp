@@ -1,0 +1,95 @@
+#pragma once
+
+// What a back end gives the harness.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/run.hpp"
+#include "measure/benchmarks.hpp"
+
+namespace truepeak::measure {
+
+// This benchmark cannot run here; others may.
+class CannotRun : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class WrongResult : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Nothing more can run on this device.
+class DeviceFault : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Timing {
+  double seconds = 0;
+  std::optional<double> clock_mhz;
+};
+
+// Times work on the device's own clock, and counts its cycles.
+class Timer {
+ public:
+  using Work = std::function<void()>;
+
+  virtual ~Timer() = default;
+
+  // Lets the device rest for `idle_seconds`, then times the work.
+  virtual Timing once(const Work& work, double idle_seconds) = 0;
+
+  // Repeats the work without a pause, and passes each timing to `more`, until that returns false.
+  // Work that is queued by then still finishes and is passed on.
+  virtual void repeat(const Work& work, const std::function<bool(const Timing&)>& more) = 0;
+
+  // The share of the device's time that this process gets at present.
+  virtual double time_share() = 0;
+};
+
+struct Description {
+  core::Params params;
+  double work_per_unit = 0;
+  std::optional<core::Metric> metric;  // where it turns out not to be the benchmark's own
+};
+
+// Work that comes in equal units, none of them long enough to trouble a display watchdog.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  [[nodiscard]] virtual Description describe() const = 0;
+
+  // Lays out the inputs and poisons the outputs. Workloads share their device's memory, so this comes
+  // before every stretch of run().
+  virtual void stage() = 0;
+  virtual void run(std::uint64_t units) = 0;
+  // Throws WrongResult unless the units since stage() did their work.
+  virtual void check() = 0;
+
+  // Runs once, first: chooses among algorithms, or measures something to compare with.
+  virtual core::Details prepare(Timer& /*timer*/) { return {}; }
+};
+
+// An opened device.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  [[nodiscard]] virtual core::Device device() const = 0;
+  virtual Timer& timer() = 0;
+
+  // Quick, and throws CannotRun with the reason.
+  virtual std::unique_ptr<Workload> make(const Benchmark& benchmark, core::Data data) = 0;
+
+  // The libraries loaded so far, and what the user should know about them.
+  [[nodiscard]] virtual core::Libraries libraries() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
+};
+
+}  // namespace truepeak::measure

@@ -1,0 +1,2 @@
+truepeak_box(platform
+  SOURCES affinity.cpp interrupt.cpp output_file.cpp processors.cpp shared_library.cpp system.cpp)

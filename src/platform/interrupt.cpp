@@ -1,0 +1,37 @@
+#include "platform/interrupt.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+
+namespace truepeak::platform {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// When the first signal came; the epoch until then.
+std::atomic<Clock::time_point> first_signal{};
+
+void on_signal(int number) {
+  // `timeout` and `mpirun` signal both the process and its group, which is one request, not two.
+  constexpr std::chrono::milliseconds echo{200};
+  Clock::time_point first{};
+  const bool again = !first_signal.compare_exchange_strong(first, Clock::now()) && Clock::now() - first > echo;
+  std::signal(number, again ? SIG_DFL : on_signal);
+  if (again) std::raise(number);
+}
+
+}  // namespace
+
+void catch_signals() {
+  std::signal(SIGINT, on_signal);
+  std::signal(SIGTERM, on_signal);
+#ifndef _WIN32
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
+}
+
+bool interrupted() { return first_signal.load() != Clock::time_point{}; }
+
+}  // namespace truepeak::platform

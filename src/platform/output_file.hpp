@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string_view>
+
+namespace truepeak::platform {
+
+// All of these throw std::system_error.
+
+// Tries what write_file will need, and changes nothing.
+void check_writable(const std::filesystem::path& path);
+
+// Replaces a file in one step, so that it is whole or untouched. Pipes and devices are written in place.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Writes and flushes.
+void write_stream(std::FILE* stream, std::string_view bytes);
+
+}  // namespace truepeak::platform

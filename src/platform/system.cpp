@@ -1,0 +1,59 @@
+#include "platform/system.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#ifndef _WIN32
+#include <sys/utsname.h>
+#endif
+
+namespace truepeak::platform {
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+#ifdef _WIN32
+void set_environment(const char* name, const std::string& value) { _putenv_s(name, value.c_str()); }
+std::string host_name() { return environment("COMPUTERNAME").value_or(""); }
+std::string operating_system() { return "Windows"; }
+#else
+void set_environment(const char* name, const std::string& value) {
+  if (value.empty()) {
+    unsetenv(name);
+  } else {
+    setenv(name, value.c_str(), 1);
+  }
+}
+
+std::string host_name() {
+  utsname names{};
+  uname(&names);
+  return names.nodename;
+}
+
+std::string operating_system() {
+  utsname names{};
+  uname(&names);
+  return std::string(names.sysname) + " " + names.release + " " + names.machine;
+}
+#endif
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
+
+std::filesystem::path system_path(const std::string& path) {
+  return environment("TRUEPEAK_SYSTEM_ROOT").value_or("") + path;
+}
+
+std::optional<std::string> first_line(const std::filesystem::path& file) {
+  std::ifstream stream(file);
+  std::string line;
+  if (!std::getline(stream, line)) return std::nullopt;
+  return line;
+}
+
+}  // namespace truepeak::platform

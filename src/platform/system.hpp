@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace truepeak::platform {
+
+#ifdef _WIN32
+constexpr bool on_windows = true;
+#else
+constexpr bool on_windows = false;
+#endif
+
+// Nothing where the variable is unset or empty.
+std::optional<std::string> environment(const char* name);
+// An empty value unsets it.
+void set_environment(const char* name, const std::string& value);
+
+std::string host_name();
+std::string operating_system();
+bool is_terminal(std::FILE* stream);
+
+// A path under /sys, /proc or /dev. TRUEPEAK_SYSTEM_ROOT moves them, so that tests can play a machine.
+std::filesystem::path system_path(const std::string& path);
+std::optional<std::string> first_line(const std::filesystem::path& file);
+
+}  // namespace truepeak::platform

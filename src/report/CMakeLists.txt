@@ -1,0 +1,3 @@
+truepeak_box(report
+  SOURCES catalog_view.cpp ledger_view.cpp reasons.cpp results_table.cpp run_view.cpp text.cpp
+  USES core)

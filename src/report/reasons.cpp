@@ -1,0 +1,24 @@
+#include "report/reasons.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/text.hpp"
+
+namespace truepeak::report {
+
+void Reasons::add(const std::string& id, const std::string& reason) {
+  auto entry = std::ranges::find_if(ids_by_reason_, [&](const auto& each) { return each.first == reason; });
+  if (entry == ids_by_reason_.end()) entry = ids_by_reason_.insert(entry, {reason, {}});
+  entry->second.push_back(id);
+}
+
+std::string Reasons::render(const std::string& label) const {
+  std::string text;
+  for (const auto& [reason, ids] : ids_by_reason_)
+    text += wrap(fmt::format("{} {}: {}.", label, fmt::join(ids, ", "), reason));
+  return text;
+}
+
+}  // namespace truepeak::report

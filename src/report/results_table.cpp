@@ -1,0 +1,139 @@
+#include "report/results_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace truepeak::report {
+namespace {
+
+using core::Result;
+
+struct Row {
+  std::string label;
+  const Result* own = nullptr;
+  const Result* library = nullptr;
+
+  [[nodiscard]] const Result& any() const { return own != nullptr ? *own : *library; }
+};
+
+// A library's result shares the row of the limit that it runs against, unless another has taken it.
+std::vector<Row> rows_of(const core::DeviceRun& run) {
+  std::multimap<std::optional<core::Metric>, Row> rows;
+  for (const Result& result : run.results) {
+    if (result.unavailable() || !result.metric) continue;
+    const bool by_library = core::in_group(result.id, "gemm") || result.id == "memory.memcpy";
+    const bool variant = result.id.ends_with(".fast");
+    auto row = rows.lower_bound(result.metric);
+    if (row == rows.end() || row->first != result.metric || variant) {
+      row = rows.emplace(result.metric, Row{variant ? result.id : std::string(id_of(*result.metric))});
+    }
+    (by_library ? row->second.library : row->second.own) = &result;
+  }
+  std::vector<Row> ordered;
+  for (const auto& [metric, row] : rows) ordered.push_back(row);
+  return ordered;
+}
+
+std::string_view short_name(core::Cause cause) {
+  switch (cause) {
+    case core::Cause::power_cap: return "power";
+    case core::Cause::thermal: return "heat";
+    case core::Cause::hardware_slowdown: return "brake";
+    case core::Cause::clock_setting:
+    case core::Cause::memory_clock: return "clock";
+    case core::Cause::shared_device: return "shared";
+    case core::Cause::practical_ceiling: return "usual";
+    case core::Cause::unexplained: return "other";
+    default: return id_of(cause);
+  }
+}
+
+std::string loss_cell(const Result& result, const Style& style) {
+  const core::Step* loss = result.ledger ? largest_loss(*result.ledger) : nullptr;
+  const core::Verdict verdict = result.ledger ? result.ledger->verdict : core::Verdict::unknown;
+  const bool flagged = verdict < core::Verdict::healthy;
+  std::string text = loss != nullptr ? fmt::format("{} {:.0f}%", short_name(loss->cause), -100 * loss->change()) : "";
+  if (flagged) text += "!";
+  const std::string padding(text.size() < 12 ? 12 - text.size() : 0, ' ');
+  return (flagged ? paint(text, verdict, style) : text) + padding;
+}
+
+class Table {
+ public:
+  Table(const core::DeviceRun& run, const Style& style) : run_(run), style_(style), rows_(rows_of(run)) {
+    sustained_ =
+        std::ranges::any_of(run.results, [](const Result& r) { return r.measured() && r.measured()->sustained; });
+  }
+
+  [[nodiscard]] std::string render() const {
+    std::string text;
+    for (const bool compute : {true, false}) {
+      std::vector<Row> rows;
+      std::ranges::copy_if(rows_, std::back_inserter(rows),
+                           [&](const Row& row) { return is_compute(*row.any().metric) == compute; });
+      if (!rows.empty()) text += section(rows, compute);
+    }
+    return text;
+  }
+
+ private:
+  [[nodiscard]] std::string line(std::string_view label, std::string_view peak, std::string_view own,
+                                 std::string_view library) const {
+    return without_trailing_spaces(fmt::format("{:<17}{:>5}{}{}", label, peak, own, library)) + "\n";
+  }
+
+  [[nodiscard]] std::string cells(std::string_view burst, std::string_view sustained, std::string_view loss) const {
+    return fmt::format("{:>7}{:>{}}  {:<12}", burst, sustained_ ? sustained : "", sustained_ ? 7 : 0, loss);
+  }
+
+  [[nodiscard]] std::string cells(const Result* result, const core::Scale& scale) const {
+    if (result == nullptr) return cells("", "", "");
+    const core::Measured* measured = result->measured();
+    if (measured == nullptr) return cells("failed", "", "");
+    const core::Unit unit = core::unit_of(result->metric);
+    const auto number = [&](const core::Figure& figure) { return core::format_number(figure.value / scale.factor); };
+    return cells(number(core::burst_figure(measured->burst, unit)),
+                 measured->sustained ? number(core::sustained_figure(*measured->sustained, unit)) : "-",
+                 loss_cell(*result, style_));
+  }
+
+  [[nodiscard]] std::string section(const std::vector<Row>& rows, bool compute) const {
+    const bool cpu = run_.device.backend == core::Backend::cpu;
+    const core::Scale scale =
+        core::scale_for(compute ? core::Metric::fp32 : core::Metric::memory_read, cpu ? core::giga : core::tera);
+    const bool with_library = std::ranges::any_of(rows, [](const Row& row) { return row.library != nullptr; });
+    const char* library = !compute ? "driver's copy" : cpu ? "OpenBLAS" : "cuBLASLt";
+    std::string text = line(scale.name, "peak", cells("burst", "sust.", "main loss"),
+                            with_library ? fmt::format("  {}: burst{}", library, sustained_ ? ", sust." : "") : "");
+    for (const Row& row : rows) {
+      const Result& result = row.any();
+      std::string beside = cells(row.library, scale);
+      if (const auto* measured = result.measured();
+          measured != nullptr && measured->details.contains("pageable_rate")) {
+        beside = "  pageable memory: " + core::format_number(measured->details.at("pageable_rate") / scale.factor);
+      }
+      text += line(row.label, result.peak ? core::format_number(*result.peak / scale.factor) : "?",
+                   cells(row.own, scale), beside);
+    }
+    return text;
+  }
+
+  const core::DeviceRun& run_;
+  const Style& style_;
+  std::vector<Row> rows_;
+  bool sustained_ = false;
+};
+
+}  // namespace
+
+const core::Step* largest_loss(const core::Ledger& ledger) {
+  const auto step = std::ranges::min_element(ledger.steps, {}, &core::Step::change);
+  return step != ledger.steps.end() && step->change() <= -0.01 ? &*step : nullptr;
+}
+
+std::string render_table(const core::DeviceRun& run, const Style& style) { return Table(run, style).render(); }
+
+}  // namespace truepeak::report

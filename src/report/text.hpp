@@ -1,0 +1,31 @@
+#pragma once
+
+// Laying out text for a terminal.
+
+#include <string>
+#include <string_view>
+
+#include "core/ledger.hpp"
+
+namespace truepeak::report {
+
+constexpr std::size_t line_width = 80;
+
+struct Style {
+  bool colour = false;
+  bool all_ledgers = false;
+};
+
+// Replaces control characters, so that a name cannot send commands to the terminal.
+std::string printable(std::string_view text);
+
+// `lead`, then the text broken at spaces, with later lines indented. A `command` is never broken.
+// Ends in a line break.
+std::string wrap(std::string_view lead, std::string_view text, std::size_t indent);
+inline std::string wrap(std::string_view text) { return wrap("", text, 2); }
+
+std::string without_trailing_spaces(std::string line);
+
+std::string paint(std::string_view text, core::Verdict verdict, const Style& style);
+
+}  // namespace truepeak::report

@@ -1,0 +1,3 @@
+truepeak_box(telemetry
+  SOURCES nvml.cpp pci.cpp
+  USES measure platform)

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/device.hpp"
+#include "measure/sensor.hpp"
+#include "platform/shared_library.hpp"
+
+namespace truepeak::telemetry {
+
+class NvmlSensor : public measure::Sensor {
+ public:
+  NvmlSensor(platform::SharedLibrary library, void* handle);
+
+  core::Reading read() override;
+  core::ErrorCounts error_counts() override;
+  [[nodiscard]] core::BoardSettings settings() const;
+
+  // Call this right after creating the CUDA context. Process ids in a container are not ours to match,
+  // so we count the processes before and after to learn whether NVML lists this one.
+  void discount_own_process();
+
+ private:
+  template <typename Value, typename... Selectors>
+  std::optional<Value> get(const char* function, Selectors... selectors) const;
+  [[nodiscard]] std::optional<std::string> text(const char* function) const;
+  [[nodiscard]] std::optional<core::Link> link(const char* generation, const char* width) const;
+  [[nodiscard]] std::optional<double> power_w() const;
+  [[nodiscard]] std::optional<double> temperature_c() const;
+  [[nodiscard]] std::optional<int> processes() const;
+
+  platform::SharedLibrary library_;
+  void* handle_;
+  std::optional<int> processes_before_;
+  int own_processes_ = 0;
+};
+
+// NVIDIA's management library, which comes with the driver.
+class Nvml {
+ public:
+  Nvml();
+
+  // Why there is no telemetry.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] std::optional<std::string> driver_version() const;
+
+  // Null where NVML is missing or does not know the device.
+  [[nodiscard]] std::unique_ptr<NvmlSensor> sensor_for(const core::Device& device) const;
+
+ private:
+  std::string problem_;
+  std::optional<platform::SharedLibrary> library_;
+};
+
+}  // namespace truepeak::telemetry
