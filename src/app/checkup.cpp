@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/statistics.hpp"
 #include "measure/harness.hpp"
 
 namespace truepeak::app {
 namespace {
 
 // Leaves time to release the device and write the results within 30 s.
-constexpr double deadline_seconds = 28.5;
+constexpr double deadline_seconds = 28.4;
 // What a window that ends early takes, with its checks.
 constexpr double calm_window_seconds = 0.38;
 
@@ -27,8 +28,8 @@ int power_rank(const Entry* entry) {
   const auto metric = entry->result.metric;
   const bool by_library = core::in_group(entry->benchmark.id, "gemm");
   if (metric && has_tensor_rating(*metric)) return by_library ? 0 : 1;
-  if (by_library) return 2;
-  return metric && is_memory(*metric) ? 3 : 4;
+  if (by_library || metric == core::Metric::tensor_fp64) return 2;
+  return metric && is_compute(*metric) ? 3 : 4;
 }
 
 class Checkup {
@@ -67,13 +68,15 @@ class Checkup {
     steps_ = done_ + queue.size();
     for (Entry* entry : queue) {
       if (fault_ || observer_.interrupted()) return;
-      const double spare = deadline_seconds - since.seconds() - harness_.settle_seconds() -
+      const double spare = deadline_seconds - since.seconds() - harness_.warm_up_seconds() -
                            calm_window_seconds * static_cast<double>(steps_ - done_ - 1);
       const double seconds =
           plan_.duration.value_or(std::clamp(spare, measure::shortest_window_seconds, measure::power_cycle_seconds));
       attempt(*entry, "sustained", [&] {
-        std::get<core::Measured>(entry->result.outcome).sustained =
-            harness_.sustain(*entry->workload, entry->pace, seconds, !plan_.duration);
+        auto& measured = std::get<core::Measured>(entry->result.outcome);
+        measured.sustained =
+            harness_.sustain(*entry->workload, entry->pace,
+                             {seconds, !plan_.duration, core::median_sample(measured.burst.samples).clock_mhz});
       });
     }
   }

@@ -66,6 +66,9 @@ double healthy_share(const Evidence& e, std::span<const Finding> findings) {
   return kept < 1 ? share * std::max(kept, 0.7) : share;
 }
 
+// No probe sees another process's transfers, so there is no step to size.
+bool link_may_be_shared(const Evidence& e) { return is_pcie(e.metric) && e.time_share.value_or(1) < 0.9; }
+
 // Why a result outside the healthy range would prove nothing against the device.
 std::optional<std::string> doubt(const Evidence& e) {
   if (e.board.rates.unconfirmed.contains(e.metric)) {
@@ -74,8 +77,7 @@ std::optional<std::string> doubt(const Evidence& e) {
   if (is_compute(e.metric) && !e.clock_mhz) return "The clock could not be counted.";
   if (is_pcie(e.metric) && !e.conditions.link)
     return "Without NVML the link is unknown, and it may be slower than the board's.";
-  if (is_pcie(e.metric) && e.time_share.value_or(1) < 0.9)
-    return "Other work shares this device, and perhaps its link.";
+  if (link_may_be_shared(e)) return "Other work shares this device, and perhaps its link.";
   return std::nullopt;
 }
 
@@ -85,7 +87,7 @@ void judge(const Evidence& e, std::span<const Finding> findings, Ledger& ledger)
   const bool too_low = remainder.to < remainder.from * healthy_share(e, findings);
   const bool degraded = std::ranges::any_of(findings, &Finding::degraded);
   const bool limited = std::ranges::any_of(findings, [](const Finding& f) { return f.recoverable > limited_above; });
-  const auto excuse = too_high || too_low ? doubt(e) : std::nullopt;
+  const auto excuse = too_high || too_low || link_may_be_shared(e) ? doubt(e) : std::nullopt;
 
   if (too_high && !excuse) {
     ledger.verdict = Verdict::impossible;
@@ -99,7 +101,7 @@ void judge(const Evidence& e, std::span<const Finding> findings, Ledger& ledger)
     ledger.verdict = excuse ? Verdict::unknown : Verdict::healthy;
   }
   if (too_high) ledger.candidates = excess_candidates(e);
-  if (too_low) ledger.candidates = shortfall_candidates(e);
+  if (too_low || link_may_be_shared(e)) ledger.candidates = shortfall_candidates(e);
   if (excuse) {
     ledger.advice.push_back(*excuse);
   } else if (too_low) {

@@ -1,6 +1,7 @@
 #include "core/conditions.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "core/statistics.hpp"
@@ -20,6 +21,11 @@ std::vector<Value> known(std::span<const Reading> readings, std::optional<Value>
 std::optional<double> middle(const std::vector<double>& values) {
   if (values.empty()) return std::nullopt;
   return median(values);
+}
+
+std::optional<double> mean(const std::vector<double>& values) {
+  if (values.empty()) return std::nullopt;
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 template <typename Value, typename Size = std::identity>
@@ -43,7 +49,7 @@ std::optional<std::uint64_t> majority_bits(const std::vector<std::uint64_t>& mas
 Conditions conditions_of(std::span<const Reading> readings) {
   return {
       .memory_clock_mhz = middle(known(readings, &Reading::memory_clock_mhz)),
-      .power_w = middle(known(readings, &Reading::power_w)),
+      .power_w = mean(known(readings, &Reading::power_w)),
       .power_limit_w = middle(known(readings, &Reading::power_limit_w)),
       .temperature_c = middle(known(readings, &Reading::temperature_c)),
       .thermal_margin_c = middle(known(readings, &Reading::thermal_margin_c)),

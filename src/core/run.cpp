@@ -32,11 +32,13 @@ std::vector<std::string> warnings_of(const Health& health) {
 
 Verdict verdict_of(const DeviceRun& run) {
   Verdict gravest = Verdict::unknown;
+  bool in_doubt = false;
   for (const Result& result : run.results) {
     if (result.ledger) gravest = std::min(gravest, result.ledger->verdict);
     if (result.failed()) gravest = std::min(gravest, Verdict::suspect);
+    in_doubt = in_doubt || (result.ledger && result.ledger->verdict == Verdict::unknown && result.peak);
   }
-  return gravest;
+  return gravest == Verdict::healthy && in_doubt ? Verdict::unknown : gravest;
 }
 
 }  // namespace truepeak::core

@@ -42,7 +42,8 @@ struct DeviceRun {
   std::vector<Result> results;
 };
 
-// The gravest verdict among the results.
+// The gravest verdict among the results; a failed one counts as suspect. A device is not called healthy
+// while a result that has a peak could not be judged.
 Verdict verdict_of(const DeviceRun& run);
 
 struct Host {

@@ -42,8 +42,16 @@ double spread(std::span<const Sample> samples) {
 }
 
 double drift(std::span<const Sample> samples) {
-  const std::size_t fifth = std::max<std::size_t>(samples.size() / 5, 1);
-  return rate_of(combine(samples.last(fifth))) / rate_of(combine(samples.first(fifth))) - 1;
+  // A soak's older samples have been merged into longer ones, so count by time.
+  const double fifth = combine(samples).seconds / 5;
+  const auto count_in_fifth = [fifth](auto sample) {
+    std::size_t count = 0;
+    for (double seconds = 0; seconds < fifth; ++sample, ++count) seconds += sample->seconds;
+    return count;
+  };
+  return rate_of(combine(samples.last(count_in_fifth(samples.rbegin())))) /
+             rate_of(combine(samples.first(count_in_fifth(samples.begin())))) -
+         1;
 }
 
 }  // namespace truepeak::core

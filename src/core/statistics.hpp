@@ -22,7 +22,7 @@ Sample median_sample(std::span<const Sample> samples);
 // The standard deviation of the samples' rates over their mean.
 double spread(std::span<const Sample> samples);
 
-// The change of rate from the first fifth of the samples to the last.
+// The change of rate from the first fifth of the time to the last.
 double drift(std::span<const Sample> samples);
 
 }  // namespace truepeak::core

@@ -9,9 +9,8 @@
 namespace truepeak::measure {
 namespace {
 
-// Power management reacts after about 40 ms at full load. Bursts this short, with this much rest
-// between them, run as fast as one after a second of idling.
-constexpr double burst_seconds = 0.006;
+// A GPU's power management reacts after about 40 ms at full load. Its bursts of 6 ms, with this much
+// rest between them, run as fast as one after a second of idling.
 constexpr double rest_seconds = 0.014;
 constexpr int burst_count = 3;
 
@@ -67,12 +66,12 @@ double Harness::pace(Workload& workload) {
   workload.run(1);  // loads the code, untimed
   for (std::uint64_t units = 1;; units *= 4) {
     const double seconds = sample_of(timer_.once([&] { workload.run(units); }, 0), 1).seconds;
-    if (seconds >= burst_seconds / 8) return seconds / static_cast<double>(units);
+    if (seconds >= timer_.shortest_seconds() / 8) return seconds / static_cast<double>(units);
   }
 }
 
 core::Window Harness::bursts(Workload& workload, double pace) {
-  const std::uint64_t units = units_for(burst_seconds, pace);
+  const std::uint64_t units = units_for(timer_.shortest_seconds(), pace);
   const double work = workload.describe().work_per_unit * static_cast<double>(units);
   core::Window window;
   workload.stage();
@@ -87,10 +86,11 @@ core::Window Harness::bursts(Workload& workload, double pace) {
   return window;
 }
 
-core::Window Harness::stretch(Workload& workload, double pace, double seconds, bool may_end_early) {
-  const StoppingRule rule{settle_seconds(), seconds, may_end_early};
-  const std::uint64_t units = units_for(sample_seconds, pace);
+core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule) {
+  const std::uint64_t units = units_for(std::max(sample_seconds, timer_.shortest_seconds()), pace);
   const double work = workload.describe().work_per_unit * static_cast<double>(units);
+  rule.warm = warm_;
+  rule.queued_seconds = timer_.samples_ahead() * pace * static_cast<double>(units);
   std::vector<core::Sample> samples;
   Progress progress = Progress::going;
 
@@ -104,9 +104,9 @@ core::Window Harness::stretch(Workload& workload, double pace, double seconds, b
                 });
   core::Window window{.readings = recorder.finish(), .time_share = timer_.time_share()};
   workload.check();
-  warm_ = progress == Progress::done;
+  warm_ = progress != Progress::calm;
 
-  const double skipped = progress == Progress::calm ? handover_seconds : rule.settle_seconds;
+  const double skipped = progress == Progress::calm ? handover_seconds : settle_seconds(rule.warm);
   const auto settled = after(samples, skipped);
   window.samples.assign(settled.begin(), settled.end());
   for (core::Reading& reading : window.readings) reading.seconds -= skipped;
@@ -114,11 +114,12 @@ core::Window Harness::stretch(Workload& workload, double pace, double seconds, b
   return window;
 }
 
-std::optional<core::Window> Harness::sustain(Workload& workload, double pace, double seconds, bool may_end_early) {
-  const auto stretches = static_cast<int>(std::ceil(seconds / stretch_seconds));
+std::optional<core::Window> Harness::sustain(Workload& workload, double pace, StoppingRule rule) {
+  const auto stretches = static_cast<int>(std::ceil(rule.window_seconds / stretch_seconds));
+  rule.window_seconds /= stretches;
   core::Window whole;
   for (int done = 0; done < stretches && !interrupted_(); ++done) {
-    const core::Window part = stretch(workload, pace, seconds / stretches, may_end_early);
+    const core::Window part = stretch(workload, pace, rule);
     if (!part.samples.empty()) append(whole, part);
   }
   if (whole.samples.empty()) return std::nullopt;

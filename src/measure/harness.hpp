@@ -22,15 +22,14 @@ class Harness {
   // A few short runs, each after a rest: the rate before power management reacts.
   core::Window bursts(Workload& workload, double pace);
 
-  // The rate once the board has settled, over at most `seconds` (all of them unless `may_end_early`).
-  // Nothing if an interruption came before that began.
-  std::optional<core::Window> sustain(Workload& workload, double pace, double seconds, bool may_end_early);
+  // The rate once the board has settled. Nothing if an interruption came before that.
+  std::optional<core::Window> sustain(Workload& workload, double pace, StoppingRule rule);
 
   // The warm-up that the next sustained window needs.
-  [[nodiscard]] double settle_seconds() const { return warm_ ? handover_seconds : power_cycle_seconds; }
+  [[nodiscard]] double warm_up_seconds() const { return settle_seconds(warm_); }
 
  private:
-  core::Window stretch(Workload& workload, double pace, double seconds, bool may_end_early);
+  core::Window stretch(Workload& workload, double pace, StoppingRule rule);
 
   Timer& timer_;
   Sensor* sensor_;

@@ -31,10 +31,17 @@ std::span<const core::Sample> after(std::span<const core::Sample> samples, doubl
 
 Progress progress_of(const StoppingRule& rule, std::span<const core::Sample> samples,
                      const std::optional<core::Reading>& latest) {
-  if (core::combine(after(samples, rule.settle_seconds)).seconds >= rule.window_seconds) return Progress::done;
-  const bool calm = rule.may_end_early && core::combine(samples).seconds >= sensor_lag_seconds && latest &&
-                    far_from_limits(*latest) && steady(after(samples, handover_seconds));
-  return calm ? Progress::calm : Progress::going;
+  const auto settled = after(samples, settle_seconds(rule.warm));
+  const core::Sample window = core::combine(settled);
+  if (!settled.empty() && window.seconds + rule.queued_seconds >= rule.window_seconds) return Progress::done;
+
+  if (!rule.may_end_early || core::combine(samples).seconds < sensor_lag_seconds ||
+      !steady(after(samples, handover_seconds))) {
+    return Progress::going;
+  }
+  if (latest && far_from_limits(*latest)) return Progress::calm;
+  const bool keeps_clock = rule.warm && rule.burst_clock_mhz && window.clock_mhz > 0.985 * *rule.burst_clock_mhz;
+  return keeps_clock ? Progress::done : Progress::going;
 }
 
 }  // namespace truepeak::measure

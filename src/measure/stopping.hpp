@@ -14,13 +14,19 @@ constexpr double power_cycle_seconds = 1.0;
 constexpr double handover_seconds = 0.12;
 constexpr double shortest_window_seconds = 0.15;
 
+constexpr double settle_seconds(bool warm) { return warm ? handover_seconds : power_cycle_seconds; }
+
 struct StoppingRule {
-  double settle_seconds = power_cycle_seconds;
   double window_seconds = power_cycle_seconds;
   bool may_end_early = true;
+  std::optional<double> burst_clock_mhz;
+  // The harness fills these in.
+  bool warm = false;          // the load follows another that had the board at its limit
+  double queued_seconds = 0;  // work that will still run after the stop
 };
 
-// `calm`: the rate is steady and the board is far from its limits, so more time would add nothing.
+// A load is `done` after its window, or once it keeps its burst's clock on a warm board. It is `calm`
+// once it is steady and far from the board's limits. Either way, more time would add nothing.
 enum class Progress { going, calm, done };
 
 // Judges the samples of a load, from its start.

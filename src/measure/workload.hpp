@@ -41,12 +41,18 @@ class Timer {
 
   virtual ~Timer() = default;
 
+  // The least work that it times well: waking the device must cost under a percent of it.
+  [[nodiscard]] virtual double shortest_seconds() const = 0;
+
   // Lets the device rest for `idle_seconds`, then times the work.
   virtual Timing once(const Work& work, double idle_seconds) = 0;
 
   // Repeats the work without a pause, and passes each timing to `more`, until that returns false.
   // Work that is queued by then still finishes and is passed on.
   virtual void repeat(const Work& work, const std::function<bool(const Timing&)>& more) = 0;
+
+  // How many samples that is.
+  [[nodiscard]] virtual int samples_ahead() const { return 0; }
 
   // The share of the device's time that this process gets at present.
   virtual double time_share() = 0;

@@ -45,7 +45,7 @@ std::string_view short_name(core::Cause cause) {
     case core::Cause::clock_setting:
     case core::Cause::memory_clock: return "clock";
     case core::Cause::shared_device: return "shared";
-    case core::Cause::practical_ceiling: return "usual";
+    case core::Cause::practical_ceiling: return "ceiling";
     case core::Cause::unexplained: return "other";
     default: return id_of(cause);
   }
@@ -74,7 +74,7 @@ class Table {
       std::vector<Row> rows;
       std::ranges::copy_if(rows_, std::back_inserter(rows),
                            [&](const Row& row) { return is_compute(*row.any().metric) == compute; });
-      if (!rows.empty()) text += section(rows, compute);
+      if (!rows.empty()) text += section(rows, compute, text.empty());
     }
     return text;
   }
@@ -100,14 +100,17 @@ class Table {
                  loss_cell(*result, style_));
   }
 
-  [[nodiscard]] std::string section(const std::vector<Row>& rows, bool compute) const {
+  [[nodiscard]] std::string section(const std::vector<Row>& rows, bool compute, bool first) const {
     const bool cpu = run_.device.backend == core::Backend::cpu;
     const core::Scale scale =
         core::scale_for(compute ? core::Metric::fp32 : core::Metric::memory_read, cpu ? core::giga : core::tera);
     const bool with_library = std::ranges::any_of(rows, [](const Row& row) { return row.library != nullptr; });
-    const char* library = !compute ? "driver's copy" : cpu ? "OpenBLAS" : "cuBLASLt";
-    std::string text = line(scale.name, "peak", cells("burst", "sust.", "main loss"),
-                            with_library ? fmt::format("  {}: burst{}", library, sustained_ ? ", sust." : "") : "");
+    const char* library = !compute ? "  driver's copy" : cpu ? "  OpenBLAS" : "  cuBLASLt";
+    const std::string heads = cells("burst", "sust.", "main loss");
+    // The first section names both halves, on the line that also sets the table off from the headline.
+    std::string text;
+    if (first) text = with_library ? line("", "", fmt::format("{:<{}}", "  own kernel", heads.size()), library) : "\n";
+    text += line(scale.name, "peak", heads, !with_library ? "" : first ? heads : library);
     for (const Row& row : rows) {
       const Result& result = row.any();
       std::string beside = cells(row.library, scale);

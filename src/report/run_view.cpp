@@ -87,13 +87,14 @@ std::string latency_lines(const core::DeviceRun& run) {
     if (const auto queued = measured.details.find("queued_launch_seconds"); queued != measured.details.end()) {
       text += fmt::format(" with the wait, {} queued", core::format_quantity(queued->second, {}));
     }
+    if (measured.burst.time_share.value_or(1) < 0.9) text += " (shared device)";
     text += "\n";
   }
   return text;
 }
 
 std::string summary(const core::DeviceRun& run, const Style& style) {
-  std::string text = "\n" + render_table(run, style) + latency_lines(run);
+  std::string text = render_table(run, style) + latency_lines(run);
   const Result* telling = most_telling(run);
   if (telling != nullptr && telling->ledger->verdict == Verdict::healthy) text += largest_gap_line(*telling);
   return text;

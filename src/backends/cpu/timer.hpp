@@ -10,6 +10,7 @@ class TeamTimer : public measure::Timer {
  public:
   explicit TeamTimer(Team& team) : team_(team) {}
 
+  [[nodiscard]] double shortest_seconds() const override { return 0.05; }
   measure::Timing once(const Work& work, double idle_seconds) override;
   void repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) override;
   double time_share() override;

@@ -18,8 +18,10 @@ class StampTimer : public measure::Timer {
  public:
   explicit StampTimer(Context& context);
 
+  [[nodiscard]] double shortest_seconds() const override { return 0.006; }
   measure::Timing once(const Work& work, double idle_seconds) override;
   void repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) override;
+  [[nodiscard]] int samples_ahead() const override { return depth - 1; }
   double time_share() override;
 
  private:

@@ -5,43 +5,42 @@
 namespace truepeak::cuda {
 namespace {
 
-template <typename Register, int Registers, int Turns, typename Fma>
-__device__ __forceinline__ void rotate(const RoundArgs& args, Fma fma) {
-  const Register* start = pointer<Register>(args.operands) + threadIdx.x % fma_lanes * Registers;
-  run_rounds<Registers * sizeof(Register) / 4>(args, [&](auto& result, std::uint32_t zero) {
-    Register point[Registers];
+template <typename Register, typename Map>
+__device__ __forceinline__ void iterate(const RoundArgs& args, Map map) {
+  const Register* start = pointer<Register>(args.operands) + threadIdx.x % fma_lanes * fma_chains;
+  run_rounds<fma_chains * sizeof(Register) / 4>(args, [&](auto& result, std::uint32_t zero) {
+    Register chains[fma_chains];
 #pragma unroll
-    for (int i = 0; i < Registers; ++i) point[i] = start[zero + i];
+    for (int i = 0; i < fma_chains; ++i) chains[i] = (start + zero)[i];
 #pragma unroll 1
-    for (std::uint32_t pass = 0; pass < args.passes; ++pass) {
+    for (std::uint32_t left = args.passes; left != 0; --left) {
 #pragma unroll
-      for (int turn = 0; turn < Turns; ++turn) rotate_pairs(point, Registers, turn, fma);
+      for (int turn = 0; turn < fma_turns; ++turn) {
+#pragma unroll
+        for (Register& x : chains) x = map(x);
+      }
     }
-    memcpy(result, point, sizeof point);
+    memcpy(result, chains, sizeof chains);
   });
 }
 
 }  // namespace
 
 extern "C" __global__ void __launch_bounds__(round_threads) fma_fp64(RoundArgs args) {
-  rotate<double, fma_fp64_loop.registers, fma_fp64_loop.turns>(
-      args, [](double factor, double a, double b) { return __fma_rn(factor, a, b); });
+  iterate<double>(args, [](double x) { return __fma_rn(x, x, fma_term); });
 }
 
 extern "C" __global__ void __launch_bounds__(round_threads) fma_fp32(RoundArgs args) {
-  rotate<float, fma_fp32_loop.registers, fma_fp32_loop.turns>(
-      args, [](double factor, float a, float b) { return __fmaf_rn(static_cast<float>(factor), a, b); });
+  iterate<float>(args, [](float x) { return __fmaf_rn(x, x, static_cast<float>(fma_term)); });
 }
 
 #if __CUDA_ARCH__ >= 530
 extern "C" __global__ void __launch_bounds__(round_threads) fma_fp16(RoundArgs args) {
-  rotate<std::uint32_t, fma_fp16_loop.registers, fma_fp16_loop.turns>(
-      args, [](double factor, std::uint32_t a, std::uint32_t b) {
-        const auto twice = static_cast<std::uint32_t>(encode(Element::fp16, factor)) * 0x10001U;
-        std::uint32_t sum;
-        asm("fma.rn.f16x2 %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(twice), "r"(b));
-        return sum;
-      });
+  iterate<std::uint32_t>(args, [](std::uint32_t x) {
+    const auto terms = static_cast<std::uint32_t>(encode(Element::fp16, fma_term)) * 0x10001U;
+    asm("fma.rn.f16x2 %0, %0, %0, %1;" : "+r"(x) : "r"(terms));
+    return x;
+  });
 }
 #endif
 

@@ -20,7 +20,7 @@ constexpr GemmFormat gemm_formats[] = {
     {"fp16", Element::fp16, Element::fp16, Element::fp32, CUBLAS_COMPUTE_32F, 5e-3},
     {"fp16.acc16", Element::fp16, Element::fp16, Element::fp16, CUBLAS_COMPUTE_16F, 0.1},
     {"fp8", Element::fp8, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.02},
-    {"fp8.fast", Element::fp8, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.2, true},
+    {"fp8.fast", Element::fp8, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.1, true},
     {"fp8.acc16", Element::fp8, Element::fp16, Element::fp16, CUBLAS_COMPUTE_16F, 0.2},
     {"int8", Element::int8, Element::int32, Element::int32, CUBLAS_COMPUTE_32I, 0},
     {"fp4", Element::fp4, Element::bf16, Element::fp32, CUBLAS_COMPUTE_32F, 0.02},

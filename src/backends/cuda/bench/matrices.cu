@@ -18,7 +18,7 @@ extern "C" __global__ void __launch_bounds__(matrix_threads) fill_operands(FillA
   const std::uint64_t word = std::uint64_t{blockIdx.x} * matrix_threads + threadIdx.x;
   if (word >= args.words) return;
   with_constant(args.element, [&](Element element) {
-    pointer<std::uint64_t>(args.to)[word] = operand_word(element, args.fill, args.seed, word);
+    pointer<std::uint64_t>(args.to)[word] = operand_word(element, args.fill, usual_deviation(element), args.seed, word);
   });
 }
 

@@ -5,8 +5,6 @@
 #include "backends/cuda/bench/patterns.hpp"
 #include "core/peaks.hpp"
 
-extern "C" const char truepeak_memory_fatbin[];
-
 namespace truepeak::cuda {
 namespace {
 
@@ -33,12 +31,7 @@ enum class Access { read, write, copy, driver_copy };
 class MemoryWorkload : public measure::Workload {
  public:
   MemoryWorkload(Context& context, Access access, core::Data data)
-      : context_(context),
-        access_(access),
-        data_(data),
-        bytes_(buffer_bytes(context)),
-        patterns_(context, bytes_),
-        copy_(context.kernel(truepeak_memory_fatbin, "memory_copy")) {}
+      : context_(context), access_(access), data_(data), bytes_(buffer_bytes(context)), patterns_(context, bytes_) {}
 
   [[nodiscard]] measure::Description describe() const override {
     const bool both_ways = access_ == Access::copy || access_ == Access::driver_copy;
@@ -74,7 +67,7 @@ class MemoryWorkload : public measure::Workload {
         ++pattern_.seed;
         patterns_.write(to_, pattern_);
         break;
-      case Access::copy: context_.launch(copy_, bytes_ / block_bytes, memory_threads, CopyArgs{from_, to_}); break;
+      case Access::copy: patterns_.copy(from_, to_); break;
       case Access::driver_copy: driver().cuMemcpyDtoDAsync(to_, from_, bytes_, context_.stream()); break;
     }
   }
@@ -84,7 +77,7 @@ class MemoryWorkload : public measure::Workload {
   core::Data data_;
   std::uint64_t bytes_;
   Patterns patterns_;
-  CUfunction copy_;
+
   Pattern pattern_{};
   Address from_ = 0;
   Address to_ = 0;

@@ -1,3 +1,5 @@
+#include <cstddef>
+
 #include "backends/cuda/bench/memory_kernel.hpp"
 
 namespace truepeak::cuda {
@@ -8,6 +10,11 @@ __device__ uint4 pattern_at(const Pattern& pattern, std::uint32_t index) {
   hash ^= hash >> 15;
   const auto word = [&](std::uint32_t odd) { return (hash * odd & pattern.keep) | pattern.set; };
   return {word(0x85EBCA6BU), word(0xC2B2AE35U), word(0x27D4EB2FU), word(0x165667B1U)};
+}
+
+__device__ void count_granule(Address tally, std::uint32_t index) {
+  if (index % (memory_granule / sizeof(uint4)) != 0) return;
+  atomicAdd(pointer<unsigned long long>(tally + offsetof(ReadTally, granules)), 1);
 }
 
 // With the source's lines marked to stay, L2 evicts the written lines first and in order, and DRAM
@@ -44,14 +51,14 @@ extern "C" __global__ void __launch_bounds__(memory_threads) memory_read(ReadArg
     const uint4 right = pattern_at(args.pattern, first + i * memory_threads);
     wrong |= (got[i].x ^ right.x) | (got[i].y ^ right.y) | (got[i].z ^ right.z) | (got[i].w ^ right.w);
   }
-  auto* granules_and_mismatches = pointer<unsigned long long>(args.tally);
-  if (threadIdx.x == 0 && blockIdx.x % blocks_per_signature == 0) atomicAdd(granules_and_mismatches, 1);
-  if (wrong != 0) atomicAdd(granules_and_mismatches + 1, 1);
+  count_granule(args.tally, first);
+  if (wrong != 0) atomicAdd(pointer<unsigned long long>(args.tally + offsetof(ReadTally, mismatches)), 1);
 }
 
 extern "C" __global__ void __launch_bounds__(memory_threads) memory_copy(CopyArgs args) {
   const std::uint32_t index = blockIdx.x * memory_threads + threadIdx.x;
   __stcs(pointer<uint4>(args.to) + index, load_for_copy(pointer<uint4>(args.from) + index));
+  count_granule(args.tally, index);
 }
 
 }  // namespace truepeak::cuda

@@ -13,9 +13,8 @@ constexpr int reads_per_thread = 4;
 constexpr std::uint64_t block_bytes = std::uint64_t{memory_threads} * 16;
 constexpr std::uint64_t read_block_bytes = block_bytes * reads_per_thread;
 
-// Only one reading block in this many signs in, since an atomic for each would cost bandwidth.
-constexpr std::uint32_t blocks_per_signature = 64;
-constexpr std::uint64_t memory_granule = read_block_bytes * blocks_per_signature;
+// The block that starts each granule counts it, since an atomic for every block would cost bandwidth.
+constexpr std::uint64_t memory_granule = std::uint64_t{1} << 20U;
 
 // A buffer's contents: pseudo-random words, of which `keep` stays, with the bits of `set` added.
 struct Pattern {
@@ -43,6 +42,7 @@ struct ReadArgs {
 struct CopyArgs {
   Address from;
   Address to;
+  Address tally;
 };
 
 }  // namespace truepeak::cuda

@@ -18,7 +18,8 @@ Patterns::Patterns(Context& context, std::uint64_t bytes)
     : context_(context),
       bytes_(bytes),
       write_(context.kernel(truepeak_memory_fatbin, "memory_write")),
-      read_(context.kernel(truepeak_memory_fatbin, "memory_read")) {}
+      read_(context.kernel(truepeak_memory_fatbin, "memory_read")),
+      copy_(context.kernel(truepeak_memory_fatbin, "memory_copy")) {}
 
 void Patterns::write(Address to, Pattern pattern) const {
   context_.launch(write_, bytes_ / block_bytes, memory_threads, WriteArgs{to, pattern});
@@ -32,6 +33,11 @@ void Patterns::start_tally(Address tally) {
 
 void Patterns::read(Address from, Pattern pattern) {
   context_.launch(read_, bytes_ / read_block_bytes, memory_threads, ReadArgs{from, tally_, pattern});
+  ++reads_;
+}
+
+void Patterns::copy(Address from, Address to) {
+  context_.launch(copy_, bytes_ / block_bytes, memory_threads, CopyArgs{from, to, tally_});
   ++reads_;
 }
 

@@ -21,6 +21,7 @@ class Patterns {
   // Starts a count of reads and mismatches at this address.
   void start_tally(Address tally);
   void read(Address from, Pattern pattern);
+  void copy(Address from, Address to);  // counts as a read
   // Throws WrongResult unless every read since start_tally() covered its buffer and found its pattern.
   void check_tally() const;
 
@@ -29,6 +30,7 @@ class Patterns {
   std::uint64_t bytes_;
   CUfunction write_;
   CUfunction read_;
+  CUfunction copy_;
   Address tally_ = 0;
   std::uint64_t reads_ = 0;
 };

@@ -43,7 +43,7 @@ void RoundWorkload::stage() {
   if (operands_.empty()) {
     const std::uint64_t seed = fresh_seed();
     for (std::size_t i = 0; i < kernel_.operand_bytes / 8; ++i)
-      operands_.push_back(operand_word(kernel_.operand, fill_, seed, i));
+      operands_.push_back(operand_word(kernel_.operand, fill_, kernel_.operand_deviation, seed, i));
     expected_ = kernel_.reference(operands_);
   }
   const std::uint64_t result_bytes = round_threads * words_per_thread() * 4;

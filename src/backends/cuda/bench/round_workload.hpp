@@ -22,6 +22,7 @@ struct RoundKernel {
   std::uint32_t passes = 1;
   double operations_per_round = 0;
   Element operand = Element::fp32;
+  double operand_deviation = 1;
   std::size_t operand_bytes = 0;
   Element result = Element::fp32;
   std::size_t results_per_thread = 0;

@@ -95,6 +95,7 @@ RoundKernel tensor_kernel(Metric metric, TensorInstruction instruction, std::uin
           .operations_per_round =
               2 * sweeps * tensor_rows * tile.columns * static_cast<double>(row_length(tile, format.operand)),
           .operand = format.operand,
+          .operand_deviation = usual_deviation(format.operand),
           .operand_bytes = static_cast<std::size_t>((tensor_rows + tile.columns) * tile.steps) * tensor_step_bytes,
           .result = format.result,
           .results_per_thread = static_cast<std::size_t>(tile.columns / 2),

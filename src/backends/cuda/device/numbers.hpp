@@ -124,11 +124,14 @@ TRUEPEAK_PORTABLE double normal_value(std::uint64_t seed, std::uint64_t index) {
   return static_cast<double>(radius * cosf(angle)) * 1.0000000012345678;
 }
 
+TRUEPEAK_PORTABLE double usual_deviation(Element element) { return element == Element::int8 ? 32.0 : 1.0; }
+
 // Word `index` of an array of operands.
-TRUEPEAK_PORTABLE std::uint64_t operand_word(Element element, Fill fill, std::uint64_t seed, std::uint64_t index) {
+TRUEPEAK_PORTABLE std::uint64_t operand_word(Element element, Fill fill, double deviation, std::uint64_t seed,
+                                             std::uint64_t index) {
   if (fill == Fill::zeros) return 0;
   const auto bits = static_cast<std::uint64_t>(bits_of(element));
-  const double deviation = element == Element::int8 ? 32.0 : 1.0;
+
   std::uint64_t word = 0;
   for (std::uint64_t shift = 0; shift < 64; shift += bits) {
     const double value = fill == Fill::ones ? 1.0 : deviation * normal_value(seed, index * 64 + shift);

@@ -1,0 +1,62 @@
+# Installs what is missing: Debian or Ubuntu packages system-wide, all else under .deps. For the other scripts
+# to source, from the project's root.
+# shellcheck shell=bash
+
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu: make sure that you have the equivalents of $*" >&2
+    return
+  fi
+  local missing=() package sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2 || true # one broken source of the machine's need not stop us
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+need_python_packages() {
+  if [[ ! -x .deps/python/bin/pip ]]; then
+    need_packages python3-venv ca-certificates
+    python3 -m venv .deps/python
+  fi
+  .deps/python/bin/pip install --quiet --disable-pip-version-check "$@" >&2
+}
+
+is_usable_toolkit() {
+  local root release
+  [[ -x $1 ]] || return 1
+  root=$(dirname "$(realpath "$1")")/..
+  release=$("$1" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+  printf '12.8\n%s\n' "$release" | sort -CV &&
+    { [[ -e $root/include/cublasLt.h ]] || compgen -G "$root/targets/*/include/cublasLt.h" >/dev/null; }
+}
+
+# Prints the path of an nvcc of 12.8 or later that has cuBLASLt's headers.
+need_nvcc() {
+  local own=$PWD/.deps/cuda/bin/nvcc nvcc
+  local candidates=("$own")
+  [[ -n ${TRUEPEAK_OWN_TOOLKIT:-} ]] || candidates+=("$(command -v nvcc || true)" /usr/local/cuda/bin/nvcc)
+  for nvcc in "${candidates[@]}"; do
+    if is_usable_toolkit "$nvcc"; then
+      echo "$nvcc"
+      return
+    fi
+  done
+  echo "Installing CUDA 12.9 from conda-forge into .deps/cuda (a 600 MB download)" >&2
+  need_python_packages 'py-rattler>=0.20,<0.31'
+  .deps/python/bin/python scripts/install_toolkit.py .deps/cuda >&2
+  echo "$own"
+}
+
+# Configures and builds build/; the arguments go to CMake.
+build_project() {
+  local nvcc
+  need_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libopenblas0-pthread
+  nvcc=$(need_nvcc)
+  cmake -B build -G Ninja --log-level=WARNING -DTRUEPEAK_NVCC="$nvcc" "$@" >&2
+  cmake --build build --parallel "$(nproc)" >&2
+}

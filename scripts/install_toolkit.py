@@ -1,0 +1,18 @@
+"""Installs nvcc, the driver's headers and cuBLAS from conda-forge into the folder given."""
+
+import asyncio
+import sys
+
+import rattler
+
+# CUDA 12.9 is the last to build for Maxwell, Pascal and Volta, and runs on drivers from 525.
+PACKAGES = ["cuda-version 12.9.*", "cuda-nvcc-impl", "cuda-cudart-dev", "libcublas-dev"]
+
+
+async def install(folder: str) -> None:
+    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, folder, show_progress=sys.stderr.isatty())
+
+
+if __name__ == "__main__":
+    asyncio.run(install(sys.argv[1]))

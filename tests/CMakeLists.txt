@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+
+function(truepeak_test_program name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${TRUEPEAK_UNITY} UNITY_BUILD_BATCH_SIZE 7)
+  target_compile_options(${name} PRIVATE -O0)
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE truepeak_cli GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+endfunction()
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+truepeak_test_program(unit_tests ${unit_sources})
+target_compile_definitions(unit_tests PRIVATE RECORDINGS="${CMAKE_CURRENT_SOURCE_DIR}/recordings")
+
+file(GLOB wheel_includes ${PROJECT_SOURCE_DIR}/.deps/python/lib/*/site-packages/nvidia/*/include)
+find_path(NVML_INCLUDE_DIR nvml.h HINTS ${wheel_includes} PATHS /usr/local/cuda/include)
+
+if(TRUEPEAK_HAS_CUDA)
+  # These skip, and say so, without a GPU.
+  truepeak_test_program(gpu_tests gpu/kernels_test.cpp gpu/stamps_test.cpp)
+  target_link_libraries(gpu_tests PRIVATE truepeak_cuda_headers)
+
+  add_executable(kernel_work gpu/kernel_work.cpp)
+  target_link_libraries(kernel_work PRIVATE truepeak_cuda truepeak_cuda_headers)
+
+  if(NOT NVML_INCLUDE_DIR)
+    message(FATAL_ERROR "The scripted driver needs nvml.h; scripts/test installs it")
+  endif()
+  add_library(scripted_driver MODULE scripted/machine.cpp scripted/kernels.cpp scripted/cuda.cpp scripted/cublaslt.cpp
+                                     scripted/nvml.cpp)
+  set_target_properties(scripted_driver PROPERTIES UNITY_BUILD ${TRUEPEAK_UNITY})
+  target_compile_options(scripted_driver PRIVATE -O0)
+  target_include_directories(scripted_driver PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(scripted_driver SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
+  target_link_libraries(scripted_driver PRIVATE truepeak_cuda truepeak_cuda_headers)
+endif()

@@ -1,0 +1,21 @@
+// Prints the operations that the host counts for one pass of one block of each compute kernel, so that a
+// test can compare them with the disassembly.
+
+#include <fmt/core.h>
+
+#include "backends/cuda/bench/fma.hpp"
+#include "backends/cuda/bench/tensor.hpp"
+
+int main() {
+  using namespace truepeak;
+  const auto print = [](const cuda::RoundKernel& kernel) {
+    fmt::print("{} {:.0f}\n", kernel.name, kernel.operations_per_round);
+  };
+  for (const auto element : {cuda::Element::fp64, cuda::Element::fp32, cuda::Element::fp16})
+    print(cuda::fma_kernel(element, 1));
+  for (const core::Metric metric : core::compute_metrics) {
+    if (!core::in_group(id_of(metric), "tensor") || metric == core::Metric::tensor_fp4) continue;
+    print(cuda::tensor_kernel(metric, cuda::TensorInstruction::mma, 1));
+    print(cuda::tensor_kernel(metric, cuda::TensorInstruction::wgmma, 1));
+  }
+}

@@ -1,0 +1,100 @@
+// What a check-up cannot show on a real GPU: that the kernels meant for other boards are right, and that
+// each check fails on wrong work. With CUDA_FORCE_PTX_JIT=1, the kernels are Turing's.
+
+#include <gtest/gtest.h>
+
+#include "backends/cuda/bench/fma.hpp"
+#include "backends/cuda/bench/lt_multiply.hpp"
+#include "backends/cuda/bench/patterns.hpp"
+#include "backends/cuda/bench/tensor.hpp"
+#include "backends/cuda/cuda_backend.hpp"
+
+namespace truepeak::cuda {
+namespace {
+
+using core::Metric;
+
+class OnGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      context.emplace(list_gpus().front(), std::vector<int>{});
+    } catch (const core::DeviceUnusable& error) {
+      GTEST_SKIP() << "no GPU: " << error.what();
+    }
+  }
+
+  void run_and_check(const RoundKernel& kernel) {
+    RoundWorkload workload(*context, kernel, core::Data::random);
+    workload.stage();
+    workload.run(3);
+    workload.run(1);
+    workload.check();
+  }
+
+  std::optional<Context> context;
+};
+
+class MmaKernel : public OnGpu, public testing::WithParamInterface<Metric> {};
+
+TEST_P(MmaKernel, IsRightAndFailsWithHalfItsWork) {
+  RoundKernel kernel = tensor_kernel(GetParam(), TensorInstruction::mma, 4);
+  try {
+    run_and_check(kernel);
+  } catch (const measure::CannotRun& error) {
+    GTEST_SKIP() << error.what();
+  }
+  kernel.passes /= 2;
+  EXPECT_THROW(run_and_check(kernel), measure::WrongResult);
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, MmaKernel,
+                         testing::Values(Metric::tensor_fp64, Metric::tensor_tf32, Metric::tensor_bf16,
+                                         Metric::tensor_fp16, Metric::tensor_fp16_acc16, Metric::tensor_fp8,
+                                         Metric::tensor_fp8_acc16, Metric::tensor_int8),
+                         [](const auto& each) { return tensor_kernel(each.param, TensorInstruction::mma, 1).name; });
+
+TEST_F(OnGpu, FmaFailsWithOnePassMissing) {
+  for (const Element element : {Element::fp64, Element::fp32, Element::fp16}) {
+    RoundKernel kernel = fma_kernel(element, 20);
+    run_and_check(kernel);
+    --kernel.passes;
+    EXPECT_THROW(run_and_check(kernel), measure::WrongResult) << kernel.name;
+  }
+}
+
+TEST_F(OnGpu, ReadingFindsOneWrongByte) {
+  constexpr std::uint64_t bytes = 16 * memory_granule;
+  Patterns patterns(*context, bytes);
+  const auto regions = context->carve({bytes, Patterns::tally_bytes});
+  const Pattern pattern = fresh_pattern(core::Data::random);
+  patterns.start_tally(regions[1]);
+  patterns.write(regions[0], pattern);
+  patterns.read(regions[0], pattern);
+  patterns.check_tally();
+
+  const Address last = regions[0] + bytes - 1;
+  context->set_bytes(last, static_cast<std::uint8_t>(context->download<std::uint8_t>(last, 1).front() ^ 1U), 1);
+  patterns.read(regions[0], pattern);
+  EXPECT_THROW(patterns.check_tally(), measure::WrongResult);
+}
+
+TEST_F(OnGpu, MultiplyFailsUnwrittenOrWithOneWrongElement) {
+  const core::Shape shape{512, 256, 1024};
+  const GemmFormat& format = gemm_format("fp32");
+  const LtHandle handle = create_lt_handle();
+  Matrices matrices(*context, shape, format.input, format.output, Fill::random);
+  LtMultiply multiply(*context, handle.get(), format, shape);
+  multiply.use_scratch(matrices.stage(LtMultiply::scratch_bytes(format, shape)));
+  EXPECT_THROW(static_cast<void>(matrices.check(format.tolerance)), measure::WrongResult);
+
+  multiply.run(0, matrices);
+  EXPECT_LT(matrices.check(format.tolerance), 1e-5);
+
+  const Address element = matrices.c() + 12345 * sizeof(float);
+  context->upload<float>(element, std::array{context->download<float>(element, 1).front() + 1});
+  EXPECT_THROW(static_cast<void>(matrices.check(format.tolerance)), measure::WrongResult);
+}
+
+}  // namespace
+}  // namespace truepeak::cuda

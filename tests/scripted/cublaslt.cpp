@@ -1,0 +1,116 @@
+// cuBLASLt, with the rules on types and layouts that its manual states.
+
+#include <cublasLt.h>
+
+#include <cstring>
+
+#include "scripted/machine.hpp"
+
+namespace {
+
+using truepeak::core::Metric;
+
+struct Description {
+  cublasComputeType_t compute;
+  std::map<cublasLtMatmulDescAttributes_t, std::size_t> sizes_set;
+};
+
+struct Layout {
+  cudaDataType type;
+  std::uint64_t rows;
+  std::uint64_t columns;
+};
+
+const Description& described(cublasLtMatmulDesc_t handle) { return *reinterpret_cast<Description*>(handle); }
+const Layout& laid_out(cublasLtMatrixLayout_t handle) { return *reinterpret_cast<Layout*>(handle); }
+
+std::optional<Metric> metric_of(const Description& description, cudaDataType type) {
+  const bool short_sums = description.compute == CUBLAS_COMPUTE_16F;
+  switch (type) {
+    case CUDA_R_64F: return scripted::gpu().script.at("capability") == "9.0" ? Metric::tensor_fp64 : Metric::fp64;
+    case CUDA_R_32F: return description.compute == CUBLAS_COMPUTE_32F ? Metric::fp32 : Metric::tensor_tf32;
+    case CUDA_R_16BF: return Metric::tensor_bf16;
+    case CUDA_R_16F: return short_sums ? Metric::tensor_fp16_acc16 : Metric::tensor_fp16;
+    case CUDA_R_8F_E4M3: return short_sums ? std::nullopt : std::optional(Metric::tensor_fp8);
+    case CUDA_R_8I: return Metric::tensor_int8;
+    default: break;
+  }
+  const bool scaled = description.sizes_set.contains(CUBLASLT_MATMUL_DESC_A_SCALE_MODE) &&
+                      description.sizes_set.contains(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER);
+  return scaled ? std::optional(Metric::tensor_fp4) : std::nullopt;
+}
+
+template <typename Handle, typename Object>
+cublasStatus_t create(Handle* handle, Object object) {
+  static std::deque<Object> objects;
+  *handle = reinterpret_cast<Handle>(&objects.emplace_back(std::move(object)));
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+std::size_t cublasLtGetVersion() { return 130100; }
+cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) { return create(handle, 0); }
+cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* handle) { return create(handle, 0); }
+cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* handle, cublasComputeType_t compute, cudaDataType_t) {
+  return create(handle, Description{compute});
+}
+cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* handle, cudaDataType type, std::uint64_t rows,
+                                          std::uint64_t columns, std::int64_t leading) {
+  return leading < static_cast<std::int64_t>(rows) ? CUBLAS_STATUS_INVALID_VALUE
+                                                   : create(handle, Layout{type, rows, columns});
+}
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t handle, cublasLtMatmulDescAttributes_t attribute,
+                                              const void*, std::size_t size) {
+  reinterpret_cast<Description*>(handle)->sizes_set[attribute] = size;
+  return attribute == CUBLASLT_MATMUL_DESC_FAST_ACCUM && size != 1 ? CUBLAS_STATUS_INVALID_VALUE
+                                                                   : CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t, cublasLtMatmulDesc_t description,
+                                              cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
+                                              cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t,
+                                              cublasLtMatmulPreference_t, int,
+                                              cublasLtMatmulHeuristicResult_t results[], int* count) {
+  const bool fits = laid_out(a).rows == laid_out(b).rows && laid_out(c).rows == laid_out(a).columns &&
+                    laid_out(c).columns == laid_out(b).columns;
+  if (!fits) return CUBLAS_STATUS_INVALID_VALUE;
+  const auto metric = metric_of(described(description), laid_out(a).type);
+  if (!metric) return CUBLAS_STATUS_NOT_SUPPORTED;
+  *count = 3;
+  for (int rank = 0; rank < *count; ++rank) {
+    results[rank] = {.algo = {{static_cast<std::uint64_t>(rank), static_cast<std::uint64_t>(*metric)}}};
+  }
+  return CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* algorithm,
+                                                 cublasLtMatmulAlgoCapAttributes_t, void* buffer, std::size_t size,
+                                                 std::size_t*) {
+  const std::uint64_t flags =
+      static_cast<Metric>(algorithm->data[1]) == Metric::tensor_fp64 ? CUBLASLT_NUMERICAL_IMPL_FLAGS_DMMA : 0;
+  std::memcpy(buffer, &flags, size);
+  return CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t, cublasLtMatmulDesc_t, const void*, const void*,
+                              cublasLtMatrixLayout_t a, const void*, cublasLtMatrixLayout_t b, const void*, const void*,
+                              cublasLtMatrixLayout_t, void* d, cublasLtMatrixLayout_t,
+                              const cublasLtMatmulAlgo_t* algorithm, void*, std::size_t, cudaStream_t) {
+  scripted::Gpu& device = scripted::gpu();
+  if (device.error != CUDA_SUCCESS) return CUBLAS_STATUS_EXECUTION_FAILED;
+  if (device.begin("matmul") == scripted::Fault::none)
+    device.contents[std::bit_cast<scripted::Address>(d)] = scripted::valid_matrix;
+  // The library's first pick is not its best.
+  const double cost = std::array{1.1, 1.0, 1.3}.at(algorithm->data[0]);
+  const auto operations = static_cast<double>(2 * laid_out(a).rows * laid_out(a).columns * laid_out(b).columns);
+  device.compute("matmul", static_cast<Metric>(algorithm->data[1]), operations * cost);
+  return CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t, cublasLtMatmulPreferenceAttributes_t,
+                                                    const void*, std::size_t) {
+  return CUBLAS_STATUS_SUCCESS;
+}
+cublasStatus_t cublasLtDestroy(cublasLtHandle_t) { return CUBLAS_STATUS_SUCCESS; }
+cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t) { return CUBLAS_STATUS_SUCCESS; }
+cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t) { return CUBLAS_STATUS_SUCCESS; }
+cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t) { return CUBLAS_STATUS_SUCCESS; }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-named-parameter)

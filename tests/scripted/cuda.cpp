@@ -1,0 +1,214 @@
+// The driver API. The definitions must match cuda.h, which checks our use of it.
+
+#include <sys/mman.h>
+
+#include <cstdio>
+#include <cstring>
+#include <set>
+#include <utility>
+
+#include "scripted/machine.hpp"
+
+using scripted::gpu;
+using scripted::machine;
+
+struct CUfunc_st {
+  std::string name;
+};
+struct CUevent_st {
+  double moment = 0;
+};
+
+namespace {
+
+// From this size on, a buffer is only a pattern.
+constexpr std::size_t large_bytes = std::size_t{16} << 20U;
+
+const nlohmann::json& script_of(CUdevice device) { return machine().gpus.at(static_cast<std::size_t>(device)).script; }
+
+std::size_t gibibytes(const nlohmann::json& number) {
+  return static_cast<std::size_t>(number.get<double>() * (1U << 30U));
+}
+
+std::size_t free_bytes() {
+  return gibibytes(gpu().script.value("free_gib", gpu().script.at("memory_gib"))) - gpu().allocated;
+}
+
+void* reserve(std::size_t bytes) {
+  return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+std::set<const void*> pinned_buffers;
+
+CUresult transfer(const std::string& name, void* to, const void* from, std::size_t bytes, double bytes_per_second) {
+  if (bytes < large_bytes) {
+    std::memcpy(to, from, bytes);
+    return gpu().error;
+  }
+  if (gpu().begin(name) == scripted::Fault::none) {
+    gpu().contents[std::bit_cast<scripted::Address>(to)] = gpu().contents[std::bit_cast<scripted::Address>(from)];
+  }
+  gpu().move(name, static_cast<double>(bytes), bytes_per_second);
+  return gpu().error;
+}
+
+double link_rate(const void* host, std::size_t bytes) {
+  if (bytes >= large_bytes) gpu().link_awake = true;
+  return signalling_rate(gpu().link()).value() * (pinned_buffers.contains(host) ? 0.83 : 0.15);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+CUresult cuDriverGetVersion(int* version) {
+  *version = machine().script.value("driver_version", 13000);
+  return CUDA_SUCCESS;
+}
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  *name = error == CUDA_ERROR_LAUNCH_FAILED   ? "CUDA_ERROR_LAUNCH_FAILED"
+          : error == CUDA_ERROR_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY"
+                                              : nullptr;
+  return CUDA_SUCCESS;
+}
+CUresult cuGetErrorString(CUresult, const char** text) {
+  *text = "scripted error";
+  return CUDA_SUCCESS;
+}
+CUresult cuInit(unsigned) {
+  return machine().script.value("init_error", machine().gpus.empty() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS);
+}
+CUresult cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(machine().gpus.size());
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = ordinal;
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
+  std::snprintf(name, static_cast<std::size_t>(length), "%s", script_of(device).at("name").get<std::string>().c_str());
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
+  std::memset(uuid->bytes, 0xA0 + device, sizeof uuid->bytes);
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetPCIBusId(char* text, int length, CUdevice device) {
+  std::snprintf(text, static_cast<std::size_t>(length), "0000:A%d:00.0", device);
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  const nlohmann::json& script = script_of(device);
+  const std::string capability = script.at("capability");
+  const std::map<CUdevice_attribute, int> values{
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, std::stoi(capability)},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, capability.back() - '0'},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, script.at("sms").get<int>()},
+      {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, script.at("l2_mib").get<int>() << 20U},
+      {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, script.at("clock_mhz").get<int>() * 1000},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, script.at("memory_clock_mhz").get<int>() * 1000},
+      {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, script.at("bus_bits").get<int>()},
+      {CU_DEVICE_ATTRIBUTE_INTEGRATED, script.value("integrated", 0)},
+      {CU_DEVICE_ATTRIBUTE_ECC_ENABLED, script.value("ecc", 0)}};
+  *value = values.at(attribute);
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice device) {
+  *bytes = gibibytes(script_of(device).at("memory_gib"));
+  return CUDA_SUCCESS;
+}
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  scripted::Gpu& chosen = machine().gpus.at(static_cast<std::size_t>(device));
+  chosen.has_context = true;
+  *context = reinterpret_cast<CUcontext>(&chosen);
+  return chosen.script.value("context_error", CUDA_SUCCESS);
+}
+CUresult cuCtxSetCurrent(CUcontext context) {
+  machine().current = reinterpret_cast<scripted::Gpu*>(context);
+  return CUDA_SUCCESS;
+}
+CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = free_bytes();
+  *total = gibibytes(gpu().script.at("memory_gib"));
+  return CUDA_SUCCESS;
+}
+// The product holds one allocation at a time.
+CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
+  if (bytes > free_bytes() || bytes > gibibytes(gpu().script.value("largest_allocation_gib", nlohmann::json(1024)))) {
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+  gpu().allocated += bytes;
+  *address = std::bit_cast<CUdeviceptr>(reserve(bytes));
+  return gpu().error;
+}
+CUresult cuMemFree(CUdeviceptr address) {
+  munmap(scripted::at<void>(address), std::exchange(gpu().allocated, 0));
+  return gpu().error;
+}
+CUresult cuMemHostAlloc(void** memory, std::size_t bytes, unsigned) {
+  *memory = reserve(bytes);
+  pinned_buffers.insert(*memory);
+  return gpu().error;
+}
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned) {
+  *address = std::bit_cast<CUdeviceptr>(memory);
+  return CUDA_SUCCESS;
+}
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, std::size_t bytes, CUstream) {
+  gpu().contents.erase(address);
+  if (bytes < large_bytes) std::memset(scripted::at<void>(address), value, bytes);
+  return gpu().error;
+}
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream) {
+  return transfer("h2d", scripted::at<void>(to), from, bytes, link_rate(from, bytes));
+}
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream) {
+  return transfer("d2h", to, scripted::at<void>(from), bytes, link_rate(to, bytes));
+}
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream) {
+  return transfer("d2d", scripted::at<void>(to), scripted::at<void>(from), bytes,
+                  0.91 * gpu().pins() * gpu().time_share() / 2);
+}
+CUresult cuModuleLoadData(CUmodule* loaded, const void*) {
+  const CUresult status = gpu().script.value("module_error", gpu().error);
+  *loaded = status == CUDA_SUCCESS ? reinterpret_cast<CUmodule>(&gpu()) : nullptr;
+  return status;
+}
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
+  static std::map<std::string, CUfunc_st> functions;
+  *function = &(functions[name] = {name});
+  return scripted::has_kernel(name) ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int, std::size_t) {
+  *blocks = 8;
+  return CUDA_SUCCESS;
+}
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        unsigned, CUstream, void** arguments, void**) {
+  if (gpu().error != CUDA_SUCCESS) return gpu().error;
+  scripted::run_kernel(function->name, blocks, arguments[0]);
+  return CUDA_SUCCESS;  // a kernel's own failure shows only later
+}
+CUresult cuStreamCreate(CUstream* stream, unsigned) {
+  *stream = reinterpret_cast<CUstream>(&gpu());
+  return CUDA_SUCCESS;
+}
+CUresult cuStreamSynchronize(CUstream) { return gpu().wait_until(gpu().now); }
+CUresult cuEventCreate(CUevent* event, unsigned) {
+  static std::deque<CUevent_st> events;
+  *event = &events.emplace_back();
+  return CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent event, CUstream) {
+  event->moment = gpu().now;
+  return gpu().error;
+}
+CUresult cuEventSynchronize(CUevent event) { return gpu().wait_until(event->moment); }
+CUresult cuStreamQuery(CUstream) { return CUDA_ERROR_NOT_READY; }
+CUresult cuCtxResetPersistingL2Cache() { return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
+CUresult cuMemFreeHost(void*) { return CUDA_SUCCESS; }
+CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
+CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
+CUresult cuEventDestroy(CUevent) { return CUDA_SUCCESS; }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-named-parameter)

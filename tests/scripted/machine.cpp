@@ -1,0 +1,79 @@
+#include "scripted/machine.hpp"
+
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+#include "core/device.hpp"
+#include "core/peaks.hpp"
+
+namespace scripted {
+
+using namespace truepeak;
+
+Gpu::Gpu(nlohmann::json gpu_script)
+    : script(std::move(gpu_script)),
+      board_(core::identify(
+          {.name = script.at("name"),
+           .gpu = core::GpuFacts{.capability = script.value("rates_of", script.at("capability").get<std::string>()),
+                                 .sms = script.at("sms")}})) {}
+
+double Gpu::pins() const {
+  return script.at("bus_bits").get<double>() / 8 * script.at("memory_clock_mhz").get<double>() * 2e6;
+}
+
+core::Link Gpu::link() const { return core::parse_link(script.at("link").get<std::string>()).value(); }
+
+Fault Gpu::begin(const std::string& name) {
+  if (!script.contains("fault") || script["fault"].at("work") != name) return Fault::none;
+  if (++faulty_work_seen_ <= script["fault"].value("after", 0)) return Fault::none;
+  const std::string kind = script["fault"].at("kind");
+  if (kind == "crash") error = CUDA_ERROR_LAUNCH_FAILED;
+  if (kind == "ecc") uncorrectable_errors = 1;
+  return kind == "wrong" ? Fault::wrong : kind == "skip" ? Fault::skip : Fault::none;
+}
+
+void Gpu::work(const std::string& name, double seconds, double clock_mhz) {
+  constexpr double launch_seconds = 2e-6;
+  seconds /= script.value("speed", nlohmann::json::object()).value(name, 1.0);
+  if (seconds > script.value("watchdog_seconds", 2.0)) error = CUDA_ERROR_LAUNCH_TIMEOUT;
+  now += seconds + launch_seconds;
+  cycles += (seconds + launch_seconds) * clock_mhz * 1e6;
+}
+
+void Gpu::compute(const std::string& name, core::Metric metric, double operations) {
+  throttled = script.value("throttles", "tensor") == "all" || has_tensor_rating(metric);
+  const double clock_mhz = script.at(throttled ? "throttled_mhz" : "clock_mhz");
+  const double efficiency = name != "matmul" ? 0.997 : metric == core::Metric::fp32 ? 0.78 : 0.96;
+  work(name, operations / (board_.rates.dense.at(metric) * board_.sms * clock_mhz * 1e6 * efficiency * time_share()),
+       clock_mhz);
+}
+
+void Gpu::move(const std::string& name, double bytes, double bytes_per_second) {
+  throttled = false;
+  work(name, bytes / bytes_per_second, script.at("clock_mhz"));
+}
+
+void Gpu::idle(double seconds) {
+  now += seconds;
+  cycles += seconds * script.at(throttled ? "throttled_mhz" : "clock_mhz").get<double>() * 1e6;
+}
+
+CUresult Gpu::wait_until(double moment) {
+  if (moment - waited_until_ > 0.001) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(moment - waited_until_));
+    waited_until_ = moment;
+  }
+  return error;
+}
+
+Machine& machine() {
+  static Machine the_machine = [] {
+    Machine loaded{nlohmann::json::parse(std::getenv("SCRIPTED_MACHINE"))};
+    for (const auto& script : loaded.script.at("gpus")) loaded.gpus.emplace_back(script);
+    return loaded;
+  }();
+  return the_machine;
+}
+
+}  // namespace scripted

@@ -1,0 +1,86 @@
+#pragma once
+
+// A machine that stands in for NVIDIA's driver, NVML and cuBLASLt. The variable SCRIPTED_MACHINE holds
+// its script as JSON; tests/system/machines.py has examples. Work takes the time that the script's
+// clocks and rates imply, on a clock of its own, so a busy host cannot disturb a test's figures.
+
+#include <cuda.h>
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "backends/cuda/bench/memory_kernel.hpp"
+#include "core/board.hpp"
+
+namespace scripted {
+
+using truepeak::cuda::Address;
+
+// What the script's "fault" does to a piece of work.
+enum class Fault { none, wrong, skip };
+
+class Gpu {
+ public:
+  explicit Gpu(nlohmann::json gpu_script);
+
+  // Counts a piece of work, and applies the script's fault if this one is due.
+  Fault begin(const std::string& name);
+  // Lets the work's time pass, at the clock that it implies.
+  void compute(const std::string& name, truepeak::core::Metric metric, double operations);
+  void move(const std::string& name, double bytes, double bytes_per_second);
+  void idle(double seconds);
+  // Sleeps until the host has caught up with this moment of the GPU's time.
+  CUresult wait_until(double moment);
+
+  [[nodiscard]] double pins() const;
+  [[nodiscard]] truepeak::core::Link link() const;
+  [[nodiscard]] double time_share() const { return script.value("time_share", 1.0); }
+
+  nlohmann::json script;
+  double now = 1;
+  double cycles = 0;
+  CUresult error = CUDA_SUCCESS;  // sticky, like a real context's
+  std::uint64_t allocated = 0;
+  std::atomic<bool> has_context = false;
+  std::atomic<bool> throttled = false;
+  std::atomic<bool> link_awake = false;
+  std::atomic<unsigned> uncorrectable_errors = 0;
+  // Large buffers hold no bytes, only the pattern that was last written to them.
+  std::map<Address, truepeak::cuda::Pattern> contents;
+
+ private:
+  void work(const std::string& name, double seconds, double clock_mhz);
+
+  truepeak::core::Board board_;
+  double waited_until_ = 1;
+  int faulty_work_seen_ = 0;
+};
+
+struct Machine {
+  nlohmann::json script;
+  std::deque<Gpu> gpus;
+  Gpu* current = nullptr;
+};
+
+Machine& machine();
+inline Gpu& gpu() { return *machine().current; }
+
+// Device addresses are host pointers here.
+template <typename T>
+T* at(Address address) {
+  return std::bit_cast<T*>(address);
+}
+
+// Does what the kernel of this name would.
+void run_kernel(const std::string& name, unsigned blocks, void* args);
+bool has_kernel(const std::string& name);
+
+// Marks a matrix that a multiply has written.
+constexpr truepeak::cuda::Pattern valid_matrix{1, 0, 1};
+
+}  // namespace scripted

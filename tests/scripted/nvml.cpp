@@ -1,0 +1,130 @@
+// NVML, built against the real nvml.h, so that it also checks telemetry/nvml_abi.hpp. Like an older
+// driver, it lacks some of the newer functions.
+
+#include <nvml.h>
+
+#include <cstddef>
+#include <cstdio>
+#include <cstring>
+
+#include "scripted/machine.hpp"
+#include "telemetry/nvml_abi.hpp"
+
+namespace {
+
+namespace ours = truepeak::telemetry::nvml;
+
+static_assert(ours::success == NVML_SUCCESS && ours::insufficient_size == NVML_ERROR_INSUFFICIENT_SIZE);
+static_assert(ours::sm_clock == NVML_CLOCK_SM && ours::memory_clock == NVML_CLOCK_MEM);
+static_assert(ours::gpu_sensor == NVML_TEMPERATURE_GPU && ours::since_driver_load == NVML_VOLATILE_ECC);
+static_assert(ours::corrected_errors == NVML_MEMORY_ERROR_TYPE_CORRECTED);
+static_assert(ours::uncorrected_errors == NVML_MEMORY_ERROR_TYPE_UNCORRECTED);
+static_assert(ours::instant_power_field == NVML_FI_DEV_POWER_INSTANT &&
+              ours::unsigned_type == NVML_VALUE_TYPE_UNSIGNED_INT);
+static_assert(sizeof(ours::FieldValue) == sizeof(nvmlFieldValue_t));
+static_assert(offsetof(ours::FieldValue, status) == offsetof(nvmlFieldValue_t, nvmlReturn));
+static_assert(offsetof(ours::FieldValue, as_unsigned) == offsetof(nvmlFieldValue_t, value));
+static_assert(ours::Margin{}.version == nvmlMarginTemperature_v1 && ours::Temperature{}.version == nvmlTemperature_v1);
+static_assert(offsetof(ours::Temperature, celsius) == offsetof(nvmlTemperature_t, temperature));
+
+scripted::Gpu& gpu_of(nvmlDevice_t device) { return *std::bit_cast<scripted::Gpu*>(device); }
+
+// What the script lacks is not supported, as on a GeForce.
+template <typename Value>
+nvmlReturn_t from_script(nvmlDevice_t device, const char* key, Value* value, double scale = 1) {
+  const nlohmann::json& script = gpu_of(device).script;
+  if (!script.contains(key)) return NVML_ERROR_NOT_SUPPORTED;
+  *value = static_cast<Value>(script.at(key).get<double>() * scale);
+  return NVML_SUCCESS;
+}
+
+template <typename Value, typename Given>
+nvmlReturn_t give(Value* value, Given given) {
+  *value = static_cast<Value>(given);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t give_text(char* text, unsigned length, const char* given) {
+  std::snprintf(text, length, "%s", given);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t find_gpu(char digit, nvmlDevice_t* device) {
+  *device = std::bit_cast<nvmlDevice_t>(&scripted::machine().gpus.at(static_cast<std::size_t>(digit - '0')));
+  return NVML_SUCCESS;
+}
+
+truepeak::core::Link max_link(nvmlDevice_t device) {
+  return truepeak::core::parse_link(gpu_of(device).script.at("max_link").get<std::string>()).value();
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+nvmlReturn_t nvmlInit_v2() { return scripted::machine().script.value("nvml_error", NVML_SUCCESS); }
+const char* nvmlErrorString(nvmlReturn_t) { return "Driver/library version mismatch"; }
+nvmlReturn_t nvmlSystemGetDriverVersion(char* text, unsigned length) { return give_text(text, length, "580.00.01"); }
+nvmlReturn_t nvmlDeviceGetHandleByUUID(const char* uuid, nvmlDevice_t* device) {
+  return find_gpu(uuid[std::strlen("GPU-a")], device);
+}
+nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char* address, nvmlDevice_t* device) {
+  return find_gpu(address[std::strlen("0000:A")], device);
+}
+nvmlReturn_t nvmlDeviceGetSerial(nvmlDevice_t, char* text, unsigned length) {
+  return give_text(text, length, "1650000000001");
+}
+nvmlReturn_t nvmlDeviceGetVbiosVersion(nvmlDevice_t, char* text, unsigned length) {
+  return give_text(text, length, "96.00.00.00.01");
+}
+nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned* clock) {
+  return from_script(device, type == NVML_CLOCK_MEM ? "memory_clock_mhz" : "clock_mhz", clock);
+}
+nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t, unsigned* clock) {
+  return from_script(device, "clock_mhz", clock);
+}
+nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned* power) {
+  return from_script(device, gpu_of(device).throttled ? "throttled_w" : "light_load_w", power, 1000);
+}
+nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned* limit) {
+  return from_script(device, "limit_w", limit, 1000);
+}
+nvmlReturn_t nvmlDeviceGetPowerManagementDefaultLimit(nvmlDevice_t device, unsigned* limit) {
+  return from_script(device, "default_limit_w", limit, 1000);
+}
+nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t, unsigned* celsius) {
+  return from_script(device, "celsius", celsius);
+}
+nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long* reasons) {
+  return from_script(device, "reasons", reasons, gpu_of(device).throttled ? 1 : 0);
+}
+// An idle link trains down.
+nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t device, unsigned* generation) {
+  return give(generation, gpu_of(device).link_awake ? gpu_of(device).link().generation : 1);
+}
+nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t device, unsigned* lanes) {
+  return give(lanes, gpu_of(device).link().lanes);
+}
+nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t device, unsigned* generation) {
+  return give(generation, max_link(device).generation);
+}
+nvmlReturn_t nvmlDeviceGetMaxPcieLinkWidth(nvmlDevice_t device, unsigned* lanes) {
+  return give(lanes, max_link(device).lanes);
+}
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned* count, nvmlProcessInfo_t*) {
+  *count = gpu_of(device).script.value("other_processes", 0U) + (gpu_of(device).has_context ? 1U : 0U);
+  return *count > 0 ? NVML_ERROR_INSUFFICIENT_SIZE : NVML_SUCCESS;
+}
+nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t type, nvmlEccCounterType_t,
+                                         unsigned long long* count) {
+  if (gpu_of(device).script.value("ecc", 0) == 0) return NVML_ERROR_NOT_SUPPORTED;
+  return give(count, type == NVML_MEMORY_ERROR_TYPE_UNCORRECTED ? gpu_of(device).uncorrectable_errors.load() : 3U);
+}
+nvmlReturn_t nvmlDeviceGetPcieReplayCounter(nvmlDevice_t device, unsigned* count) {
+  return give(count, 7 + (gpu_of(device).link_awake ? gpu_of(device).script.value("replays", 0) : 0));
+}
+nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned* correctable, unsigned* uncorrectable,
+                                       unsigned* pending, unsigned* failed) {
+  *uncorrectable = *pending = *failed = 0;
+  return from_script(device, "remapped_rows", correctable);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-named-parameter)

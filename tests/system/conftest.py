@@ -1,0 +1,106 @@
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+from referencing import Registry, Resource
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+SCRIPTED = BUILD / "tests" / "libscripted_driver.so"
+SCHEMAS = {path.name: json.loads(path.read_text()) for path in (ROOT / "docs" / "schema").glob("*.json")}
+REGISTRY = Registry().with_resources((name, Resource.from_contents(schema)) for name, schema in SCHEMAS.items())
+
+
+def keys_in(value):
+    """The keys of a document or a schema, except those of the free-form maps."""
+    if isinstance(value, list):
+        return set().union(*map(keys_in, value))
+    if not isinstance(value, dict):
+        return set()
+    return set(value).union(*(keys_in(v) for k, v in value.items() if k not in {"params", "details", "libraries"}))
+
+
+def validated(text):
+    document = json.loads(text)
+    schema = SCHEMAS[document["kind"] + ".json"]
+    Draft202012Validator(schema, registry=REGISTRY).validate(document)
+    # The schemas let readers meet unknown fields, but we must not write any.
+    assert keys_in(document) <= keys_in([schema, SCHEMAS["common.json"]])
+    return document
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+    saved: dict | None
+
+    @property
+    def text(self):
+        """Standard output without its line wrapping."""
+        return " ".join(self.out.split())
+
+    @property
+    def device(self):
+        return self.saved["devices"][0]
+
+    @property
+    def results(self):
+        return {result["id"]: result for result in self.device["results"]}
+
+    def steps(self, benchmark):
+        return {step["cause"]: step["to"] / step["from"] for step in self.results[benchmark]["ledger"]["steps"]}
+
+    def verdict(self, benchmark):
+        return self.results[benchmark]["ledger"]["verdict"]
+
+
+class Machine:
+    """Runs truepeak on a made-up machine, which has no GPU and no driver until it is given them."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.saved = folder / "saved.json"
+        absent = str(folder / "absent.so")
+        self.env = os.environ | {"TRUEPEAK_SYSTEM_ROOT": str(folder / "root"), "TRUEPEAK_CUDA_DRIVER": absent}
+        self.env |= {"TRUEPEAK_NVML": absent, "TRUEPEAK_CUBLASLT": absent}
+
+    def with_gpus(self, *gpus, without=(), **script):
+        self.env["SCRIPTED_MACHINE"] = json.dumps({"gpus": gpus, **script})
+        for library in {"CUDA_DRIVER", "NVML", "CUBLASLT"} - set(without):
+            self.env["TRUEPEAK_" + library] = str(SCRIPTED)
+        return self
+
+    def with_files(self, files):
+        for name, text in files.items():
+            path = self.folder / "root" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text + "\n")
+        return self
+
+    def with_card_on_the_bus(self):
+        card = "sys/bus/pci/devices/0000:a0:00.0/"
+        return self.with_files({card + "vendor": "0x10de", card + "class": "0x030200"})
+
+    def start(self, *arguments, save=True, **options):
+        self.saved.unlink(missing_ok=True)
+        command = [BUILD / "truepeak", *arguments, *(["--json", self.saved] if save else [])]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        return subprocess.Popen(command, env=self.env, cwd=self.folder, text=True, **options)
+
+    def finish(self, process):
+        out, err = process.communicate(timeout=300)
+        return Outcome(process.returncode, out, err, validated(self.saved.read_text()) if self.saved.exists() else None)
+
+    def run(self, *arguments, **options):
+        return self.finish(self.start(*arguments, **options))
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)

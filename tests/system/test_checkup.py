@@ -1,0 +1,121 @@
+"""The check-up on scripted boards that work."""
+
+import pytest
+from machines import B200, FUTURE, H100, LAPTOP, MIG_SLICE, RTX_5090
+
+
+def ids_with(outcome, status):
+    return {name for name, result in outcome.results.items() if result["status"] == status}
+
+
+def test_a_healthy_h100(machine):
+    outcome = machine.with_gpus(H100).run()
+    assert (outcome.status, outcome.err, outcome.saved["complete"]) == (0, "", True)
+    assert outcome.out.startswith("NVIDIA H100 80GB HBM3: healthy. 27 results verified")
+    assert ids_with(outcome, "unavailable") == {"tensor.fp4", "gemm.fp4", "gemm.fp8.acc16"}
+    assert all("sustained" in outcome.results[name] for name in ids_with(outcome, "measured"))
+
+    bf16 = outcome.results["tensor.bf16"]
+    assert bf16["sustained"]["value"] == pytest.approx(132 * 4096 * 1400e6 * 0.997, rel=1e-3)
+    assert bf16["sustained"]["clock_mhz"] == pytest.approx(1400, rel=1e-3)
+    assert outcome.steps("tensor.bf16")["power-cap"] == pytest.approx(1400 / 1830, rel=1e-3)
+    assert outcome.results["memory.copy"]["sustained"]["value"] == pytest.approx(0.915 * 3352.3e9, rel=2e-3)
+    assert outcome.results["gemm.fp64"]["metric"] == "tensor.fp64"
+    assert outcome.results["gemm.bf16"]["evidence"]["details"]["algorithm_rank"] == 2
+    assert outcome.results["pcie.h2d"]["evidence"]["details"]["pageable_rate"] == pytest.approx(0.15 * 63e9, rel=0.01)
+    assert outcome.results["latency.launch"]["sustained"]["value"] == pytest.approx(8e-6, rel=0.01)
+
+
+def test_a_4_gb_laptop_with_a_display_runs_everything(machine):
+    outcome = machine.with_gpus(LAPTOP).run()
+    assert (outcome.status, outcome.device["verdict"]) == (0, "healthy")
+    assert ids_with(outcome, "unavailable") == {"tensor.fp64", "tensor.fp4", "gemm.fp4", "gemm.fp8.acc16"}
+    assert outcome.results["tensor.bf16"]["params"]["instruction"] == "mma.sync"
+    assert "power-cap" in outcome.steps("gemm.fp16")
+    assert outcome.steps("pcie.h2d")["link"] == 0.5
+
+
+def test_the_saved_run_has_what_a_vendor_asks_for(machine):
+    outcome = machine.with_gpus(H100 | {"replays": 5}).run("run", "pcie.h2d", "--quick")
+    device = outcome.device
+    assert (device["settings"]["serial"], device["settings"]["vbios"]) == ("1650000000001", "96.00.00.00.01")
+    assert device["gpu"]["pci_address"] == "0000:A0:00.0"
+    assert device["health"]["after"]["rows_remapped_correctable"] == 2
+    assert device["health"]["growth"] == {"ecc_corrected": 0, "ecc_uncorrected": 0, "pcie_replays": 5}
+    assert "PCIe packets sent again during this run: 5" in outcome.text
+    assert "sustained" not in outcome.results["pcie.h2d"]
+
+
+@pytest.mark.parametrize(("gpu", "needed"), [(B200, "tcgen05"), (RTX_5090, "block-scaled")])
+def test_an_untested_instruction_is_left_to_the_library(machine, gpu, needed):
+    outcome = machine.with_gpus(gpu).run("run", "tensor", "gemm.fp4", "--quick")
+    assert outcome.status == 0
+    assert needed in outcome.results["tensor.fp4"]["reason"]
+    assert "see gemm.fp4" in outcome.text
+    assert outcome.verdict("gemm.fp4") == "healthy"
+
+
+def test_a_mig_slice_has_its_own_peaks(machine):
+    outcome = machine.with_gpus(MIG_SLICE).run("run", "tensor.bf16", "memory.read", "--quick")
+    assert outcome.device["uuid"].startswith("MIG-")
+    assert outcome.results["tensor.bf16"]["peak"] == 16 * 4096 * 1980e6
+    assert outcome.results["memory.read"]["peak"] == pytest.approx(3352.3e9 / 8, rel=1e-3)
+    assert "MIG slice: its peaks come from what the driver reports" in outcome.text
+    assert outcome.device["verdict"] == "healthy"
+
+
+def test_a_board_newer_than_the_catalog_is_measured_but_not_judged(machine):
+    outcome = machine.with_gpus(FUTURE).run("run", "fp32", "memory.read", "--quick")
+    assert (outcome.verdict("fp32"), outcome.verdict("memory.read")) == ("unknown", "healthy")
+    assert "peak" not in outcome.results["fp32"]
+    assert "The catalog lacks this board" in outcome.text
+
+
+def test_a_soak_lasts_its_duration_and_shows_drift(machine):
+    outcome = machine.with_gpus(H100).run("run", "fp32", "--duration", "0.1min")
+    assert outcome.results["fp32"]["sustained"]["seconds"] == pytest.approx(6, abs=0.1)
+    assert "drift" in outcome.out
+
+
+@pytest.mark.parametrize("data", ["zeros", "ones"])
+def test_constant_data_is_recorded(machine, data):
+    outcome = machine.with_gpus(H100).run("run", "tensor.fp8", "memory", "pcie", "--quick", "--data", data)
+    assert outcome.status == 0
+    assert {result["params"]["data"] for result in outcome.results.values()} == {data}
+
+
+@pytest.mark.parametrize(
+    ("selection", "ordinals"),
+    [([], [0]), (["--device", "all"], [0, 1, 2]), (["--device", "2,0,2"], [2, 0]), (["--device", "GPU-A1A1"], [1])],
+)
+def test_choosing_devices(machine, selection, ordinals):
+    outcome = machine.with_gpus(H100, H100, H100).run("run", *selection, "fp32", "--quick", "--expect-gpus", "3")
+    assert outcome.status == 0
+    assert [device["gpu"]["ordinal"] for device in outcome.saved["devices"]] == ordinals
+
+
+def test_the_cpu_beside_a_gpu_runs_only_what_it_has(machine):
+    outcome = machine.with_gpus(H100).run("run", "fp32", "tensor.bf16", "--quick", "--with-cpu", "--fail-on", "failed")
+    assert outcome.status == 0
+    ran = [(device["backend"], [result["id"] for result in device["results"]]) for device in outcome.saved["devices"]]
+    assert ran == [("cuda", ["fp32", "tensor.bf16"]), ("cpu", ["fp32"])]
+
+
+def test_library_overrides_are_ignored_and_named(machine):
+    machine.env["NVIDIA_TF32_OVERRIDE"] = "0"
+    assert "NVIDIA_TF32_OVERRIDE=0 was ignored" in machine.with_gpus(H100).run("run", "gemm.tf32", "--quick").text
+
+
+def test_list_says_why_a_benchmark_is_unavailable(machine):
+    outcome = machine.with_gpus(H100, without=["CUBLASLT"]).run("list")
+    gpu, cpu = ({entry["id"]: entry for entry in device["benchmarks"]} for device in outcome.saved["devices"])
+    assert gpu["tensor.bf16"]["available"]
+    assert "conda install" in gpu["gemm.bf16"]["reason"]
+    assert cpu["pcie.h2d"]["reason"] == "it needs an NVIDIA GPU"
+    assert "In the catalog as 'H100 SXM'" in outcome.out
+
+
+def test_a_device_name_cannot_command_the_terminal(machine):
+    machine.with_gpus(FUTURE | {"name": "GPU\x1b[2J\r"})
+    for command in (["list"], ["spec"], ["run", "memory.read", "--quick"]):
+        assert "GPU?[2J?" in machine.run(*command).out

@@ -1,0 +1,102 @@
+import os
+import pty
+import resource
+
+import pytest
+from conftest import validated
+from machines import H100
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "fp61"], "did you mean"),
+        (["run", "tensor.bf61"], "'tensor.bf16'"),
+        (["lits"], "did you mean 'list'"),
+        (["spec", "h100"], "'H100 PCIe'"),
+        (["spec", "voodoo"], "unknown board 'voodoo'"),
+        (["spec", "l4", "--clock", "1.8"], "1.83GHz"),
+        (["--duration", "-1"], "--duration cannot be '-1'"),
+        (["--duration", "nan"], "cannot be"),
+        (["--duration", "3 TFLOPS"], "cannot be"),
+        (["--duration", ""], "cannot be"),
+        (["--quick", "--duration", "1"], "excludes"),
+        (["--data", "twos"], "twos"),
+        (["--device", "gpu0"], "not a device"),
+        (["--fail-on", "slow"], "slow"),
+        (["--expect-gpus", "many"], "many"),
+        (["--frobnicate"], "--frobnicate"),
+    ],
+)
+def test_bad_usage(machine, arguments, message):
+    outcome = machine.run(*arguments)
+    assert (outcome.status, outcome.out, outcome.saved) == (2, "", None)
+    assert outcome.err.startswith("error: ")
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "word"), [(["--help"], "spec"), (["run", "-h"], "--quick"), (["--version"], "truepeak 0.")]
+)
+def test_help_and_version(machine, arguments, word):
+    outcome = machine.run(*arguments, save=False)
+    assert outcome.status == 0
+    assert word in outcome.out
+
+
+@pytest.mark.parametrize("command", [["spec", "l4"], ["list"], ["run", "fp32", "--quick"]])
+def test_json_on_standard_output_is_all_that_is_there(machine, command):
+    assert validated(machine.with_gpus(H100).run(*command, "--json", "-", save=False).out)["kind"] == command[0]
+
+
+@pytest.mark.parametrize("path", ["missing/out.json", ".", ""])
+def test_an_unwritable_path_is_refused_before_measuring(machine, path):
+    outcome = machine.with_gpus(H100).run("--duration", "1h", "--json", path, save=False)
+    assert outcome.status == 2
+    assert f"cannot write '{path}'" in outcome.err
+
+
+def test_a_failed_write_leaves_the_old_file_and_still_prints(machine):
+    old = machine.folder / "old.json"
+    old.write_text("precious")
+    outcome = machine.run(
+        "spec",
+        "l4",
+        "--json",
+        old,
+        save=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert (outcome.status, old.read_text(), list(machine.folder.iterdir())) == (4, "precious", [old])
+    assert "File too large" in outcome.err
+    assert "tensor.bf16" in outcome.out
+
+
+def test_a_closed_pipe_still_saves_the_file(machine):
+    reader, writer = os.pipe()
+    os.close(reader)
+    outcome = machine.run("spec", "l4", stdout=writer)
+    os.close(writer)
+    assert (outcome.status, outcome.saved["kind"]) == (4, "spec")
+
+
+def test_a_link_is_written_through(machine):
+    link = machine.folder / "latest.json"
+    link.symlink_to("real.json")
+    machine.run("spec", "l4", "--json", link, save=False)
+    assert link.is_symlink()
+    assert validated((machine.folder / "real.json").read_text())["kind"] == "spec"
+
+
+@pytest.mark.parametrize(("no_colour", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_progress_and_colour(machine, no_colour, coloured):
+    machine.env |= {"TERM": "xterm", "NO_COLOR": no_colour}
+    ours, theirs = pty.openpty()
+    machine.with_gpus(H100).run("run", "fp32", "--quick", stdout=theirs, stderr=theirs)
+    screen = ""
+    while "unexplained" not in screen:
+        screen += os.read(ours, 65536).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert "] fp32, burst" in screen
+    assert ("\x1b[" in screen) == coloured

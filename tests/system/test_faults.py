@@ -1,0 +1,176 @@
+"""Each fault gives a clear message and the right status, and keeps the results so far."""
+
+import signal
+import time
+
+import pytest
+from machines import H100, RTX_5090
+
+
+def faulty(work, kind, after=0):
+    return H100 | {"fault": {"work": work, "kind": kind, "after": after}}
+
+
+def test_a_gpu_without_a_driver_never_passes_as_a_cpu(machine):
+    outcome = machine.with_card_on_the_bus().run()
+    assert (outcome.status, outcome.out, outcome.saved) == (3, "", None)
+    assert "has an NVIDIA GPU, but NVIDIA's driver is not installed" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("gpus", "script", "message"),
+    [
+        ([H100], {"driver_version": 11040}, "the driver is too old: it supports CUDA 11.4"),
+        ([H100], {"init_error": 803}, "cuInit: CUDA error 803"),
+        ([], {}, "driver sees no GPU"),
+        ([H100 | {"context_error": 2}], {}, "too little memory"),
+        ([H100 | {"module_error": 209}], {}, "no such kernel for compute capability 9.0"),
+    ],
+)
+def test_an_unusable_gpu(machine, gpus, script, message):
+    outcome = machine.with_card_on_the_bus().with_gpus(*gpus, **script).run()
+    assert outcome.status == 3
+    assert message in outcome.err
+    assert "help: " in outcome.err
+    listed = machine.run("list")
+    assert listed.status == 0
+    assert message in listed.text
+
+
+@pytest.mark.parametrize("flags", [["--device", "all"], ["--device", "0"], ["--expect-gpus", "1"]])
+def test_asking_for_a_gpu_where_there_is_none(machine, flags):
+    assert machine.run(*flags).status == 3
+
+
+@pytest.mark.parametrize("flags", [["--device", "1"], ["--device", "GPU-ff"], ["--expect-gpus", "2"]])
+def test_asking_for_a_gpu_that_is_missing(machine, flags):
+    outcome = machine.with_gpus(H100).run(*flags)
+    assert outcome.status == 3
+    assert "1 GPU is visible" in outcome.err
+
+
+def test_one_unusable_gpu_does_not_stop_the_others(machine):
+    outcome = machine.with_gpus(H100 | {"context_error": 46}, H100).run("run", "fp32", "--quick", "--device", "all")
+    assert (outcome.status, outcome.saved["complete"]) == (3, False)
+    assert [device["verdict"] for device in outcome.saved["devices"]] == ["unknown", "healthy"]
+
+
+@pytest.mark.parametrize("how", [{"without": ["NVML"]}, {"nvml_error": 18}])
+def test_without_nvml_the_clock_is_still_counted(machine, how):
+    outcome = machine.with_gpus(H100, **how).run("run", "tensor.bf16")
+    assert (outcome.status, outcome.verdict("tensor.bf16")) == (0, "healthy")
+    assert outcome.steps("tensor.bf16")["clock"] == pytest.approx(1400 / 1830, rel=1e-3)
+    assert "power_w" not in outcome.results["tensor.bf16"]["sustained"]
+    assert "NVML is unavailable" in outcome.text
+
+
+def test_a_missing_library_costs_only_its_benchmarks(machine):
+    outcome = machine.with_gpus(H100, without=["CUBLASLT"]).run("run", "fp32", "gemm", "--quick")
+    assert (outcome.status, outcome.verdict("fp32")) == (0, "healthy")
+    assert "conda install -c conda-forge libcublas" in outcome.text
+
+    named = machine.run("run", "fp32", "gemm.bf16", "--quick")
+    assert (named.status, named.verdict("fp32")) == (3, "healthy")
+    assert "gemm.bf16 is unavailable" in named.err
+    assert machine.run("run", "gemm").status == 3  # nothing was measured
+
+
+@pytest.mark.parametrize("shortage", [{"free_gib": 0.6}, {"largest_allocation_gib": 0.6}])
+def test_too_little_memory(machine, shortage):
+    outcome = machine.with_gpus(H100 | shortage).run("--quick")
+    assert (outcome.status, outcome.device["verdict"]) == (0, "healthy")
+    assert "too little" in outcome.results["memory.copy"]["reason"]
+    assert outcome.verdict("gemm.bf16") == outcome.verdict("pcie.h2d") == "healthy"
+    assert "memory.copy, memory.memcpy: too little" in outcome.text
+
+
+def test_a_launch_that_fails_midway(machine):
+    outcome = machine.with_gpus(faulty("wgmma_bf16", "crash", after=3)).run("run", "fp32", "tensor.bf16", "memory.read")
+    assert (outcome.status, outcome.saved["complete"]) == (1, False)
+    assert outcome.results["fp32"]["status"] == "measured"
+    assert "CUDA_ERROR_LAUNCH_FAILED" in outcome.results["tensor.bf16"]["reason"]
+    assert outcome.results["memory.read"]["reason"] == "not run, because the device failed in tensor.bf16"
+    assert outcome.out.startswith("NVIDIA H100 80GB HBM3: failed.")
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "work", "kind"),
+    [
+        ("fp32", "fma_fp32", "wrong"),
+        ("fp32", "fma_fp32", "skip"),
+        ("tensor.int8", "wgmma_int8", "wrong"),
+        ("gemm.bf16", "matmul", "skip"),
+        ("memory.read", "memory_read", "wrong"),
+        ("memory.read", "memory_read", "skip"),
+        ("memory.write", "memory_write", "skip"),
+        ("memory.copy", "memory_copy", "skip"),
+        ("memory.memcpy", "d2d", "skip"),
+        ("pcie.h2d", "h2d", "skip"),
+        ("pcie.d2h", "d2h", "skip"),
+        ("latency.launch", "add_term", "skip"),
+    ],
+)
+def test_work_that_goes_wrong_after_the_warm_up_fails_and_the_run_goes_on(machine, benchmark, work, kind):
+    outcome = machine.with_gpus(faulty(work, kind, after=2)).run("run", benchmark, "fp64", "--quick")
+    assert (outcome.status, outcome.saved["complete"], outcome.verdict("fp64")) == (1, True, "healthy")
+    assert outcome.results[benchmark]["verified"] is False
+    assert f"Failed {benchmark}: wrong result" in outcome.text
+
+
+def test_a_wrong_result_late_in_a_soak(machine):
+    outcome = machine.with_gpus(faulty("fma_fp32", "wrong", after=100)).run("run", "fp32", "--duration", "1h")
+    assert (outcome.status, outcome.results["fp32"]["status"]) == (1, "failed")
+
+
+def test_a_new_uncorrectable_error_fails_the_run(machine):
+    outcome = machine.with_gpus(faulty("memory_read", "ecc")).run("run", "memory.read", "memory.write", "--quick")
+    assert outcome.status == 1
+    assert "uncorrectable" in outcome.results["memory.read"]["reason"]
+    assert outcome.device["health"]["growth"]["ecc_uncorrected"] == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_keeps_the_results_so_far(machine, number):
+    process = machine.with_gpus(H100).start("run", "tensor.bf16", "--duration", "1h")
+    time.sleep(5)
+    process.send_signal(number)
+    outcome = machine.finish(process)
+    assert (outcome.status, outcome.saved["complete"], outcome.verdict("tensor.bf16")) == (130, False, "healthy")
+    assert "results so far" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("change", "benchmark", "verdict", "cause", "advice"),
+    [
+        ({"time_share": 0.5, "other_processes": 1}, "gemm.bf16", "limited", "shared-device", "1 other process"),
+        ({"limit_w": 400, "throttled_w": 400, "throttled_mhz": 1000}, "tensor.bf16", "limited", "power-cap", "-pl 700"),
+        ({"reasons": 0x20, "throttled_w": 500, "celsius": 88}, "tensor.bf16", "limited", "thermal", "cooling"),
+        ({"reasons": 0x2, "throttled_w": 400}, "tensor.bf16", "limited", "clock-setting", "-rgc"),
+        ({"reasons": 0x88, "throttled_mhz": 495}, "tensor.bf16", "suspect", "hardware-slowdown", "power supply"),
+        ({"link": "gen5x4"}, "pcie.h2d", "suspect", "link", "Reseat"),
+        ({"link": "gen4x16", "max_link": "gen4x16"}, "pcie.d2h", "limited", "link", "gen5x16 slot"),
+        ({"memory_clock_mhz": 1593}, "memory.read", "limited", "memory-clock", "-rmc"),
+        ({"speed": {"wgmma_bf16": 0.9}}, "tensor.bf16", "suspect", "unexplained", "vendor"),
+        ({"speed": {"memory_read": 1.2}}, "memory.read", "impossible", "unexplained", "physical limit"),
+    ],
+)
+def test_a_board_in_a_bad_state_is_told_why(machine, change, benchmark, verdict, cause, advice):
+    outcome = machine.with_gpus(H100 | change).run("run", benchmark, "--duration", "0.3")
+    assert (outcome.verdict(benchmark), outcome.status) == (verdict, int(verdict != "limited"))
+    assert abs(outcome.steps(benchmark)[cause] - 1) > 0.09
+    assert advice in outcome.text
+
+
+@pytest.mark.parametrize(("slot_lanes", "verdict"), [("4", "limited"), ("16", "suspect")])
+def test_the_slot_decides_whether_a_narrow_link_is_a_fault(machine, slot_lanes, verdict):
+    machine.with_card_on_the_bus().with_files({"sys/bus/pci/devices/max_link_width": slot_lanes})
+    outcome = machine.with_gpus(RTX_5090 | {"link": "gen5x4"}).run("run", "pcie.h2d", "--quick")
+    assert outcome.verdict("pcie.h2d") == verdict
+
+
+@pytest.mark.parametrize(("fail_on", "status"), [("suspect,limited", 1), ("failed", 0), ("none", 0)])
+def test_fail_on(machine, fail_on, status):
+    assert (
+        machine.with_gpus(H100 | {"time_share": 0.5}).run("run", "fp32", "--quick", "--fail-on", fail_on).status
+        == status
+    )

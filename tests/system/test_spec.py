@@ -1,0 +1,54 @@
+import csv
+from collections import defaultdict
+
+import pytest
+from conftest import ROOT
+from machines import H100
+
+SPECS = ROOT.parent / "shared" / "specs"
+needs_shared = pytest.mark.skipif(not SPECS.exists(), reason="../shared is absent")
+
+
+def rows_of(name):
+    with (SPECS / name).open() as file:
+        return list(csv.DictReader(file))
+
+
+def peaks_of(outcome):
+    return {peak["metric"]: peak for peak in outcome.saved["peaks"]}
+
+
+@needs_shared
+def test_every_published_figure_is_reproduced(machine):
+    by_board = defaultdict(list)
+    for row in rows_of("published.csv"):
+        by_board[row["board"]].append(row)
+    for board, rows in by_board.items():
+        peaks = peaks_of(machine.run("spec", board))
+        for row in rows:
+            published = float(row["value"]) * (1e9 if row["unit"] == "GB/s" else 1e12)
+            assert peaks[row["metric"]]["sparse" if row["sparse"] == "1" else "dense"] == pytest.approx(
+                published, rel=0.015
+            ), row
+
+
+@needs_shared
+def test_every_known_board_keeps_its_source_and_confidence(machine):
+    ours = {board["name"]: board for board in machine.run("list", "--boards").saved["boards"]}
+    for row in rows_of("boards.csv"):
+        assert (ours[row["name"]]["source"], ours[row["name"]]["confidence"]) == (row["source"], row["confidence"])
+
+
+@pytest.mark.parametrize("clock", ["1000", "1000MHz", "1 GHz", "1.0ghz"])
+def test_peaks_at_another_clock(machine, clock):
+    outcome = machine.run("spec", "h100", "sxm", "--clock", clock)
+    peaks = peaks_of(outcome)
+    assert (peaks["tensor.bf16"]["dense"], peaks["tensor.bf16"]["sparse"]) == (132 * 4096 * 1e9, 132 * 8192 * 1e9)
+    assert "sparse" not in peaks["fp32"]
+    assert peaks["memory"]["dense"] == pytest.approx(3352e9, rel=1e-3)
+    assert "132 SMs x 4096 a cycle x 1000 MHz" in outcome.out
+
+
+def test_without_a_name_it_is_the_local_board(machine):
+    assert machine.run("spec").status == 2
+    assert machine.with_gpus(H100).run("spec").saved["board"]["name"] == "H100 SXM"

@@ -1,0 +1,81 @@
+// Real runs, explained again by today's rules.
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "formats/json.hpp"
+#include "report/terminal.hpp"
+
+namespace truepeak::core {
+namespace {
+
+std::string recording(const std::string& name) {
+  std::ostringstream text;
+  text << std::ifstream(std::filesystem::path(RECORDINGS) / (name + ".json")).rdbuf();
+  return text.str();
+}
+
+class HealthyRecording : public testing::TestWithParam<const char*> {
+ protected:
+  core::Run run = formats::run_from_json(recording(GetParam()));
+  DeviceRun& device = run.devices.at(0);
+};
+
+TEST_P(HealthyRecording, IsHealthyWithLittleUnexplained) {
+  EXPECT_EQ(verdict_of(device), Verdict::healthy);
+  EXPECT_EQ(std::ranges::count_if(device.results, [](const Result& result) { return result.ledger.has_value(); }), 26);
+  for (const Result& result : device.results) {
+    if (!result.ledger || is_pcie(*result.metric)) continue;
+    EXPECT_LE(std::abs(result.ledger->steps.back().change()), in_group(result.id, "gemm") ? 0.05 : 0.02) << result.id;
+  }
+}
+
+TEST_P(HealthyRecording, IsSuspectWithTheSameEvidenceAndHalfTheWork) {
+  for (Result& result : device.results) {
+    if (!result.ledger) continue;
+    auto& measured = std::get<Measured>(result.outcome);
+    for (Sample& sample : (measured.sustained ? *measured.sustained : measured.burst).samples) sample.work /= 2;
+    const double explained = result.ledger->steps.back().from;
+    explain(device.device, result);
+    EXPECT_EQ(result.ledger->verdict, Verdict::suspect) << result.id;
+    EXPECT_EQ(result.ledger->steps.back().from, explained) << result.id;
+  }
+}
+
+TEST_P(HealthyRecording, FitsOneScreen) {
+  const std::string text = report::render(run, {});
+  EXPECT_LE(std::ranges::count(text, '\n'), 24) << text;
+  for (const std::string_view line : split(text, '\n')) EXPECT_LE(line.size(), 80U) << line;
+}
+
+TEST_P(HealthyRecording, SurvivesSavingAgain) {
+  const std::string saved = formats::to_json(run);
+  EXPECT_TRUE(formats::to_json(formats::run_from_json(saved)) == saved);
+}
+
+INSTANTIATE_TEST_SUITE_P(Boards, HealthyRecording, testing::Values("h100", "h100-quick", "h200", "h200-quick"));
+
+TEST(Recordings, ASecondProcessIsNamed) {
+  const core::Run run = formats::run_from_json(recording("h100-shared"));
+  EXPECT_EQ(verdict_of(run.devices.at(0)), Verdict::limited);
+  for (const Result& result : run.devices[0].results) {
+    if (!result.ledger) continue;
+    EXPECT_NE(result.ledger->verdict, Verdict::healthy) << result.id;
+    EXPECT_EQ(std::ranges::count(result.ledger->steps, Cause::shared_device, &Step::cause) +
+                  std::ranges::count(result.ledger->candidates, Cause::shared_device, &Candidate::cause),
+              1)
+        << result.id;
+  }
+}
+
+TEST(Recordings, ACutFileIsBadInput) {
+  EXPECT_THROW(formats::run_from_json(recording("h100").substr(0, 5000)), BadInput);
+}
+
+}  // namespace
+}  // namespace truepeak::core
