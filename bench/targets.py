@@ -81,8 +81,8 @@ def score_checkups(card: Scorecard, full: list[Run], quick: list[Run]) -> None:
 
 
 def score_peers(card: Scorecard, full: list[Run], peers: list[dict[str, Any]]) -> None:
-    """Medians, because the host's PCIe rate moves by a few percent from one second to the next."""
-    for name, least in {"gemm.bf16": 1.04, "memory.copy": 1, "pcie.h2d": 1, "pcie.d2h": 1}.items():
+    """Medians. PCIe is the same driver call on both sides, so the best outcome is a tie within the host's noise."""
+    for name, least in {"gemm.bf16": 1.04, "memory.copy": 1, "pcie.h2d": 0.99, "pcie.d2h": 0.99}.items():
         ours, theirs = median(run.value(name) for run in full), median(peer[name] for peer in peers)
         scale = 1e12 if name == "gemm.bf16" else 1e9
         card.check(f"{name} over PyTorch ({ours / scale:.1f} against {theirs / scale:.1f})", [ours / theirs], least)
@@ -114,8 +114,7 @@ def main() -> int:
     full, quick, peers = [], [], []
     for number in range(options.runs):
         full.append(Run(program, folder / f"checkup-{number}.json"))
-        if number % 2 == 0:
-            peers.append(json.loads(subprocess.check_output(PEERS)))
+        peers.append(json.loads(subprocess.check_output(PEERS)))
         quick.append(Run(program, folder / f"quick-{number}.json", "--quick"))
     (folder / "pytorch.json").write_text(json.dumps(peers))
 

@@ -35,11 +35,16 @@ is_usable_toolkit() {
     { [[ -e $root/include/cublasLt.h ]] || compgen -G "$root/targets/*/include/cublasLt.h" >/dev/null; }
 }
 
+is_too_old_for_cuda_13() {
+  nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null |
+    awk -F, '$1 + 0 > 0 && ($1 + 0 < 580 || $2 + 0 < 7.5) { old = 1 } END { exit !old }'
+}
+
 # Prints the path of an nvcc of 12.8 or later that has cuBLASLt's headers.
 need_nvcc() {
   local own=$PWD/.deps/cuda/bin/nvcc nvcc
   local candidates=("$own")
-  [[ -n ${TRUEPEAK_OWN_TOOLKIT:-} ]] || candidates+=("$(command -v nvcc || true)" /usr/local/cuda/bin/nvcc)
+  [[ -n ${TRUEPEAK_OWN_TOOLKIT:-} ]] || is_too_old_for_cuda_13 || candidates+=("$(command -v nvcc || true)" /usr/local/cuda/bin/nvcc)
   for nvcc in "${candidates[@]}"; do
     if is_usable_toolkit "$nvcc"; then
       echo "$nvcc"

@@ -29,7 +29,7 @@ int power_rank(const Entry* entry) {
   const bool by_library = core::in_group(entry->benchmark.id, "gemm");
   if (metric && has_tensor_rating(*metric)) return by_library ? 0 : 1;
   if (by_library || metric == core::Metric::tensor_fp64) return 2;
-  return metric && is_compute(*metric) ? 3 : 4;
+  return metric == core::Metric::fp64 || metric == core::Metric::fp16 ? 3 : 4;
 }
 
 class Checkup {

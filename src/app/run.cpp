@@ -65,8 +65,7 @@ RunOutcome run(const RunRequest& request, const Observer& observer) {
       outcome.run.devices.push_back({.device = gpu, .error = error.what()});
       outcome.run.complete = false;
       outcome.unmet.emplace_back(
-          fmt::format("GPU {} ({}) cannot be used: {}", gpu.gpu->ordinal, gpu.name, error.what()),
-          "`nvidia-smi` shows whether another process holds it");
+          fmt::format("GPU {} ({}) cannot be used: {}", gpu.gpu->ordinal, gpu.name, error.what()), error.help());
     }
     since = {};
   }

@@ -92,7 +92,13 @@ void imply_run(std::vector<std::string>& arguments) {
   const std::string first = arguments.empty() ? "-" : arguments.front();
   if (std::ranges::count(commands, first) > 0 || first == "-h" || first == "--help" || first == "--version") return;
   if (first.starts_with('-')) {
-    arguments.insert(arguments.begin(), "run");
+    // Flags may also come before their command.
+    const auto command = std::ranges::find_first_of(arguments, commands);
+    if (command == arguments.end() || *std::prev(command) == "--json") {
+      arguments.insert(arguments.begin(), "run");
+    } else {
+      std::rotate(arguments.begin(), command, std::next(command));
+    }
     return;
   }
   const auto nearest = core::nearest_names(first, commands);
@@ -140,6 +146,10 @@ Options parse_options(std::vector<std::string> arguments) {
     return {PrintCommand{version.what() + std::string("\n")}};
   } catch (const CLI::ParseError& error) {
     throw core::BadInput(error.what(), fmt::format("see `truepeak {} --help`", command_name));
+  }
+  if (options.json_path == "/dev/stdout") options.json_path = "-";
+  if (options.json_path.value_or("").starts_with("--")) {
+    throw core::BadInput(fmt::format("--json needs a file, not '{}'", *options.json_path), "- is standard output");
   }
   if (!name_words.empty()) spec.name = fmt::format("{}", fmt::join(name_words, " "));
   if (*run_command) options.command = run;

@@ -75,6 +75,10 @@ std::optional<std::string> doubt(const Evidence& e) {
     return "The rate per cycle of this hardware is not confirmed, so the peak may be wrong.";
   }
   if (is_compute(e.metric) && !e.clock_mhz) return "The clock could not be counted.";
+  if (e.by_library() && e.board.segment == Segment::cpu) return "OpenBLAS's speed depends much on how it was built.";
+  if (is_memory(e.metric) && e.sms_are_slow()) return "The SMs ran too slowly to be sure of keeping the memory busy.";
+  if (is_memory(e.metric) && e.board.segment == Segment::embedded)
+    return "The power mode sets this module's memory clock; `nvpmodel -q` shows it.";
   if (is_pcie(e.metric) && !e.conditions.link)
     return "Without NVML the link is unknown, and it may be slower than the board's.";
   if (link_may_be_shared(e)) return "Other work shares this device, and perhaps its link.";
@@ -98,7 +102,8 @@ void judge(const Evidence& e, std::span<const Finding> findings, Ledger& ledger)
   } else if (limited) {
     ledger.verdict = Verdict::limited;
   } else {
-    ledger.verdict = excuse ? Verdict::unknown : Verdict::healthy;
+    ledger.verdict =
+        excuse || std::ranges::any_of(findings, &Finding::inconclusive) ? Verdict::unknown : Verdict::healthy;
   }
   if (too_high) ledger.candidates = excess_candidates(e);
   if (too_low || link_may_be_shared(e)) ledger.candidates = shortfall_candidates(e);
@@ -125,7 +130,8 @@ Ledger account_for(const Evidence& evidence, double got) {
   for (const Finding& finding : findings) {
     ledger.steps.push_back({finding.cause, rate, rate * finding.kept, finding.basis, finding.evidence});
     rate *= finding.kept;
-    if (finding.degraded || finding.recoverable > worth_advice_above) ledger.advice.push_back(finding.advice);
+    if (finding.degraded || finding.inconclusive || finding.recoverable > worth_advice_above)
+      ledger.advice.push_back(finding.advice);
   }
   ledger.steps.push_back({Cause::unexplained, rate, got, Basis::measured, "what the other steps leave"});
   judge(evidence, findings, ledger);

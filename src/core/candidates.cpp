@@ -11,7 +11,7 @@ std::vector<Candidate> shortfall_candidates(const Evidence& e) {
                                                     : "run again once `nvidia-smi` shows no other process"};
   std::vector<Candidate> found;
   if (others) found.push_back(sharing);
-  if (!is_compute(e.metric) && e.clock_mhz.value_or(e.board.boost_mhz) < 0.7 * e.board.boost_mhz) {
+  if (!is_compute(e.metric) && e.sms_are_slow()) {
     found.push_back({Cause::clock, "the SMs ran far below their boost clock; `truepeak run fp32` says why"});
   }
   if (is_pcie(e.metric)) {

@@ -19,7 +19,7 @@ bool same_size(const Board& board, const GpuFacts& gpu) {
 
 // A capability does not fix the rates, so go by the name, and trust only what its classes agree on.
 RateClass guess_rates(std::string_view name, const std::string& capability) {
-  const std::string_view suffix = contains(name, "GTX") ? "-gtx" : contains(name, "GeForce") ? "-geforce" : "-pro";
+  const std::string_view suffix = !contains(name, "GeForce") ? "-pro" : contains(name, "RTX") ? "-geforce" : "-gtx";
   std::vector<RateClass> classes;
   std::ranges::copy_if(rate_classes(), std::back_inserter(classes),
                        [&](const RateClass& rates) { return rates.capability == capability; });
@@ -27,7 +27,7 @@ RateClass guess_rates(std::string_view name, const std::string& capability) {
 
   const auto named = std::ranges::find(classes, capability + std::string(suffix), &RateClass::name);
   RateClass guess = named == classes.end() ? classes.front() : *named;
-  if (guess.name.ends_with("-geforce")) return guess;
+  if (contains(name, "GeForce")) return guess;
   for (const RateClass& other : classes) {
     for (const auto& [metric, rate] : guess.dense) {
       if (!other.dense.contains(metric) || other.dense.at(metric) != rate) guess.unconfirmed.insert(metric);
@@ -51,7 +51,7 @@ Board from_driver(const Device& device, const Board* relative) {
               .boost_mhz = gpu.clock_mhz,
               .memory_gb = std::round(static_cast<double>(gpu.memory_bytes) / gibibyte),
               .l2_mb = static_cast<double>(gpu.l2_bytes) / mebibyte,
-              .pcie = device.settings.max_link,
+              .pcie = relative != nullptr ? relative->pcie : device.settings.max_link,
               .source = "the driver"};
   // Integrated GPUs misreport their memory's clock and width.
   if (!gpu.integrated && gpu.bus_bits > 0 && gpu.memory_clock_mhz > 0) {

@@ -22,7 +22,10 @@ struct Evidence {
   Conditions conditions;
   std::optional<double> time_share;
   bool ecc = false;
+  std::optional<double> highest_memory_clock_mhz;  // as this very board reports it
 
+  // So slow that the SMs may not keep the memory or the link busy.
+  [[nodiscard]] bool sms_are_slow() const { return clock_mhz.value_or(board.boost_mhz) < 0.7 * board.boost_mhz; }
   [[nodiscard]] bool by_library() const { return in_group(benchmark, "gemm"); }
 };
 

@@ -51,16 +51,18 @@ void explain(const Device& device, Result& result) {
 
   const Window& window = measured->sustained ? *measured->sustained : measured->burst;
   const Figure figure = main_figure(*measured, unit_of(result.metric));
-  result.ledger = account_for({.board = board,
-                               .settings = device.settings,
-                               .benchmark = result.id,
-                               .metric = *result.metric,
-                               .sustained = measured->sustained.has_value(),
-                               .clock_mhz = figure.clock_mhz,
-                               .conditions = conditions_of(window.readings),
-                               .time_share = window.time_share,
-                               .ecc = device.gpu && device.gpu->ecc},
-                              figure.value);
+  result.ledger =
+      account_for({.board = board,
+                   .settings = device.settings,
+                   .benchmark = result.id,
+                   .metric = *result.metric,
+                   .sustained = measured->sustained.has_value(),
+                   .clock_mhz = figure.clock_mhz,
+                   .conditions = conditions_of(window.readings),
+                   .time_share = window.time_share,
+                   .ecc = device.gpu && device.gpu->ecc,
+                   .highest_memory_clock_mhz = device.gpu ? std::optional(device.gpu->memory_clock_mhz) : std::nullopt},
+                  figure.value);
 }
 
 }  // namespace truepeak::core

@@ -11,6 +11,10 @@ std::optional<std::uint64_t> growth(std::optional<std::uint64_t> before, std::op
   return *after - *before;
 }
 
+bool has_bad_rows(const Health& health) {
+  return health.after.remap_pending.value_or(false) || health.after.remap_failed.value_or(false);
+}
+
 std::vector<std::string> warnings_of(const Health& health) {
   std::vector<std::string> warnings;
   const auto note_growth = [&](std::optional<std::uint64_t> ErrorCounts::*counter, std::string_view what) {
@@ -31,7 +35,7 @@ std::vector<std::string> warnings_of(const Health& health) {
 }
 
 Verdict verdict_of(const DeviceRun& run) {
-  Verdict gravest = Verdict::unknown;
+  Verdict gravest = run.health && has_bad_rows(*run.health) ? Verdict::suspect : Verdict::unknown;
   bool in_doubt = false;
   for (const Result& result : run.results) {
     if (result.ledger) gravest = std::min(gravest, result.ledger->verdict);

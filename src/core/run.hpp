@@ -30,6 +30,9 @@ struct Health {
   ErrorCounts after;
 };
 
+// Memory that is known to be bad is still in use.
+bool has_bad_rows(const Health& health);
+
 // Sentences on what the counters show; none for a clean board.
 std::vector<std::string> warnings_of(const Health& health);
 
@@ -42,8 +45,8 @@ struct DeviceRun {
   std::vector<Result> results;
 };
 
-// The gravest verdict among the results; a failed one counts as suspect. A device is not called healthy
-// while a result that has a peak could not be judged.
+// The gravest verdict among the results; a failed one, or bad memory rows, count as suspect. A device is not called
+// healthy while a result that has a peak could not be judged.
 Verdict verdict_of(const DeviceRun& run);
 
 struct Host {

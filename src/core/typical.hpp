@@ -15,8 +15,8 @@ struct Typical {
   std::string source;
 };
 
-// The row of data/typical.tsv that fits the board most closely. `subject` is a benchmark's id, "ecc"
-// or "clock"; a row for a group ("gemm") stands in for members that have none.
+// The row of data/typical.tsv that fits the board most closely. `subject` is a benchmark's id, "ecc",
+// "clock" or "base_clock"; a row for a group ("gemm") stands in for members that have none.
 std::optional<Typical> typical(const Board& board, std::string_view subject);
 
 }  // namespace truepeak::core

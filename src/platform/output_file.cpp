@@ -14,7 +14,12 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void fail(int code) { throw std::system_error(code, std::generic_category()); }
 
-bool is_stream(const fs::path& path) { return fs::is_other(fs::status(path)); }
+// An open descriptor may lead to a plain file, such as a log that the shell appends to.
+bool is_stream(const fs::path& path) {
+  const std::string name = path.string();
+  return fs::is_other(fs::status(path)) || name.starts_with("/dev/std") || name.starts_with("/dev/fd/") ||
+         name.starts_with("/proc/");
+}
 
 // Renaming onto a symbolic link would replace the link, not the file behind it.
 fs::path follow_links(fs::path path) {
@@ -27,7 +32,7 @@ fs::path scratch_beside(const fs::path& target) {
 }
 
 void write_whole(const fs::path& path, std::string_view bytes) {
-  std::FILE* file = std::fopen(path.string().c_str(), "wb");
+  std::FILE* file = std::fopen(path.string().c_str(), "ab");
   if (file == nullptr) fail(errno);
   try {
     write_stream(file, bytes);

@@ -55,7 +55,14 @@ std::string loss_cell(const Result& result, const Style& style) {
   const core::Step* loss = result.ledger ? largest_loss(*result.ledger) : nullptr;
   const core::Verdict verdict = result.ledger ? result.ledger->verdict : core::Verdict::unknown;
   const bool flagged = verdict < core::Verdict::healthy;
-  std::string text = loss != nullptr ? fmt::format("{} {:.0f}%", short_name(loss->cause), -100 * loss->change()) : "";
+  std::string text;
+  if (loss != nullptr) {
+    // A board that beats the typical ceiling has lost only what is left of it.
+    const double end =
+        loss->cause == core::Cause::practical_ceiling ? std::max(loss->to, result.ledger->steps.back().to) : loss->to;
+    if (const double lost = 1 - end / loss->from; lost >= 0.01)
+      text = fmt::format("{} {:.0f}%", short_name(loss->cause), 100 * lost);
+  }
   if (flagged) text += "!";
   const std::string padding(text.size() < 12 ? 12 - text.size() : 0, ' ');
   return (flagged ? paint(text, verdict, style) : text) + padding;
@@ -64,8 +71,8 @@ std::string loss_cell(const Result& result, const Style& style) {
 class Table {
  public:
   Table(const core::DeviceRun& run, const Style& style) : run_(run), style_(style), rows_(rows_of(run)) {
-    sustained_ =
-        std::ranges::any_of(run.results, [](const Result& r) { return r.measured() && r.measured()->sustained; });
+    sustained_ = std::ranges::any_of(
+        run.results, [](const Result& r) { return r.measured() != nullptr && r.measured()->sustained; });
   }
 
   [[nodiscard]] std::string render() const {
@@ -80,8 +87,8 @@ class Table {
   }
 
  private:
-  [[nodiscard]] std::string line(std::string_view label, std::string_view peak, std::string_view own,
-                                 std::string_view library) const {
+  static std::string line(std::string_view label, std::string_view peak, std::string_view own,
+                          std::string_view library) {
     return without_trailing_spaces(fmt::format("{:<17}{:>5}{}{}", label, peak, own, library)) + "\n";
   }
 

@@ -21,6 +21,12 @@ std::ptrdiff_t count_measured(const core::DeviceRun& run) {
   return std::ranges::count_if(run.results, [](const Result& result) { return result.measured() != nullptr; });
 }
 
+// A format that the board or the library never had is no news.
+bool was_skipped(const Result& result) {
+  const bool never_had = result.id == "gemm.fp8.acc16" || (result.metric && is_compute(*result.metric) && !result.peak);
+  return result.unavailable() && !never_had;
+}
+
 std::string device_title(const core::Device& device, bool one_of_several) {
   if (device.cpu) return fmt::format("{} ({} cores, {})", device.name, device.cpu->cores, device.cpu->instruction_set);
   return one_of_several && device.gpu ? fmt::format("GPU {}, {}", device.gpu->ordinal, device.name) : device.name;
@@ -34,9 +40,13 @@ std::string headline(const core::DeviceRun& run, bool one_of_several, const Styl
   if (measured + failed == 0) return title + ": nothing was measured.\n";
 
   const Verdict verdict = core::verdict_of(run);
+  const auto also = [](std::ptrdiff_t count, const char* what) {
+    return count > 0 ? fmt::format("; {} {}", count, what) : "";
+  };
   return fmt::format("{}: {}. {} result{} verified in {:.0f} s{}.\n", title,
                      paint(failed > 0 ? "failed" : id_of(verdict), verdict, style), measured, measured == 1 ? "" : "s",
-                     std::max(run.seconds, 1.0), failed > 0 ? fmt::format("; {} failed", failed) : "");
+                     std::max(run.seconds, 1.0),
+                     also(failed, "failed") + also(std::ranges::count_if(run.results, was_skipped), "skipped"));
 }
 
 // The result that shows best what is wrong: the gravest verdict, and in it the largest gap.
@@ -100,16 +110,14 @@ std::string summary(const core::DeviceRun& run, const Style& style) {
   return text;
 }
 
-// What did not run or could not be judged. A format that the board or the library never had is no news.
+// What did not run or could not be judged.
 std::string gaps(const core::DeviceRun& run, bool in_full) {
   Reasons failed;
   Reasons unavailable;
   Reasons unjudged;
   for (const Result& result : run.results) {
-    const bool expected =
-        result.id == "gemm.fp8.acc16" || (result.metric && is_compute(*result.metric) && !result.peak);
     if (result.failed()) failed.add(result.id, result.reason());
-    if (result.unavailable() && (in_full || !expected)) unavailable.add(result.id, result.reason());
+    if (in_full ? result.unavailable() : was_skipped(result)) unavailable.add(result.id, result.reason());
     if (!in_full && result.ledger && result.ledger->verdict == Verdict::unknown) {
       std::string why = result.ledger->advice.back();
       why.front() = static_cast<char>(std::tolower(why.front()));

@@ -6,7 +6,7 @@
 #include "backends/cuda/bench/fma.hpp"
 #include "backends/cuda/bench/tensor.hpp"
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the test then fails, as it should
   using namespace truepeak;
   const auto print = [](const cuda::RoundKernel& kernel) {
     fmt::print("{} {:.0f}\n", kernel.name, kernel.operations_per_round);

@@ -18,9 +18,7 @@ Gpu::Gpu(nlohmann::json gpu_script)
            .gpu = core::GpuFacts{.capability = script.value("rates_of", script.at("capability").get<std::string>()),
                                  .sms = script.at("sms")}})) {}
 
-double Gpu::pins() const {
-  return script.at("bus_bits").get<double>() / 8 * script.at("memory_clock_mhz").get<double>() * 2e6;
-}
+double Gpu::pins() const { return script.at("bus_bits").get<double>() / 8 * memory_clock_mhz() * 2e6; }
 
 core::Link Gpu::link() const { return core::parse_link(script.at("link").get<std::string>()).value(); }
 

@@ -37,6 +37,9 @@ class Gpu {
   // Sleeps until the host has caught up with this moment of the GPU's time.
   CUresult wait_until(double moment);
 
+  [[nodiscard]] double memory_clock_mhz() const {
+    return script.value("memory_set_to_mhz", script.at("memory_clock_mhz"));
+  }
   [[nodiscard]] double pins() const;
   [[nodiscard]] truepeak::core::Link link() const;
   [[nodiscard]] double time_share() const { return script.value("time_share", 1.0); }

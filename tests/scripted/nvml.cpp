@@ -77,7 +77,8 @@ nvmlReturn_t nvmlDeviceGetVbiosVersion(nvmlDevice_t, char* text, unsigned length
   return give_text(text, length, "96.00.00.00.01");
 }
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned* clock) {
-  return from_script(device, type == NVML_CLOCK_MEM ? "memory_clock_mhz" : "clock_mhz", clock);
+  return type == NVML_CLOCK_MEM ? give(clock, gpu_of(device).memory_clock_mhz())
+                                : from_script(device, "clock_mhz", clock);
 }
 nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t, unsigned* clock) {
   return from_script(device, "clock_mhz", clock);
@@ -124,7 +125,8 @@ nvmlReturn_t nvmlDeviceGetPcieReplayCounter(nvmlDevice_t device, unsigned* count
 }
 nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned* correctable, unsigned* uncorrectable,
                                        unsigned* pending, unsigned* failed) {
-  *uncorrectable = *pending = *failed = 0;
+  *uncorrectable = *pending = 0;
+  *failed = gpu_of(device).script.value("remap_failed", 0U);
   return from_script(device, "remapped_rows", correctable);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-named-parameter)

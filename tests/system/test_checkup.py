@@ -51,7 +51,7 @@ def test_an_untested_instruction_is_left_to_the_library(machine, gpu, needed):
     outcome = machine.with_gpus(gpu).run("run", "tensor", "gemm.fp4", "--quick")
     assert outcome.status == 0
     assert needed in outcome.results["tensor.fp4"]["reason"]
-    assert "see gemm.fp4" in outcome.text
+    assert "the gemm results stand in" in outcome.text
     assert outcome.verdict("gemm.fp4") == "healthy"
 
 

@@ -1,10 +1,11 @@
 import os
 import pty
 import resource
+import shutil
 
 import pytest
 from conftest import validated
-from machines import H100
+from machines import FUTURE, H100
 
 
 @pytest.mark.parametrize(
@@ -100,3 +101,22 @@ def test_a_terminal_gets_progress_and_colour(machine, no_colour, coloured):
     os.close(theirs)
     assert "] fp32, burst" in screen
     assert ("\x1b[" in screen) == coloured
+
+
+def test_a_log_behind_a_descriptor_is_appended_to(machine):
+    log = machine.folder / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        machine.run("spec", "l4", "--json", "/dev/stderr", save=False, stderr=stream)
+    assert log.read_text().startswith("earlier\n{")
+
+
+def test_flags_may_come_before_the_command(machine):
+    assert machine.run("--clock", "1000", "spec", "l4").saved["peaks"][0]["clock_mhz"] == 1000
+
+
+def test_no_library_is_loaded_from_the_current_folder(machine):
+    machine.with_gpus(FUTURE)
+    shutil.copy(machine.env.pop("TRUEPEAK_CUDA_DRIVER"), machine.folder / "libcuda.so.1")
+    machine.env.pop("LD_LIBRARY_PATH", None)
+    assert FUTURE["name"] not in machine.run("spec").out

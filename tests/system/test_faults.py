@@ -82,6 +82,7 @@ def test_too_little_memory(machine, shortage):
     assert "too little" in outcome.results["memory.copy"]["reason"]
     assert outcome.verdict("gemm.bf16") == outcome.verdict("pcie.h2d") == "healthy"
     assert "memory.copy, memory.memcpy: too little" in outcome.text
+    assert " skipped." in outcome.out.splitlines()[0]
 
 
 def test_a_launch_that_fails_midway(machine):
@@ -129,9 +130,11 @@ def test_a_new_uncorrectable_error_fails_the_run(machine):
     assert outcome.device["health"]["growth"]["ecc_uncorrected"] == 1
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_keeps_the_results_so_far(machine, number):
-    process = machine.with_gpus(H100).start("run", "tensor.bf16", "--duration", "1h")
+    process = machine.with_gpus(H100).start(
+        "run", "tensor.bf16", "--duration", "1h", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    )
     time.sleep(5)
     process.send_signal(number)
     outcome = machine.finish(process)
@@ -149,7 +152,7 @@ def test_an_interruption_keeps_the_results_so_far(machine, number):
         ({"reasons": 0x88, "throttled_mhz": 495}, "tensor.bf16", "suspect", "hardware-slowdown", "power supply"),
         ({"link": "gen5x4"}, "pcie.h2d", "suspect", "link", "Reseat"),
         ({"link": "gen4x16", "max_link": "gen4x16"}, "pcie.d2h", "limited", "link", "gen5x16 slot"),
-        ({"memory_clock_mhz": 1593}, "memory.read", "limited", "memory-clock", "-rmc"),
+        ({"memory_set_to_mhz": 1593}, "memory.read", "limited", "memory-clock", "-rmc"),
         ({"speed": {"wgmma_bf16": 0.9}}, "tensor.bf16", "suspect", "unexplained", "vendor"),
         ({"speed": {"memory_read": 1.2}}, "memory.read", "impossible", "unexplained", "physical limit"),
     ],
@@ -174,3 +177,14 @@ def test_fail_on(machine, fail_on, status):
         machine.with_gpus(H100 | {"time_share": 0.5}).run("run", "fp32", "--quick", "--fail-on", fail_on).status
         == status
     )
+
+
+def test_a_row_that_could_not_be_remapped_is_suspect(machine):
+    outcome = machine.with_gpus(H100 | {"remap_failed": 1}).run("run", "fp32", "--quick")
+    assert (outcome.status, outcome.device["verdict"]) == (1, "suspect")
+    assert "could not be remapped" in outcome.text
+
+
+def test_a_volta_is_not_sent_to_a_cublas_that_dropped_it(machine):
+    machine.with_gpus(H100 | {"name": "Tesla V100-SXM2-32GB", "capability": "7.0"}, without=["CUBLASLT"])
+    assert "cuda-version=12" in machine.run("run", "gemm.fp16").err

@@ -94,6 +94,14 @@ TEST(Verdicts, AnUnconfirmedRateAccusesNobody) {
   EXPECT_EQ(verdict_for(e, 16.5), Verdict::unknown);
 }
 
+TEST(Verdicts, SlowMemoryIsNotBlamedWhereAClockMayExplainIt) {
+  const auto verdict_at_half = [](const Evidence& e) { return account_for(e, *peak(e.board, e.metric) / 2).verdict; };
+  EXPECT_EQ(verdict_at_half(sustained_on("H100 SXM", "memory.read", Metric::memory_read, 1980)), Verdict::suspect);
+  EXPECT_EQ(verdict_at_half(sustained_on("H100 SXM", "memory.read", Metric::memory_read, 1000)), Verdict::unknown);
+  EXPECT_EQ(verdict_at_half(sustained_on("Orin Nano Super", "memory.read", Metric::memory_read, 1020)),
+            Verdict::unknown);
+}
+
 TEST(Verdicts, ASharedDeviceIsLimitedAndItsLinkUnjudged) {
   Evidence e = capped_h100(1500);
   e.time_share = 0.5;

@@ -109,6 +109,7 @@ TEST(Identify, AnUnknownBoardIsSureOnlyOfWhatItsCapabilityFixes) {
   const Board workstation = live("NVIDIA RTX 4500 Ada Generation", "8.9", 60, 23);
   EXPECT_TRUE(workstation.rates.unconfirmed.contains(Metric::tensor_bf16));
   EXPECT_FALSE(workstation.rates.unconfirmed.contains(Metric::fp32));
+  EXPECT_FALSE(peak(live("NVIDIA GeForce MX450", "7.5", 14, 2), Metric::tensor_fp16));
   EXPECT_FALSE(peak(live("NVIDIA X1", "14.0", 200, 400), Metric::fp32));
 }
 

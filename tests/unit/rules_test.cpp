@@ -59,12 +59,15 @@ TEST(Thermal, NeedsMoreThanTheFlagWhileThePowerCapHolds) {
   EXPECT_DOUBLE_EQ(thermal(e)->recoverable, 0.25);
 }
 
-TEST(HardwareSlowdown, IsDegradedOnlyWhereItCostsMuch) {
+TEST(HardwareSlowdown, IsDegradedWhereItCostsMuchOrNamesItsTrigger) {
   Evidence e = capped_h100(1800);
   EXPECT_FALSE(hardware_slowdown(e));
-  flag(e, Reason::power_brake);
+  flag(e, Reason::hardware_slowdown);
   EXPECT_FALSE(hardware_slowdown(e)->degraded);
   e.clock_mhz = 495;
+  EXPECT_TRUE(hardware_slowdown(e)->degraded);
+  e.clock_mhz = 1800;
+  flag(e, Reason::power_brake);
   EXPECT_TRUE(hardware_slowdown(e)->degraded);
   EXPECT_THAT(hardware_slowdown(e)->advice, HasSubstr("power supply"));
 }
@@ -125,6 +128,56 @@ TEST(LinkRule, NarrowerThanItsSlotIsDegradedAndANarrowSlotIsNot) {
   EXPECT_FALSE(link(e)->degraded);
   e.settings.slot_lanes = 16;
   EXPECT_TRUE(link(e)->degraded);
+}
+
+TEST(LinkRule, SmallServerBoardsAndLaptopsAreOftenWiredNarrow) {
+  Evidence e = sustained_on("Tesla T4", "pcie.h2d", Metric::pcie_h2d, 1590);
+  e.settings.max_link = Link{3, 16};
+  e.conditions.link = Link{3, 8};
+  EXPECT_FALSE(link(e)->degraded);
+  e.board = find_board("RTX 3060 Laptop");
+  e.settings.slot_lanes = 16;
+  EXPECT_FALSE(link(e)->degraded);
+  EXPECT_EQ(link(e)->recoverable, 0);
+}
+
+TEST(LinkRule, StayingAtTheIdleSpeedIsAFault) {
+  Evidence e = sustained_on("H100 PCIe", "pcie.h2d", Metric::pcie_h2d, 1755);
+  e.settings.max_link = Link{5, 16};
+  e.conditions.link = Link{1, 16};
+  EXPECT_TRUE(link(e)->degraded);
+  e.board = find_board("RTX 4090 Laptop");
+  EXPECT_THAT(link(e)->advice, HasSubstr("Plug it in"));
+}
+
+TEST(Clock, ALaptopFarBelowItsRangeIsSavingPower) {
+  Evidence e = sustained_on("RTX 4060 Laptop", "fp32", Metric::fp32, 1600);
+  e.conditions = {.power_w = 20, .power_limit_w = 60, .reasons = 0};
+  EXPECT_EQ(clock(e)->recoverable, 0);
+  e.clock_mhz = 600;
+  EXPECT_THAT(clock(e)->advice, HasSubstr("Plug it in"));
+}
+
+TEST(Clock, ALowBurstIsInconclusiveUnlessTheLimitWasLowered) {
+  Evidence e = capped_h100(1100);
+  e.sustained = false;
+  EXPECT_TRUE(clock(e)->inconclusive);
+  e.conditions.power_limit_w = 350;
+  EXPECT_THAT(power_cap(e)->advice, HasSubstr("-pl 700"));
+}
+
+TEST(PowerCap, ADesktopBoardStaysNearItsBaseClock) {
+  Evidence e = sustained_on("RTX 4090", "tensor.bf16", Metric::tensor_bf16, 700);
+  e.conditions.power_w = e.conditions.power_limit_w = 450;
+  EXPECT_TRUE(power_cap(e)->degraded);
+}
+
+TEST(MemoryClock, TheUsualDropUnderCudaAndASlowerVariantAreNotSettings) {
+  Evidence e = sustained_on("RTX A6000", "memory.read", Metric::memory_read, 1800);
+  e.conditions.memory_clock_mhz = 7600;
+  EXPECT_EQ(memory_clock(e)->recoverable, 0);
+  e.conditions.memory_clock_mhz = e.highest_memory_clock_mhz = 5500;
+  EXPECT_EQ(memory_clock(e)->recoverable, 0);
 }
 
 TEST(SharedDevice, IsSizedByTheProbeNotByTheProcessCount) {

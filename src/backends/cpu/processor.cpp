@@ -28,6 +28,8 @@ CoreRate x86_rate(const Signature& cpu) {
     return {halved ? two_units / 2 : two_units, cpu.family >= 0x17 && cpu.family <= 0x19};
   }
   if (cpu.vendor != "GenuineIntel") return {two_units, false};
+  const bool only_efficiency_cores = cpu.model == 0xBE || cpu.model == 0xAF || cpu.model == 0xDD;
+  if (only_efficiency_cores) return {two_units / 2, false};
   if (cpu.vector_bytes == 32) return {two_units, named("Core(TM)") || named("Xeon")};
 
   // Client cores with AVX-512 have one such unit, and so do the cheaper Xeons of Skylake's family.

@@ -68,9 +68,10 @@ CUfunction Context::kernel(const char* image, const char* name) {
 
 void Context::require_memory(std::uint64_t bytes) const {
   if (bytes <= memory_budget_) return;
-  throw measure::CannotRun(fmt::format("too little device memory: it needs {} and a margin, and {} is free",
-                                       core::format_bytes(static_cast<double>(bytes)),
-                                       core::format_bytes(static_cast<double>(free_memory_))));
+  throw measure::CannotRun(fmt::format(
+      "too little device memory: of the {} that are free, {} can safely be used, and {} are needed",
+      core::format_bytes(static_cast<double>(free_memory_)), core::format_bytes(static_cast<double>(memory_budget_)),
+      core::format_bytes(static_cast<double>(bytes))));
 }
 
 std::vector<Address> Context::carve(std::initializer_list<std::uint64_t> sizes) {

@@ -2,28 +2,38 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "backends/cuda/cuda_backend.hpp"
 #include "backends/cuda/driver.hpp"
+#include "core/text.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cuda {
 namespace {
 
-// The newest that the driver can run comes first.
+// CUDA 13 needs its own driver, and has dropped the GPUs before Turing.
+int newest_usable_major() {
+  const auto before_turing = [](const core::Device& device) {
+    return core::parse_number<double>(device.gpu->capability) < 7.5;
+  };
+  return driver().version < 13000 || std::ranges::any_of(list_gpus(), before_turing) ? 12 : 13;
+}
+
 std::vector<std::string> library_names() {
   std::vector<std::string> folders{""};
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
     const auto root = platform::environment(variable);
     if (!root) continue;
     for (const char* folder :
-         platform::on_windows ? std::array{"/bin/x64/", "/bin/"} : std::array{"/lib64/", "/lib/"}) {
+         platform::on_windows ? std::vector{"/bin/x64/", "/bin/", "/Library/bin/"} : std::vector{"/lib64/", "/lib/"}) {
       folders.push_back(*root + folder);
     }
   }
   if (!platform::on_windows) folders.emplace_back("/usr/local/cuda/lib64/");
 
   std::vector<std::string> names;
-  for (const int major : {13, 12}) {
-    if (major * 1000 > driver().version) continue;
+  for (int major = newest_usable_major(); major >= 12; --major) {
     for (const std::string& folder : folders) {
       names.push_back(
           folder + fmt::format(fmt::runtime(platform::on_windows ? "cublasLt64_{}.dll" : "libcublasLt.so.{}"), major));
@@ -61,7 +71,7 @@ CublasLt load_cublaslt() {
     throw measure::CannotRun(fmt::format(
         "cuBLASLt was not found: install it with `conda install -c conda-forge libcublas cuda-version={}`, or name "
         "its file in TRUEPEAK_CUBLASLT",
-        driver().version >= 13000 ? 13 : 12));
+        newest_usable_major()));
   }
   const std::size_t version = get_version();
   return {*library, fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100), notes};

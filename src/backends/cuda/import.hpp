@@ -59,5 +59,5 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release, L
 // Declares a member with the function's own name and type, bound from a member called `library`. The
 // second level expands names such as cuMemAlloc, which the headers map to versioned symbols.
 #define TRUEPEAK_QUOTE(name) #name
-#define TRUEPEAK_IMPORT(name) \
-  Import<decltype(::name)> name { library, TRUEPEAK_QUOTE(name) }
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a name being declared takes none
+#define TRUEPEAK_IMPORT(name) Import<decltype(::name)> name = {library, TRUEPEAK_QUOTE(name)}

@@ -6,29 +6,40 @@ namespace truepeak::core::rules {
 
 namespace {
 
-// A long load with power to spare and no flag: a healthy board holds its rated clock then. Laptops are
-// left out, because their makers choose the clock and the catalog holds the top of the range.
-bool nothing_holds_it_back(const Evidence& e) {
-  const bool rated_clock_is_promised = e.board.segment == Segment::data_centre || e.board.segment == Segment::desktop;
-  return rated_clock_is_promised && e.sustained && e.conditions.reasons && !e.conditions.flagged(Reason::power_cap) &&
+bool has_power_to_spare(const Evidence& e) {
+  return e.sustained && e.conditions.reasons && !e.conditions.flagged(Reason::power_cap) &&
          e.conditions.power_share().value_or(1) < 0.75;
 }
 
 }  // namespace
 
+// A healthy board with power to spare holds its rated clock. A laptop need not, because its maker
+// chooses the clock and the catalog holds the top of the range.
 std::optional<Finding> clock(const Evidence& e) {
   auto finding = clock_change(e, Cause::clock);
   if (!finding || finding->kept > 1) return finding;
+  if (e.board.segment == Segment::embedded || e.board.segment == Segment::cpu) return finding;
 
-  if (finding->kept < 0.85 && nothing_holds_it_back(e)) {
+  const bool laptop = e.board.segment == Segment::laptop;
+  if (has_power_to_spare(e) && finding->kept < (laptop ? 0.55 : 0.85)) {
     finding->evidence += fmt::format("; only {:.0f} of {:.0f} W, and no reason given", *e.conditions.power_w,
                                      *e.conditions.power_limit_w);
+    if (laptop) {
+      blame_power_saving(*finding);
+      return finding;
+    }
     finding->degraded = true;
     finding->advice = fmt::format(
-        "The clock is low although the board has power to spare. If it was locked, `sudo nvidia-smi -rgc` "
-        "frees it: {}.",
+        "The clock is low although the board has power to spare. If it was locked, `sudo nvidia-smi -rgc` frees it: "
+        "{}.",
         gain_text(finding->kept));
     return finding;
+  }
+  // Boards give up a quarter of their clock under the heaviest work without a word, even in a burst.
+  const bool heavy = e.by_library() || has_tensor_rating(e.metric);
+  if (!e.sustained && finding->kept < (laptop ? 0.5 : heavy ? 0.65 : 0.85)) {
+    finding->inconclusive = true;
+    finding->advice = "The clock is low, and a burst is too short to show why. Run again without --quick.";
   }
   compare_with_healthy_clocks(e, *finding);
   return finding;

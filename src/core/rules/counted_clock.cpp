@@ -37,13 +37,22 @@ double power_limit_kept(const Evidence& e) {
 void compare_with_healthy_clocks(const Evidence& e, Finding& finding) {
   // A Jetson's clock is whatever its power mode says, and we know no CPU's range.
   if (e.board.segment == Segment::embedded || e.board.segment == Segment::cpu) return;
-  const double floor = typical(e.board, "clock").value().lowest * e.board.boost_mhz * power_limit_kept(e);
+  // A laptop's base clock in the catalog is for the highest power limit that it is sold with.
+  const double base_mhz = e.board.segment == Segment::laptop ? 0 : e.board.base_mhz.value_or(0);
+  const double floor = power_limit_kept(e) * std::max(typical(e.board, "clock").value().lowest * e.board.boost_mhz,
+                                                      typical(e.board, "base_clock").value().lowest * base_mhz);
   if (*e.clock_mhz >= floor) return;
   finding.degraded = true;
   finding.advice = fmt::format(
       "Healthy boards hold over {:.0f} MHz at this power limit. Check the cooling, the power supply and "
       "`nvidia-smi -q -d CLOCK,PERFORMANCE`.",
       floor);
+}
+
+void blame_power_saving(Finding& finding) {
+  finding.recoverable = 1 - finding.kept;
+  finding.advice = fmt::format("The laptop seems to be saving power. Plug it in and choose its performance mode: {}.",
+                               gain_text(finding.kept));
 }
 
 std::string gain_text(double kept) { return fmt::format("up to {:.0f}% faster", 100 * (1 / kept - 1)); }

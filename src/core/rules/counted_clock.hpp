@@ -1,6 +1,6 @@
 #pragma once
 
-// What the clock rules have in common.
+// What the rules have in common, most of it about the counted clock.
 
 #include "core/rules/rules.hpp"
 
@@ -20,6 +20,9 @@ double power_limit_kept(const Evidence& e);
 
 // Marks the finding as degraded if healthy boards hold a higher clock at this power limit.
 void compare_with_healthy_clocks(const Evidence& e, Finding& finding);
+
+// Marks a laptop's loss as the user's to win back.
+void blame_power_saving(Finding& finding);
 
 // "up to 25% faster", for winning back a step that kept this share.
 std::string gain_text(double kept);

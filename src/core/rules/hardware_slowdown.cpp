@@ -16,8 +16,9 @@ std::optional<Finding> hardware_slowdown(const Evidence& e) {
                      : heat ? "fans and the heat sink"
                             : "cooling and the power supply";
   finding->evidence += fmt::format("; the board reports {}", trigger);
-  // The slowdown halves the clock at least. A smaller loss is a passing event, such as a change of P-state.
-  finding->degraded = finding->kept < 0.9;
+  // The slowdown halves the clock at least. A smaller loss is a passing event, such as a change
+  // of P-state, unless the board names its trigger all through a long load.
+  finding->degraded = finding->kept < 0.9 || (e.sustained && (brake || heat));
   if (finding->degraded) finding->advice = fmt::format("The board is protecting itself. Check the {}.", part);
   return finding;
 }

@@ -8,10 +8,11 @@ namespace truepeak::core::rules {
 namespace {
 
 // The lanes that board and slot both have. NVML often gives the board's own width whatever the slot,
-// so its word is taken only for servers, which wire their GPU slots in full.
+// so its word is taken only for boards with HBM: servers wire those in full, and smaller ones often x8.
 std::optional<int> lanes_due(const Evidence& e) {
   if (e.settings.slot_lanes) return std::min(*e.settings.slot_lanes, e.board.pcie->lanes);
-  if (e.board.segment != Segment::data_centre || !e.settings.max_link) return std::nullopt;
+  if (e.board.segment != Segment::data_centre || !e.board.memory_type.starts_with("HBM") || !e.settings.max_link)
+    return std::nullopt;
   return std::min(e.settings.max_link->lanes, e.board.pcie->lanes);
 }
 
@@ -28,11 +29,17 @@ std::optional<Finding> link(const Evidence& e) {
       .kept = *signalling_rate(seen) / signalling_rate(rated).value(),
       .evidence = fmt::format("the link was {} under load; the board has {}", to_string(seen), to_string(rated))};
   if (finding.kept >= 1) return finding;
-  if (const auto due = lanes_due(e); due && seen.lanes < *due) {
+  // A hypervisor may hide that the host is a generation behind, but no such host is at the idle speeds.
+  const bool asleep = seen.generation <= 2 && e.settings.max_link && seen.generation < e.settings.max_link->generation;
+  const auto due = lanes_due(e);
+  if (e.board.segment == Segment::laptop) {  // its maker chose how many lanes to solder
+    if (asleep) blame_power_saving(finding);
+  } else if (asleep || (due && seen.lanes < *due)) {
     finding.degraded = true;
-    finding.advice = fmt::format("Only {} of {} lanes are up. Reseat the board and check any riser: {}.", seen.lanes,
-                                 *due, gain_text(finding.kept));
-  } else if (e.board.segment != Segment::laptop) {  // a laptop's link is soldered
+    finding.advice = fmt::format(
+        "The link is below what its slot allows. Reseat the board, and check any riser and the BIOS's link speed: {}.",
+        gain_text(finding.kept));
+  } else {
     finding.recoverable = 1 - finding.kept;
     finding.advice = fmt::format("In a {} slot (see the mainboard's manual and BIOS), transfers would be {}.",
                                  to_string(rated), gain_text(finding.kept));

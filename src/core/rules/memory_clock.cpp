@@ -17,8 +17,13 @@ std::optional<Finding> memory_clock(const Evidence& e) {
       .cause = Cause::memory_clock,
       .kept = kept,
       .evidence = fmt::format("the memory ran at {:.0f} MHz, not {:.0f}", *e.conditions.memory_clock_mhz, rated_mhz)};
-  // A laptop's maker picks the memory's speed.
-  if (kept < 1 && e.board.segment != Segment::laptop) {
+  // Only a clock well below the board's own highest was set by someone. Variants of a board are sold with
+  // slower memory, and many lower it by some percent under CUDA.
+  if (*e.conditions.memory_clock_mhz > 0.85 * e.highest_memory_clock_mhz.value_or(rated_mhz) || kept > 1)
+    return finding;
+  if (e.board.segment == Segment::laptop) {
+    blame_power_saving(finding);
+  } else {
     finding.recoverable = 1 - kept;
     finding.advice =
         fmt::format("If the memory clock was set, `sudo nvidia-smi -rmc` and `sudo nvidia-smi -rac` reset it: {}.",

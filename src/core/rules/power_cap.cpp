@@ -10,12 +10,15 @@ std::optional<Finding> power_cap(const Evidence& e) {
   const Conditions& state = e.conditions;
   // The flag also shows far below the limit, so it counts only where the power does not contradict it.
   const bool flagged = e.sustained && state.flagged(Reason::power_cap) && state.power_share().value_or(1) >= 0.75;
-  if (!flagged && !at_power_limit(e)) return std::nullopt;
+  // A limit that was set well below the default bites even in a burst.
+  const bool lowered = !e.sustained && power_limit_kept(e) < 0.8 && state.flagged(Reason::power_cap);
+  if (!flagged && !lowered && !at_power_limit(e)) return std::nullopt;
   auto finding = clock_loss(e, Cause::power_cap);
   if (!finding) return std::nullopt;
 
-  finding->evidence += state.power_share() ? fmt::format("; {:.0f} of {:.0f} W", *state.power_w, *state.power_limit_w)
-                                           : "; the board reports its power cap";
+  finding->evidence += e.sustained && state.power_share()
+                           ? fmt::format("; {:.0f} of {:.0f} W", *state.power_w, *state.power_limit_w)
+                           : "; the board reports its power cap";
   // Only a limit below the default is the user's to change. Voltage falls with the clock, so the clock
   // goes roughly with the square root of the power.
   const double kept_by_setting = std::max(std::sqrt(power_limit_kept(e)), finding->kept);

@@ -16,8 +16,9 @@ struct Finding {
   double kept = 1;  // the rate after this step over the rate before it
   Basis basis = Basis::measured;
   std::string evidence;
-  double recoverable = 0;  // the share of the rate that this costs and that the user can win back
-  bool degraded = false;   // healthy hardware does not do this
+  double recoverable = 0;     // the share of the rate that this costs and that the user can win back
+  bool degraded = false;      // healthy hardware does not do this
+  bool inconclusive = false;  // it may be either, and this evidence cannot tell
   std::string advice;
 };
 

@@ -16,26 +16,26 @@ namespace {
 using core::Metric;
 
 struct TensorFormat {
-  Metric metric;
   const char* suffix;
+  Metric metric;
   Element operand;
   Element result;
-  double tolerance;
   std::uint32_t most_passes;
+  double tolerance;
 };
 
 // FP16 accumulators have 11 bits, and FP8 multiplies keep only about 14 of their FP32 accumulator's,
 // so their rounds stay short enough for the errors to remain small.
 constexpr std::uint32_t many_passes = 1024;
 constexpr TensorFormat tensor_formats[] = {
-    {Metric::tensor_fp64, "fp64", Element::fp64, Element::fp64, 1e-11, many_passes},
-    {Metric::tensor_tf32, "tf32", Element::tf32, Element::fp32, 2e-3, many_passes},
-    {Metric::tensor_bf16, "bf16", Element::bf16, Element::fp32, 2e-3, many_passes},
-    {Metric::tensor_fp16, "fp16", Element::fp16, Element::fp32, 2e-3, many_passes},
-    {Metric::tensor_fp16_acc16, "fp16_acc16", Element::fp16, Element::fp16, 0.2, 4},
-    {Metric::tensor_fp8, "fp8", Element::fp8, Element::fp32, 0.2, 4},
-    {Metric::tensor_fp8_acc16, "fp8_acc16", Element::fp8, Element::fp16, 0.2, 4},
-    {Metric::tensor_int8, "int8", Element::int8, Element::int32, 0, many_passes},
+    {"fp64", Metric::tensor_fp64, Element::fp64, Element::fp64, many_passes, 1e-11},
+    {"tf32", Metric::tensor_tf32, Element::tf32, Element::fp32, many_passes, 2e-3},
+    {"bf16", Metric::tensor_bf16, Element::bf16, Element::fp32, many_passes, 2e-3},
+    {"fp16", Metric::tensor_fp16, Element::fp16, Element::fp32, many_passes, 2e-3},
+    {"fp16_acc16", Metric::tensor_fp16_acc16, Element::fp16, Element::fp16, 4, 0.2},
+    {"fp8", Metric::tensor_fp8, Element::fp8, Element::fp32, 4, 0.2},
+    {"fp8_acc16", Metric::tensor_fp8_acc16, Element::fp8, Element::fp16, 4, 0.2},
+    {"int8", Metric::tensor_int8, Element::int8, Element::int32, many_passes, 0},
 };
 
 std::size_t row_length(TensorTile tile, Element operand) {
@@ -64,8 +64,8 @@ std::vector<double> tensor_reference(TensorTile tile, Element operand, double sw
 // Throws CannotRun where the peak takes an instruction that we have had no hardware to test.
 TensorInstruction instruction_for(const std::string& capability, const measure::Benchmark& benchmark) {
   const auto rely_on_library = [&](std::string_view needed) {
-    throw measure::CannotRun(fmt::format("its peak needs {}, which truepeak has no kernel for; see gemm{}", needed,
-                                         benchmark.id.substr(benchmark.id.find('.'))));
+    throw measure::CannotRun(
+        fmt::format("its peak needs {}, which truepeak has no kernel for; the gemm results stand in", needed));
   };
   if (benchmark.metric == Metric::tensor_fp64) return TensorInstruction::mma;
   if (capability == "9.0") return TensorInstruction::wgmma;
