@@ -59,7 +59,7 @@ double physical_limit(const Evidence& e, double peak, std::span<const Finding> f
 // The least that a healthy board gives, as a share of what the steps explain.
 double healthy_share(const Evidence& e, std::span<const Finding> findings) {
   const auto ceiling = typical(e.board, e.benchmark);
-  const double share = ceiling ? ceiling->lowest / ceiling->share : 0.75;
+  const double share = ceiling ? ceiling->lowest / ceiling->usual : 0.75;
   // The probe saw the other work before or after ours, and switching between the two costs more for a
   // kernel that fills the SMs.
   const double kept = kept_by(findings, Cause::shared_device);

@@ -8,15 +8,15 @@
 
 namespace truepeak::core {
 
-// The share of a limit that healthy boards reach.
+// What healthy boards reach, mostly as a share of a limit.
 struct Typical {
-  double share = 1;
+  double usual = 1;
   double lowest = 1;
   std::string source;
 };
 
-// The row of data/typical.tsv that fits the board most closely. `subject` is a benchmark's id, "ecc",
-// "clock" or "base_clock"; a row for a group ("gemm") stands in for members that have none.
+// The row of data/typical.tsv that fits the board most closely. `subject` is a benchmark's id, or one of
+// the subjects in docs/catalog.md; a row for a group ("gemm") stands in for members that have none.
 std::optional<Typical> typical(const Board& board, std::string_view subject);
 
 }  // namespace truepeak::core

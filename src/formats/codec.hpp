@@ -82,9 +82,10 @@ std::vector<Struct> from_columns(const Json& columns) {
 
 }  // namespace truepeak::formats
 
-// NOLINTBEGIN(readability-identifier-naming): the library's names
+namespace nlohmann {
+
 template <truepeak::formats::HasFields Struct>
-struct nlohmann::adl_serializer<Struct, void> {
+struct adl_serializer<Struct, void> {
   static constexpr auto fields = fields_of(truepeak::formats::Tag<Struct>{});
 
   static void to_json(truepeak::formats::Json& json, const Struct& value) {
@@ -97,7 +98,7 @@ struct nlohmann::adl_serializer<Struct, void> {
 };
 
 template <truepeak::core::HasIds Enum>
-struct nlohmann::adl_serializer<Enum, void> {
+struct adl_serializer<Enum, void> {
   static void to_json(truepeak::formats::Json& json, Enum value) { json = std::string(truepeak::core::id_of(value)); }
   static void from_json(const truepeak::formats::Json& json, Enum& value) {
     const auto known = truepeak::core::from_id<Enum>(json.get<std::string>());
@@ -107,7 +108,7 @@ struct nlohmann::adl_serializer<Enum, void> {
 };
 
 template <>
-struct nlohmann::adl_serializer<truepeak::core::Link, void> {
+struct adl_serializer<truepeak::core::Link, void> {
   static void to_json(truepeak::formats::Json& json, truepeak::core::Link link) { json = to_string(link); }
   static void from_json(const truepeak::formats::Json& json, truepeak::core::Link& link) {
     const auto parsed = truepeak::core::parse_link(json.get<std::string>());
@@ -117,7 +118,7 @@ struct nlohmann::adl_serializer<truepeak::core::Link, void> {
 };
 
 template <>
-struct nlohmann::adl_serializer<std::variant<std::string, std::uint64_t>, void> {
+struct adl_serializer<std::variant<std::string, std::uint64_t>, void> {
   using Param = std::variant<std::string, std::uint64_t>;
 
   static void to_json(truepeak::formats::Json& json, const Param& param) {
@@ -127,4 +128,5 @@ struct nlohmann::adl_serializer<std::variant<std::string, std::uint64_t>, void> 
     param = json.is_string() ? Param(json.get<std::string>()) : Param(json.get<std::uint64_t>());
   }
 };
-// NOLINTEND(readability-identifier-naming)
+
+}  // namespace nlohmann

@@ -42,7 +42,7 @@ TEST(Catalog, EveryBoardHasItsNameSourceAndPeaks) {
     for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
       if (!benchmark.metric) continue;
       const Typical range = typical(board, benchmark.id).value();
-      EXPECT_TRUE(range.lowest < range.share && range.share <= 1 && !range.source.empty())
+      EXPECT_TRUE(range.lowest < range.usual && range.usual <= 1 && !range.source.empty())
           << board.name << benchmark.id;
     }
   }

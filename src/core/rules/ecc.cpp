@@ -11,7 +11,7 @@ std::optional<Finding> ecc(const Evidence& e) {
   const auto cost = typical(e.board, "ecc");
   if (!cost) return std::nullopt;
   return Finding{.cause = Cause::ecc,
-                 .kept = cost->share,
+                 .kept = cost->usual,
                  .basis = Basis::typical,
                  .evidence = fmt::format("ECC is on, and its check bits share the {} pins", e.board.memory_type)};
 }

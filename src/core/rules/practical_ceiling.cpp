@@ -13,9 +13,9 @@ std::optional<Finding> practical_ceiling(const Evidence& e) {
                      : e.by_library()      ? "the library typically reaches {:.1f}% per cycle"
                                            : "this kernel typically reaches {:.1f}% per cycle";
   return Finding{.cause = Cause::practical_ceiling,
-                 .kept = ceiling->share,
+                 .kept = ceiling->usual,
                  .basis = Basis::typical,
-                 .evidence = fmt::format(fmt::runtime(what), 100 * ceiling->share)};
+                 .evidence = fmt::format(fmt::runtime(what), 100 * ceiling->usual)};
 }
 
 }  // namespace truepeak::core::rules

@@ -54,25 +54,28 @@ class Gemm : public measure::Workload {
 
   void check() override { static_cast<void>(largest_error()); }
 
-  // Compares the proposals by cycles, because the clock moves from trial to trial. The library's order
-  // also reflects power, which so short a trial cannot see, so a later one must win clearly.
+  // A later proposal must beat the library's earlier ones by more than a trial's noise, and in both cycles
+  // and time: the clock moves from trial to trial, and a kernel that saves cycles may spend them on power.
   core::Details prepare(measure::Timer& timer) override {
-    constexpr double clear_gain = 1.015;
+    constexpr double clear_gain = 1.03;
+    const auto gain = [](const measure::Timing& trial, const measure::Timing& rival) {
+      const double in_time = rival.seconds / trial.seconds;
+      return std::min(in_time, in_time * rival.clock_mhz.value_or(1) / trial.clock_mhz.value_or(1));
+    };
     stage();
-    std::vector<double> costs;
+    std::vector<measure::Timing> trials;
     std::size_t best = 0;
     for (chosen_ = 0; chosen_ < multiply_.algorithms(); ++chosen_) {
       run(1);
-      const measure::Timing timing = timer.once([&] { run(2); }, 0);
-      costs.push_back(timing.seconds * timing.clock_mhz.value_or(1));
-      if (costs.back() * clear_gain < costs[best]) best = chosen_;
+      trials.push_back(timer.once([&] { run(2); }, 0));
+      if (gain(trials.back(), trials[best]) > clear_gain) best = chosen_;
     }
     chosen_ = best;
     stage();
     run(1);
-    return {{"algorithms_timed", costs.size()},
+    return {{"algorithms_timed", trials.size()},
             {"algorithm_rank", best + 1},
-            {"gain_over_first_pick", costs.front() / costs[best]},
+            {"gain_over_first_pick", gain(trials[best], trials.front())},
             {"relative_error", largest_error()}};
   }
 
