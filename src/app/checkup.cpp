@@ -29,7 +29,9 @@ int power_rank(const Entry* entry) {
   const bool by_library = core::in_group(entry->benchmark.id, "gemm");
   if (metric && has_tensor_rating(*metric)) return by_library ? 0 : 1;
   if (by_library || metric == core::Metric::tensor_fp64) return 2;
-  return metric == core::Metric::fp64 || metric == core::Metric::fp16 ? 3 : 4;
+  if (metric == core::Metric::fp64 || metric == core::Metric::fp16) return 3;
+  // Reads can reach the power limit too. From a cool start the controller overshoots, which costs them 1%.
+  return metric && is_memory(*metric) ? 4 : 5;
 }
 
 class Checkup {

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "core/board.hpp"
 #include "core/conditions.hpp"
@@ -20,7 +19,6 @@ struct Evidence {
   // NVML lags by about 300 ms, so its power says nothing about a burst.
   bool sustained = false;
   std::optional<double> clock_mhz;  // counted
-  std::vector<double> sample_clocks_mhz;
   Conditions conditions;
   std::optional<double> time_share;
   bool ecc = false;

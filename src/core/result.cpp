@@ -18,14 +18,6 @@ Figure figure_of(const Sample& sample, const Window& window, Unit unit) {
           .clock_mhz = sample.clock_mhz};
 }
 
-std::vector<double> clocks_of(const Window& window) {
-  std::vector<double> clocks;
-  for (const Sample& sample : window.samples) {
-    if (sample.clock_mhz) clocks.push_back(*sample.clock_mhz);
-  }
-  return clocks;
-}
-
 }  // namespace
 
 std::string Result::reason() const {
@@ -66,7 +58,6 @@ void explain(const Device& device, Result& result) {
                    .metric = *result.metric,
                    .sustained = measured->sustained.has_value(),
                    .clock_mhz = figure.clock_mhz,
-                   .sample_clocks_mhz = clocks_of(window),
                    .conditions = conditions_of(window.readings),
                    .time_share = window.time_share,
                    .ecc = device.gpu && device.gpu->ecc,

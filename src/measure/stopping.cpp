@@ -39,7 +39,9 @@ Progress progress_of(const StoppingRule& rule, std::span<const core::Sample> sam
       !steady(after(samples, handover_seconds))) {
     return Progress::going;
   }
-  if (latest && far_from_limits(*latest)) return Progress::calm;
+  // Later than this, low power is more likely the bottom of a swing.
+  const bool early = core::combine(samples).seconds < power_cycle_seconds;
+  if (early && latest && far_from_limits(*latest)) return Progress::calm;
   const bool keeps_clock = rule.warm && rule.burst_clock_mhz && window.clock_mhz > 0.985 * *rule.burst_clock_mhz;
   return keeps_clock ? Progress::done : Progress::going;
 }

@@ -82,7 +82,8 @@ std::string troubles(const core::DeviceRun& run, const Style& style) {
     }
   }
   if (troubled.size() > shown.size()) {
-    text += fmt::format("\n{} results are marked '!' above; --verbose prints every ledger.\n", troubled.size());
+    text += fmt::format("\n'!' marks the {} results that are not healthy; --verbose prints their ledgers.\n",
+                        troubled.size());
   }
   return text;
 }

@@ -106,6 +106,7 @@ TEST(Stopping, EndsEarlyOnlyWhenSteadyAndKnownToBeFarFromTheLimit) {
   EXPECT_EQ(progress_of({}, even_samples(0.4), std::nullopt), Progress::going);
   EXPECT_EQ(progress_of({}, even_samples(0.4), core::Reading{.power_w = 690, .power_limit_w = 700}), Progress::going);
   EXPECT_EQ(progress_of({.may_end_early = false}, even_samples(0.4), cool), Progress::going);
+  EXPECT_EQ(progress_of({}, even_samples(1.5), cool), Progress::going);
   auto sinking = even_samples(0.4);
   sinking.back().work = 0.9;
   EXPECT_EQ(progress_of({}, sinking, cool), Progress::going);

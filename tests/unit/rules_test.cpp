@@ -98,15 +98,6 @@ TEST(Clock, DoesNotSetThePaceOfMemory) {
   EXPECT_FALSE(clock(sustained_on("H100 SXM", "memory.read", Metric::memory_read, 1500)));
 }
 
-TEST(PowerCap, CostsReadsOnlyTheTimeSpentBelowTheClockThatTheyNeed) {
-  Evidence e = sustained_on("H200 SXM", "memory.read", Metric::memory_read, 1700);
-  e.conditions.power_w = e.conditions.power_limit_w = 700;
-  e.sample_clocks_mhz = {1900, 1500};
-  EXPECT_FALSE(power_cap(e));
-  e.sample_clocks_mhz = {1900, 728};  // half of the 1456 MHz that they need
-  EXPECT_NEAR(power_cap(e)->kept, 2.0 / 3, 0.001);
-}
-
 TEST(MemoryClock, ScalesThePinsButNotOnAJetson) {
   Evidence e = sustained_on("RTX 4090", "memory.read", Metric::memory_read, 2520);
   e.conditions.memory_clock_mhz = 10501;

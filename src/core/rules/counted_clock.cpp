@@ -9,32 +9,9 @@
 #include "core/typical.hpp"
 
 namespace truepeak::core::rules {
-namespace {
-
-constexpr double counting_error = 0.001;
-
-// Reads pass through the chip at so many bytes a cycle. Below some clock that, not the memory, sets the
-// pace, and a power-limited board may spend part of a window there.
-std::optional<Finding> too_slow_for_memory(const Evidence& e, Cause cause) {
-  const auto bytes_per_cycle = typical(e.board, "read_bytes_per_sm_cycle");
-  if (!bytes_per_cycle || e.sample_clocks_mhz.empty()) return std::nullopt;
-  const double memory_rate = peak(e.board, e.metric).value() * typical(e.board, e.benchmark).value().usual;
-  const double needed_mhz = memory_rate / (bytes_per_cycle->usual * e.board.sms * mega);
-  double slowdown = 0;
-  for (const double clock_mhz : e.sample_clocks_mhz) slowdown += std::max(1.0, needed_mhz / clock_mhz);
-  const double kept = static_cast<double>(e.sample_clocks_mhz.size()) / slowdown;
-  if (kept > 1 - counting_error) return std::nullopt;
-  return Finding{.cause = cause,
-                 .kept = kept,
-                 .basis = Basis::model,
-                 .evidence = fmt::format("fell to {:.0f} MHz (counted); keeping up with the memory takes {:.0f}",
-                                         std::ranges::min(e.sample_clocks_mhz), needed_mhz)};
-}
-
-}  // namespace
 
 std::optional<Finding> clock_change(const Evidence& e, Cause cause) {
-  if (e.metric == Metric::memory_read && e.clock_mhz) return too_slow_for_memory(e, cause);
+  constexpr double counting_error = 0.001;
   if (!is_compute(e.metric) || !e.clock_mhz) return std::nullopt;
   const double rated = rated_clock_mhz(e.board, e.metric);
   const double kept = *e.clock_mhz / rated;
