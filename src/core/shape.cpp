@@ -18,7 +18,7 @@ constexpr std::uint64_t shortest_k_to_save_memory = 4096;
 Shape fullest_output(std::uint64_t sms) {
   Shape best;
   double best_fill = 0;
-  for (std::uint64_t squares = sms; squares <= 4 * sms + 16 && best_fill < 0.99; ++squares) {
+  for (std::uint64_t squares = sms; squares <= 5 * sms + 16 && best_fill < 0.99; ++squares) {
     const std::uint64_t waves = (squares + sms - 1) / sms;
     const double fill = static_cast<double>(squares) / static_cast<double>(waves * sms);
     if (fill <= best_fill) continue;
