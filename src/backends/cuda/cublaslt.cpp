@@ -6,18 +6,13 @@
 
 #include "backends/cuda/cuda_backend.hpp"
 #include "backends/cuda/driver.hpp"
-#include "core/text.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cuda {
 namespace {
 
-// CUDA 13 needs its own driver, and has dropped the GPUs before Turing.
 int newest_usable_major() {
-  const auto before_turing = [](const core::Device& device) {
-    return core::parse_number<double>(device.gpu->capability) < 7.5;
-  };
-  return driver().version < 13000 || std::ranges::any_of(list_gpus(), before_turing) ? 12 : 13;
+  return driver().version < 13000 || std::ranges::any_of(list_gpus(), needs_cuda_12) ? 12 : 13;
 }
 
 std::vector<std::string> library_names() {

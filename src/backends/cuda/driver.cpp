@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backends/cuda/cuda_backend.hpp"
+#include "core/text.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cuda {
@@ -60,6 +61,8 @@ std::string describe(CUresult status) {
 }
 
 std::string cuda_version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+bool needs_cuda_12(const core::Device& device) { return core::parse_number<double>(device.gpu->capability) < 7.5; }
 
 void raise(Failure<CUresult> failure) {
   const std::string message = fmt::format("{}: {}", failure.function, describe(failure.status));

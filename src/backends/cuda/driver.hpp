@@ -5,6 +5,7 @@
 #include <string>
 
 #include "backends/cuda/import.hpp"
+#include "core/device.hpp"
 
 namespace truepeak::cuda {
 
@@ -59,6 +60,9 @@ const Driver& driver();
 
 std::string describe(CUresult status);
 std::string cuda_version_text(int version);
+
+// CUDA 13 has dropped the GPUs before Turing.
+bool needs_cuda_12(const core::Device& device);
 
 using Stream = Owned<CUstream, &Driver::cuStreamDestroy, driver>;
 using Event = Owned<CUevent, &Driver::cuEventDestroy, driver>;

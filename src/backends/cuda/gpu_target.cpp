@@ -8,7 +8,6 @@
 #include "backends/cuda/bench/tensor.hpp"
 #include "backends/cuda/cuda_backend.hpp"
 #include "backends/cuda/timer.hpp"
-#include "core/text.hpp"
 
 namespace truepeak::cuda {
 namespace {
@@ -63,7 +62,7 @@ std::unique_ptr<measure::Target> open_gpu(const core::Device& device, const std:
   try {
     return std::make_unique<GpuTarget>(device, near_processors);
   } catch (const std::runtime_error& error) {
-    const bool dropped = CUDA_VERSION >= 13000 && core::parse_number<double>(device.gpu->capability) < 7.5;
+    const bool dropped = CUDA_VERSION >= 13000 && needs_cuda_12(device);
     throw core::DeviceUnusable(error.what(),
                                dropped ? "build with `TRUEPEAK_OWN_TOOLKIT=1 scripts/build`, which uses CUDA 12.9"
                                        : "`nvidia-smi` shows whether another process holds it");
