@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "core/suite/members.hpp"
@@ -39,6 +40,14 @@ std::ptrdiff_t count_skipped(const core::DeviceRun& run) {
   return std::ssize(names);
 }
 
+bool has_steps(const Result& result) { return result.ledger && !result.ledger->steps.empty(); }
+
+// The share of its peak that a result reached. One without a peak comes after all others.
+double share_kept(const Result& result) {
+  return has_steps(result) ? result.ledger->steps.back().to / result.ledger->steps.front().from
+                           : std::numeric_limits<double>::infinity();
+}
+
 }  // namespace
 
 bool has_several_gpus(const core::Run& run) {
@@ -68,11 +77,16 @@ std::string tally_of(const core::DeviceRun& run) {
 
 const Result* most_telling(const core::DeviceRun& run) {
   const auto rank = [](const Result& result) {
-    if (!result.ledger || result.ledger->steps.empty()) return std::pair{Verdict::unknown, 2.0};
-    return std::pair{result.ledger->verdict, result.ledger->steps.back().to / result.ledger->steps.front().from};
+    return std::pair{has_steps(result) ? result.ledger->verdict : Verdict::unknown, share_kept(result)};
   };
   const auto found = std::ranges::min_element(run.results, {}, rank);
-  return found != run.results.end() && found->ledger && !found->ledger->steps.empty() ? &*found : nullptr;
+  return found != run.results.end() && has_steps(*found) ? &*found : nullptr;
+}
+
+std::string_view why_it_tells(const core::DeviceRun& run, const Result& telling) {
+  if (telling.ledger->verdict < Verdict::healthy) return "Gravest";
+  const auto lost_more = [&](const Result& other) { return share_kept(other) < share_kept(telling); };
+  return std::ranges::any_of(run.results, lost_more) ? "Largest gap with a verdict" : "Largest gap";
 }
 
 std::vector<const Result*> troubled_results(const core::DeviceRun& run) {

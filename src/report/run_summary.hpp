@@ -20,6 +20,8 @@ std::string tally_of(const core::DeviceRun& run);
 
 // The result that shows best what is wrong: the gravest verdict, and in it the largest gap.
 const core::Result* most_telling(const core::DeviceRun& run);
+// The words that introduce it, such as "Largest gap".
+std::string_view why_it_tells(const core::DeviceRun& run, const core::Result& telling);
 
 // The results that are not healthy, gravest first.
 std::vector<const core::Result*> troubled_results(const core::DeviceRun& run);

@@ -32,15 +32,16 @@ std::string headline(const core::DeviceRun& run, bool one_of_several, const Styl
                      tally_of(run));
 }
 
-std::string largest_gap_line(const Result& result) {
+std::string largest_gap_line(const core::DeviceRun& run, const Result& result) {
   const core::Step* loss = largest_loss(*result.ledger);
   if (loss == nullptr || loss->cause == core::Cause::unexplained) return {};
-  // A typical figure is not this board's, which the table above shows.
+  // A typical figure is not this device's, which the table above shows.
   const double beyond = loss->basis == core::Basis::typical ? result.ledger->steps.back().change() : 0;
-  const std::string own = std::abs(beyond) < 0.02 ? ""
-                                                  : fmt::format("; this board did {:.0f}% {}", 100 * std::abs(beyond),
-                                                                beyond > 0 ? "better" : "worse");
-  return wrap(fmt::format("Largest gap, {}: {}{}.", result.id, loss->evidence, own));
+  const std::string own = std::abs(beyond) < 0.02
+                              ? ""
+                              : fmt::format("; this {} did {:.0f}% {}", run.device.cpu ? "CPU" : "board",
+                                            100 * std::abs(beyond), beyond > 0 ? "better" : "worse");
+  return wrap(fmt::format("{}, {}: {}{}.", why_it_tells(run, result), result.id, loss->evidence, own));
 }
 
 std::string troubles(const core::DeviceRun& run, const Style& style) {
@@ -75,7 +76,7 @@ std::string summary(const core::DeviceRun& run, const Style& style) {
   std::string text = render_table(run, style) + latency_lines(run);
   const Result* telling = most_telling(run);
   if (telling != nullptr && telling->ledger->verdict == Verdict::healthy && !core::is_workload(telling->id))
-    text += largest_gap_line(*telling);
+    text += largest_gap_line(run, *telling);
   return text + render_suite(run, style);
 }
 

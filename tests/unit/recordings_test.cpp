@@ -117,6 +117,45 @@ TEST_P(HealthyRecording, SurvivesSavingAgain) {
 
 INSTANTIATE_TEST_SUITE_P(Boards, HealthyRecording, testing::Values("h100", "h100-quick", "h200", "h200-quick"));
 
+class LargestGap : public testing::Test {
+ protected:
+  LargestGap() {
+    std::erase_if(results, [](const Result& result) { return !result.id.ends_with("fp32") && result.id != "fp64"; });
+  }
+
+  Ledger& ledger_of(std::string_view id) { return std::ranges::find(results, id, &Result::id)->ledger.value(); }
+
+  // With wrapped lines joined again.
+  [[nodiscard]] std::string text() const {
+    std::string rendered = report::render(run, {});
+    for (std::size_t at = 0; (at = rendered.find("\n  ", at)) != std::string::npos;) rendered.replace(at, 3, " ");
+    return rendered;
+  }
+
+  core::Run run = formats::run_from_json(recording("h100"));
+  std::vector<Result>& results = run.devices.at(0).results;
+};
+
+TEST_F(LargestGap, IsNotClaimedWhereAResultWithoutAVerdictLostMore) {
+  EXPECT_THAT(text(), testing::HasSubstr("Largest gap, gemm.fp32: "));
+  Ledger& other = ledger_of("fp64");
+  other.steps.back().to /= 2;
+  other.verdict = Verdict::unknown;
+  other.advice = {"Nobody has measured such a board."};
+  EXPECT_THAT(text(), testing::HasSubstr("Largest gap with a verdict, gemm.fp32: "));
+}
+
+TEST_F(LargestGap, SaysHowFarTheDeviceIsFromATypicalFigure) {
+  Step& remainder = ledger_of("gemm.fp32").steps.back();
+  remainder.to = remainder.from * 1.01;
+  EXPECT_THAT(text(), testing::Not(testing::HasSubstr("% better")));
+  remainder.to = remainder.from * 1.05;
+  EXPECT_THAT(text(), testing::HasSubstr("this board did 5% better."));
+  remainder.to = remainder.from * 0.96;
+  run.devices[0].device.cpu.emplace();
+  EXPECT_THAT(text(), testing::HasSubstr("this CPU did 4% worse."));
+}
+
 TEST(Recordings, ASecondProcessIsNamed) {
   const core::Run run = formats::run_from_json(recording("h100-shared"));
   EXPECT_EQ(verdict_of(run.devices.at(0)), Verdict::limited);

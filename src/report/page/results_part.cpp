@@ -159,9 +159,8 @@ DevicePart results_part(const core::DeviceRun& run, core::RunKind kind) {
   if (const auto troubled = troubled_results(run).size(); troubled > 0)
     part.headline += fmt::format(" {} {} not healthy.", troubled, troubled == 1 ? "is" : "are");
   if (const core::Result* telling = most_telling(run); telling != nullptr && !has_failures(run)) {
-    const char* lead = verdict_on(telling) < core::Verdict::healthy ? "Gravest, " : "Largest gap, ";
-    part.headline +=
-        loss_sentence(largest_loss(*telling->ledger, telling->roofline.has_value()), lead + short_title(*telling));
+    part.headline += loss_sentence(largest_loss(*telling->ledger, telling->roofline.has_value()),
+                                   fmt::format("{}, {}", why_it_tells(run, *telling), short_title(*telling)));
   }
 
   const Results shown = ledgers_to_show(run, results);
