@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <future>
 #include <set>
-#include <thread>
 #include <variant>
 
 #include "cli/input.hpp"
@@ -72,13 +71,14 @@ void read_run(RunFile& file, formats::DigestReader& reader) try {
 }
 
 void read_all(std::vector<RunFile>& files) {
-  constexpr std::size_t most_threads = 8;
+  // Also with fewer cores: some parse while the others wait for the disk or the file server.
+  constexpr std::size_t readers = 8;
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     formats::DigestReader reader;
     for (std::size_t index = next++; index < files.size(); index = next++) read_run(files[index], reader);
   };
-  std::vector<std::future<void>> workers(std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_threads));
+  std::vector<std::future<void>> workers(readers);
   for (auto& worker : workers) worker = std::async(std::launch::async, work);
   for (auto& worker : workers) worker.get();
 }
