@@ -55,6 +55,7 @@ struct BoardSettings {
   std::optional<bool> on_battery;           // nothing without a battery
   std::optional<int> smi_index;             // its number in nvidia-smi, where that shows several GPUs
   std::optional<std::string> power_mode;    // a Jetson's, or a laptop's power plan
+  std::optional<bool> virtual_machine;      // whose host may have other guests
 };
 
 // A live device, as it describes itself.

@@ -42,7 +42,8 @@ constexpr auto fields_of(Tag<core::BoardSettings> /*tag*/) {
                     Field{"driver_model", &S::driver_model},
                     Field{"on_battery", &S::on_battery},
                     Field{"smi_index", &S::smi_index},
-                    Field{"power_mode", &S::power_mode}};
+                    Field{"power_mode", &S::power_mode},
+                    Field{"virtual_machine", &S::virtual_machine}};
 }
 
 constexpr auto fields_of(Tag<core::Device> /*tag*/) {

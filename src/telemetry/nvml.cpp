@@ -30,6 +30,12 @@ std::optional<core::DriverModel> driver_model_of(const NvmlDevice& device) {
   return std::nullopt;
 }
 
+std::optional<bool> is_in_a_guest(const NvmlDevice& device) {
+  const auto mode = device.get<int>("nvmlDeviceGetVirtualizationMode");
+  if (!mode) return std::nullopt;
+  return mode == nvml::passed_through || mode == nvml::virtual_gpu;
+}
+
 std::vector<std::string> library_names() {
   if (platform::on_windows)
     return {platform::system_library("nvml.dll"), R"(C:\Program Files\NVIDIA Corporation\NVSMI\nvml.dll)"};
@@ -119,7 +125,8 @@ core::BoardSettings NvmlSensor::settings() const {
           .default_power_limit_w = thousandths(device_.get<unsigned>("nvmlDeviceGetPowerManagementDefaultLimit")),
           .max_link = link("nvmlDeviceGetMaxPcieLinkGeneration", "nvmlDeviceGetMaxPcieLinkWidth"),
           .driver_model = driver_model_of(device_),
-          .smi_index = gpus > 1 ? device_.get<int>("nvmlDeviceGetIndex") : std::nullopt};
+          .smi_index = gpus > 1 ? device_.get<int>("nvmlDeviceGetIndex") : std::nullopt,
+          .virtual_machine = is_in_a_guest(device_)};
 }
 
 Nvml::Nvml() : library_(platform::SharedLibrary::open("TRUEPEAK_NVML", library_names(), problem_)) {

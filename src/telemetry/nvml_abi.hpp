@@ -19,6 +19,8 @@ constexpr int gpu_sensor = 0;
 constexpr int corrected_errors = 0;
 constexpr int uncorrected_errors = 1;
 constexpr int since_driver_load = 0;
+constexpr int passed_through = 1;
+constexpr int virtual_gpu = 2;
 
 struct FieldValue {
   unsigned id;

@@ -18,6 +18,8 @@ namespace ours = truepeak::telemetry::nvml;
 static_assert(ours::success == NVML_SUCCESS && ours::insufficient_size == NVML_ERROR_INSUFFICIENT_SIZE);
 static_assert(ours::sm_clock == NVML_CLOCK_SM && ours::memory_clock == NVML_CLOCK_MEM);
 static_assert(ours::gpu_sensor == NVML_TEMPERATURE_GPU && ours::since_driver_load == NVML_VOLATILE_ECC);
+static_assert(ours::passed_through == NVML_GPU_VIRTUALIZATION_MODE_PASSTHROUGH);
+static_assert(ours::virtual_gpu == NVML_GPU_VIRTUALIZATION_MODE_VGPU);
 static_assert(ours::corrected_errors == NVML_MEMORY_ERROR_TYPE_CORRECTED);
 static_assert(ours::uncorrected_errors == NVML_MEMORY_ERROR_TYPE_UNCORRECTED);
 static_assert(ours::instant_power_field == NVML_FI_DEV_POWER_INSTANT &&
@@ -104,6 +106,11 @@ nvmlReturn_t nvmlDeviceGetDriverModel(nvmlDevice_t device, nvmlDriverModel_t* cu
   if (!script.contains("driver_model")) return NVML_ERROR_NOT_SUPPORTED;
   *pending = NVML_DRIVER_MCDM;
   return give(current, script.at("driver_model") == "tcc" ? NVML_DRIVER_WDM : NVML_DRIVER_WDDM);
+}
+nvmlReturn_t nvmlDeviceGetVirtualizationMode(nvmlDevice_t device, nvmlGpuVirtualizationMode_t* mode) {
+  const nlohmann::json& script = gpu_of(device).script;
+  if (!script.contains("virtualization_mode")) return NVML_ERROR_NOT_SUPPORTED;
+  return give(mode, script.at("virtualization_mode").get<nvmlGpuVirtualizationMode_t>());
 }
 nvmlReturn_t nvmlDeviceGetPowerManagementDefaultLimit(nvmlDevice_t device, unsigned* limit) {
   return from_script(device, "default_limit_w", limit, 1000);

@@ -77,6 +77,31 @@ def test_only_the_library_that_the_work_uses_is_named(machine, before, tmp_path)
     assert "cublaslt" not in cells["fp32"]["steps"][0]["evidence"]
 
 
+def test_the_compiler_is_named_only_for_our_own_kernels(machine, tmp_path):
+    def built_by(version):
+        return lambda run: run["libraries"].update(nvcc=version)
+
+    before = save(tmp_path / "before.json", built_by("13.0"))
+    after = save(tmp_path / "after.json", built_by("12.9"), slower(0.8, "fp32", "memory", "pcie", "gemm.bf16"))
+    cells = last_cells(machine.run("compare", before, after)).items()
+    named = {name for name, cell in cells if any("nvcc is 12.9" in step["evidence"] for step in cell.get("steps", []))}
+    assert named == {"fp32", "memory.read", "memory.write", "memory.copy"}
+
+
+@pytest.mark.parametrize(
+    ("guest", "share", "changed", "noted"),
+    [(False, 0.8, True, False), (True, 0.8, False, True), (True, 0.97, False, False), (True, 0.7, True, False)],
+)
+def test_pcie_may_move_further_in_a_virtual_machine(machine, tmp_path, guest, share, changed, noted):
+    def placed(run):
+        run["devices"][0]["settings"]["virtual_machine"] = guest
+
+    before = save(tmp_path / "before.json", placed)
+    outcome = machine.run("compare", before, save(tmp_path / "after.json", placed, slower(share, "pcie", "fp32")))
+    assert set(changes(outcome)) == ({"fp32", "pcie.h2d", "pcie.d2h"} if changed else {"fp32"})
+    assert ("virtual machine" in outcome.text) == noted
+
+
 def test_a_longer_latency_is_slower(machine, before, tmp_path):
     cell = last_cells(machine.run("compare", before, save(tmp_path / "after.json", slower(0.5, "latency"))))[
         "latency.launch"

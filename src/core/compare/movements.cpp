@@ -53,9 +53,14 @@ bool runs_on(const std::string& id, const std::string& software) {
       {"cublaslt", "gemm"},   {"openblas", "gemm"},  {"openblas", "solver"}, {"cufft", "fft"},
       {"fftw", "fft"},        {"mkl", "fft"},        {"cusparse", "spmv"},   {"npp", "image"},
       {"cusolver", "solver"}, {"vulkan", "raytrace"}};
+  const auto does_the_work = [&](const auto& group) { return in_group(id, group.second); };
+  if (software == "nvcc") {
+    const bool copied_by_the_driver = in_group(id, "pcie") || id == "p2p" || id == "memory.memcpy";
+    return !copied_by_the_driver && std::ranges::none_of(groups, does_the_work);
+  }
   const auto [first, last] = groups.equal_range(software);
   if (first == last) return software != "cuda_driver";  // which only repeats the driver's version
-  return std::any_of(first, last, [&](const auto& group) { return in_group(id, group.second); });
+  return std::any_of(first, last, does_the_work);
 }
 
 std::string remainder_text(Sighting before, Sighting after) {

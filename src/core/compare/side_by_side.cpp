@@ -23,10 +23,15 @@ bool same_device(const Subject& one, const Subject& other) {
          (one.origin.uuid ? one.origin.uuid == other.origin.uuid : one.identity() == other.identity());
 }
 
+// A guest shares its host's memory and links with others that it cannot see, so each run meets another host.
+bool moves_with_other_guests(Sighting sighting) {
+  return in_group(sighting.score->topic->id, "pcie") && sighting.subject->device.settings.virtual_machine == true;
+}
+
 void set_against(Sighting first, Sighting other, Timed window, Cell& cell) {
   const Score& before = *first.score;
   const Score& after = *other.score;
-  const bool same_host = first.subject->host() == other.subject->host();
+  const bool same_host = first.subject->host() == other.subject->host() && !moves_with_other_guests(other);
   const bool follows_the_host = !is_compute(after.topic->metric.value_or(Metric::pcie_h2d)) &&
                                 !is_memory(after.topic->metric.value_or(Metric::pcie_h2d));
   const auto usual = same_device(*first.subject, *other.subject) && (same_host || !follows_the_host)
@@ -134,6 +139,7 @@ SideBySide side_by_side(std::span<const Subject* const> columns) {
     table.notes.emplace_back("Only some of these loaded the host's GPUs together.");
 
   bool sustained_left_out = false;
+  bool moved_in_a_guest = false;
   for (const auto& line : lines_of(columns)) {
     auto row = row_of(line);
     if (!row) continue;
@@ -143,10 +149,15 @@ SideBySide side_by_side(std::span<const Subject* const> columns) {
       table.changed |= cell.change.value_or(Change::unchanged) != Change::unchanged ||
                        (cell.status != first && cell.status != Outcome::absent && first != Outcome::absent);
       sustained_left_out |= cell.value && line[column].score->timed() != row->result.window;
+      moved_in_a_guest |=
+          cell.change == Change::unchanged && moves_with_other_guests(line[column]) &&
+          std::abs(1 - *cell.ratio) > noise_between_runs(*line[column].score->topic, row->result.window, false);
     }
     table.rows.push_back(*std::move(row));
   }
   if (sustained_left_out) table.notes.emplace_back("Where one of a pair has only bursts, bursts are compared.");
+  if (moved_in_a_guest)
+    table.notes.emplace_back("PCIe moved, but no more than it does in a virtual machine, whose host has other work.");
   return table;
 }
 
