@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/host_advice.hpp"
+#include "core/models/usual_clock.hpp"
 
 namespace truepeak::core {
 
@@ -24,10 +25,17 @@ std::vector<Candidate> shortfall_candidates(const Evidence& e) {
   }
   if (e.paced_by_pins() && pages_memory(e.settings)) found.push_back({Cause::link, std::string(spill_check)});
   if (!is_compute(e.metric) && e.sms_are_slow()) {
-    found.push_back({Cause::clock, "the SMs ran far below their boost clock; `truepeak run fp32` says why"});
+    found.push_back(
+        held_by_a_lowered_limit(e)
+            ? Candidate{Cause::power_cap,
+                        fmt::format("a limit of {:.0f} W slowed the SMs; run again at the default, {:.0f} W",
+                                    *e.conditions.power_limit_w, *e.settings.default_power_limit_w)}
+            : Candidate{Cause::clock, "the SMs ran far below their boost clock; `truepeak run fp32` says why"});
   }
   if (is_pcie(e.metric)) {
     if (!e.conditions.link) found.push_back({Cause::link, "read the link in `nvidia-smi -q` during a transfer"});
+    if (e.settings.virtual_machine == true)
+      found.push_back({Cause::shared_device, "other guests of this host may be transferring too; run again later"});
     if (!e.settings.driver_model)
       found.push_back(
           {Cause::numa, "run under `numactl --cpunodebind=N --membind=N`, with N from `nvidia-smi topo -m`"});

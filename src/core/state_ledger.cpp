@@ -17,11 +17,11 @@ std::optional<rules::Finding> cap_below_highest_limit(const Evidence& e) {
   const Conditions& now = e.conditions;
   if (!rules::at_power_limit(e) || !rules::higher_limit_advice(e)) return std::nullopt;
   return rules::Finding{.cause = Cause::power_cap,
-                        .kept = clock_share_at(*now.power_limit_w / *e.max_power_limit_w),
+                        .kept = clock_share_at(e.board, *now.power_limit_w / *e.max_power_limit_w),
                         .basis = Basis::model,
                         .evidence = fmt::format("draws {:.0f} W at a limit of {:.0f}, of the {:.0f} that it allows",
                                                 *now.power_w, *now.power_limit_w, *e.max_power_limit_w),
-                        .recoverable = 1 - clock_share_at(power_limit_kept(e))};
+                        .recoverable = 1 - clock_share_at(e.board, power_limit_kept(e))};
 }
 
 void judge_clock(const GpuState& state, const Evidence& e, Ledger& ledger) {

@@ -38,10 +38,13 @@ std::optional<std::string> workload_doubt(const Evidence& e) {
   return rules::ceiling_of(e)->is_estimate() ? std::optional<std::string>(unmeasured_advice) : std::nullopt;
 }
 
-std::optional<std::string> link_doubt(const Evidence& e) {
+std::optional<std::string> link_doubt(const Evidence& e, const Standing& standing) {
   if (!e.conditions.link) return "Without NVML the link is unknown, and it may be slower than the board's.";
   if (e.is_mig_slice()) return "The slices of a card share its link, and another may be using it.";
   if (link_may_be_shared(e)) return "Other work shares this device, and perhaps its link.";
+  // Two GPUs behind one switch get half of its uplink each.
+  if (e.settings.virtual_machine == true && standing.too_low && standing.share > 0.45)
+    return "A virtual machine shares the host's memory and links with other guests. Run again later.";
   return std::nullopt;
 }
 
@@ -72,7 +75,7 @@ std::optional<std::string> doubt(const Evidence& e, const Standing& standing) {
   // Even a small part of the buffers behind the link halves the rate.
   if (e.paced_by_pins() && pages_memory(e.settings) && standing.share < 0.5)
     return "Windows moves buffers into system memory when the GPU's is short. Close other programs, and run again.";
-  return is_pcie(e.metric) ? link_doubt(e) : std::nullopt;
+  return is_pcie(e.metric) ? link_doubt(e, standing) : std::nullopt;
 }
 
 // A model's loss counts only as far as the result leaves room for it.

@@ -50,6 +50,15 @@ def test_a_lower_clock_is_named_and_only_where_it_matters(machine, before, tmp_p
     assert changes(machine.run("compare", after, before)) == {"gemm.bf16": ("faster", "power-cap")}
 
 
+def test_a_real_power_cap_is_named_in_each_run_that_had_it(machine, tmp_path):
+    capped = [save(tmp_path / f"capped-{number}.json", recording="h200-capped") for number in (1, 2)]
+    outcome = machine.run("compare", RECORDINGS / "h200.json", *capped)
+    assert {cause for name, (_, cause) in changes(outcome).items() if name.startswith(ARITHMETIC)} == {"power-cap"}
+    assert "the clock was 232 MHz" in last_cells(outcome)["memory.read"]["steps"][0]["evidence"]
+    assert findings(outcome) == [("limited", "power-cap")] * 2
+    assert all(f"{path.name},fp" in "".join(outcome.text.split()) for path in capped)
+
+
 def test_a_quick_run_among_others_does_not_hide_their_change(machine, before, tmp_path):
     def sustains_less(run):
         samples = results_of(run, "gemm.bf16")[0]["evidence"]["sustained"]["samples"]

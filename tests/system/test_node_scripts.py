@@ -28,6 +28,12 @@ def test_a_healthy_node_passes_whichever_gpus_the_job_had(machine):
     assert metrics(machine).endswith("\ntruepeak_health_check_passed 1\n")
 
 
+def test_a_setting_that_limits_a_gpu_is_named_and_drains_nothing(machine):
+    outcome = check_health(machine.with_gpus(H100 | {"link": "gen4x16", "max_link": "gen4x16"}))
+    assert outcome.status == 0
+    assert outcome.out.startswith("truepeak: passed, but GPU 0 is limited. In a gen5x16 slot")
+
+
 @pytest.mark.parametrize(
     ("gpu", "how", "reason"),
     [

@@ -79,6 +79,16 @@ def test_memory_at_the_speed_of_the_link_may_have_been_spilled_by_windows(machin
     assert ("Task Manager" in ledger_of(outcome, "memory.memcpy")["candidates"][0]["check"]) == (model == "wddm")
 
 
+@pytest.mark.parametrize(
+    ("mode", "guest", "speed", "verdict"),
+    [(0, False, 0.55, "suspect"), (1, True, 0.55, "unknown"), (2, True, 0.55, "unknown"), (1, True, 0.3, "suspect")],
+)
+def test_other_guests_may_take_half_of_the_link(machine, mode, guest, speed, verdict):
+    gpu = RTX_4090 | {"virtualization_mode": mode, "speed": {"h2d": speed}}
+    outcome = machine.with_gpus(gpu).run("run", "pcie.h2d", "--quick")
+    assert (outcome.device["settings"]["virtual_machine"], outcome.verdict("pcie.h2d")) == (guest, verdict)
+
+
 @pytest.mark.parametrize(("gib", "warned"), [(3.9, True), (3, False)])
 def test_a_watched_program_that_fills_the_memory_under_windows_is_warned(machine, gib, warned):
     outcome = machine.with_gpus(LAPTOP | {"load": {"kernels": 100, "gib": gib}}).run("watch", "--duration", "1")

@@ -50,6 +50,31 @@ TEST(WarmRecording, HeatIsNamedButCostsOnlyWhatThePowerLimitLeaves) {
   EXPECT_EQ(verdict_of(run.devices.at(0)), Verdict::healthy);
 }
 
+// Its host had set the limit to 200 of 700 W.
+TEST(CappedRecording, AllArithmeticIsLimitedByThePowerCapAndMemoryPointsToIt) {
+  const core::Run run = formats::run_from_json(recording("h200-capped"));
+  for (const Result& result : run.devices.at(0).results) {
+    if (!result.ledger || is_pcie(*result.metric)) continue;
+    const bool arithmetic = is_compute(*result.metric);
+    EXPECT_EQ(result.ledger->verdict, arithmetic ? Verdict::limited : Verdict::unknown) << result.id;
+    EXPECT_EQ(arithmetic ? result.ledger->steps.front().cause : result.ledger->candidates.at(0).cause, Cause::power_cap)
+        << result.id;
+  }
+}
+
+TEST(CappedRecording, TheDefaultLimitGivesAboutWhatTheAdviceSays) {
+  const core::Run capped = formats::run_from_json(recording("h200-capped"));
+  const core::Run free = formats::run_from_json(recording("h200"));
+  for (const Result& result : capped.devices.at(0).results) {
+    if (!result.ledger || !is_compute(*result.metric)) continue;
+    const std::string& advice = result.ledger->advice.at(0);
+    const double promised = 1 + std::stod(advice.substr(advice.find("about ") + 6)) / 100;
+    const Result& at_default = *std::ranges::find(free.devices.at(0).results, result.id, &Result::id);
+    const double gain = at_default.ledger.value().steps.back().to / result.ledger->steps.back().to;
+    EXPECT_NEAR(promised / gain, 1, 0.35) << result.id;
+  }
+}
+
 TEST(GemmRecording, ExperimentsExplainRandomShapesWithoutTheirResults) {
   core::Run run = formats::run_from_json(recording("h100-gemm"));
   DeviceRun& device = run.devices.at(0);

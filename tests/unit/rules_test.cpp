@@ -152,6 +152,15 @@ TEST(LinkRule, StayingAtTheIdleSpeedIsAFault) {
   EXPECT_THAT(link(e)->advice, HasSubstr("Mains power"));
 }
 
+TEST(Clock, ALowOneIsNotHealthyOnTheWordOfAFlagThatThePowerContradicts) {
+  Evidence e = sustained_on("H100 SXM", "fp32", Metric::fp32, 1400);
+  e.conditions = {.power_w = 250, .power_limit_w = 700, .reasons = static_cast<std::uint64_t>(Reason::power_cap)};
+  EXPECT_EQ(clock_cause(e)->cause, Cause::clock);
+  EXPECT_TRUE(clock_cause(e)->inconclusive);
+  e.clock_mhz = 1900;
+  EXPECT_FALSE(clock_cause(e)->inconclusive);
+}
+
 TEST(Clock, ALaptopFarBelowItsRangeIsSavingPower) {
   Evidence e = sustained_on("RTX 4060 Laptop", "fp32", Metric::fp32, 1600);
   e.conditions = {.power_w = 20, .power_limit_w = 60, .reasons = 0};

@@ -63,8 +63,14 @@ bool runs_on(const std::string& id, const std::string& software) {
   return std::any_of(first, last, does_the_work);
 }
 
-std::string remainder_text(Sighting before, Sighting after) {
+std::string remainder_text(Sighting before, Sighting after, Timed window) {
   std::vector<std::string> changes;
+  // The clock is no step of memory work, but SMs that are far slower cannot keep the memory busy.
+  const auto was = before.score->level(window).clock_mhz;
+  const auto now = after.score->level(window).clock_mhz;
+  const auto metric = after.score->topic->metric;
+  if (metric && is_memory(*metric) && was && now && std::min(*now / *was, *was / *now) < 0.7)
+    changes.push_back(fmt::format("the clock was {:.0f} MHz, not {:.0f}", *now, *was));
   for (const auto& [name, version] : after.subject->software) {
     const auto earlier = before.subject->software.find(name);
     if (earlier != before.subject->software.end() && earlier->second != version &&
@@ -107,7 +113,7 @@ std::vector<Movement> movements(Sighting before, Sighting after, Timed window) {
   }
   double remainder = ratio;
   for (const Movement& movement : moved) remainder /= movement.ratio;
-  moved.push_back({Cause::unexplained, remainder, remainder_text(before, after)});
+  moved.push_back({Cause::unexplained, remainder, remainder_text(before, after, window)});
 
   const double direction = ratio < 1 ? -1 : 1;
   std::ranges::stable_sort(moved, std::greater{}, [&](const Movement& each) { return direction * each.ratio; });

@@ -28,8 +28,19 @@ double power_limit_kept(const Evidence& e) {
   return std::min(*e.conditions.power_limit_w / *usual, 1.0);
 }
 
-// Voltage falls with the clock, so the clock goes roughly with the square root of the power.
-double clock_share_at(double power_share) { return std::sqrt(power_share); }
+bool held_by_a_lowered_limit(const Evidence& e) {
+  return power_limit_kept(e) < 0.8 && e.conditions.flagged(Reason::power_cap);
+}
+
+// Voltage falls with the clock, so the clock goes roughly with the square root of the power. Far down, a server board's
+// voltage is at its floor and its memory takes much of what is left: an H200 at 29% of its power holds a third of its
+// clock.
+double clock_share_at(const Board& board, double power_share) {
+  constexpr double knee = 0.5;
+  constexpr double idle = 0.1;
+  if (board.segment != Segment::data_centre || power_share >= knee) return std::sqrt(power_share);
+  return std::max(power_share, std::sqrt(knee) * (power_share - idle) / (knee - idle));
+}
 
 std::optional<double> full_power_limit_w(const Evidence& e) {
   return e.settings.default_power_limit_w ? e.settings.default_power_limit_w : e.max_power_limit_w;
@@ -49,7 +60,7 @@ UsualClock usual_clock(const Evidence& e) {
       limit ? std::min(1.0, *limit / full_power_limit_w(e).value_or(*limit) / std::lerp(0.6, 1.0, weight)) : 1;
   // It is the makers' choice of limit that makes laptops differ so much.
   if (limit && e.board.segment == Segment::laptop) clock.lowest = std::max(clock.lowest, 0.8 * clock.on_random_data);
-  clock.at_this_limit = clock.on_random_data * clock_share_at(power_kept);
+  clock.at_this_limit = clock.on_random_data * clock_share_at(e.board, power_kept);
   clock.on_this_data = clock.at_this_limit;
   if (e.work.has_constant_data()) {
     clock.on_this_data =

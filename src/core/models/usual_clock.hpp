@@ -18,7 +18,10 @@ std::optional<double> full_power_limit_w(const Evidence& e);
 // The enforced power limit over the default one, at most 1.
 double power_limit_kept(const Evidence& e);
 
-// How the clock of a board at its power limit follows a change of the limit.
-double clock_share_at(double power_share);
+// The limit is well below the default, and the board says that it is capped.
+bool held_by_a_lowered_limit(const Evidence& e);
+
+// The share of its clock that a board at its power limit keeps when the limit is cut to this share.
+double clock_share_at(const Board& board, double power_share);
 
 }  // namespace truepeak::core

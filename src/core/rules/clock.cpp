@@ -55,6 +55,11 @@ std::optional<Finding> clock(const Evidence& e) {
     finding->inconclusive = true;
     finding->advice = "The clock is low, and a burst is too short to show why. Run again without --quick.";
   }
+  const bool flag_is_contradicted = e.sustained && e.conditions.flagged(Reason::power_cap);
+  if (flag_is_contradicted && !e.reported && finding->kept < (laptop ? 0.5 : 0.85)) {
+    finding->inconclusive = true;
+    finding->advice = "The clock is low, and the board reports its power cap far below the limit. Try --duration 10.";
+  }
   compare_with_healthy_clocks(e, *finding);
   return finding;
 }

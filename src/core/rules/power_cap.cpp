@@ -27,8 +27,8 @@ std::optional<Finding> power_cap(const Evidence& e) {
   const Conditions& state = e.conditions;
   // The flag also shows far below the limit, so it counts only where the power does not contradict it.
   const bool flagged = e.sustained && state.flagged(Reason::power_cap) && state.power_share().value_or(1) >= 0.75;
-  // A limit that was set well below the default bites even in a burst.
-  const bool lowered = !e.sustained && power_limit_kept(e) < 0.8 && state.flagged(Reason::power_cap);
+  // A limit that was set well below the default bites even in a burst, and the governor may then stay far under it.
+  const bool lowered = held_by_a_lowered_limit(e) && (!e.sustained || state.power_share().value_or(1) >= 0.5);
   // Where someone gives a lowered limit and a low clock, and nothing else, the one is the reason for the other.
   const bool implied = e.reported && !state.power_w && !state.reasons && state.power_limit_w &&
                        *state.power_limit_w < 0.97 * full_power_limit_w(e).value_or(0);
@@ -43,7 +43,7 @@ std::optional<Finding> power_cap(const Evidence& e) {
   if (const auto moved = state.power_limit_range_w)
     finding->evidence += fmt::format(", a limit that moved from {:.0f} to {:.0f} W", moved->first, moved->second);
   // Only a limit below the default counts as a loss.
-  const double kept_by_setting = std::max(clock_share_at(power_limit_kept(e)), kept_of_usual(e, *finding));
+  const double kept_by_setting = std::max(clock_share_at(e.board, power_limit_kept(e)), kept_of_usual(e, *finding));
   finding->recoverable = 1 - kept_by_setting;
   if (finding->recoverable > 0) finding->advice = default_limit_advice(e, kept_by_setting);
   // The default that a laptop reports on battery may be the battery's own.
@@ -77,7 +77,7 @@ std::optional<std::string> higher_limit_advice(const Evidence& e) {
       "The power limit is {:.0f} W, and this board allows up to {:.0f} W. {} may get there: about {:.0f}% faster "
       "while power is what limits it.",
       *limit, *e.max_power_limit_w, way_to_limit(e, *e.max_power_limit_w),
-      100 * (clock_share_at(*e.max_power_limit_w / *limit) - 1));
+      100 * (1 / clock_share_at(e.board, *limit / *e.max_power_limit_w) - 1));
 }
 
 }  // namespace truepeak::core::rules

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "report/comparison/phrases.hpp"
 #include "report/comparison/sections.hpp"
@@ -113,9 +114,16 @@ void add_findings(std::span<const Finding> findings, Page& page) {
   Section section{"Findings"};
   if (findings.size() > most_without_a_tally) section.blocks.emplace_back(tally_of(findings));
   Table table{{{"Finding"}, {"Where"}, {"Cause"}, {"Speed", true}, {.title = "Evidence", .prose = true}}};
+  std::map<std::string, std::set<std::string>> files_of_place;
   for (const Finding& finding : findings) {
-    table.rows.push_back({kind_cell(finding.kind), place_of(finding.origin), cause_text(finding),
-                          finding.ratio ? change_text(*finding.ratio) : "", finding_text(finding)});
+    if (finding.origin.file) files_of_place[place_of(finding.origin)].insert(*finding.origin.file);
+  }
+  for (const Finding& finding : findings) {
+    const std::string place = place_of(finding.origin);
+    const bool one_of_several_runs = finding.origin.file && files_of_place[place].size() > 1;
+    table.rows.push_back({kind_cell(finding.kind), place, cause_text(finding),
+                          finding.ratio ? change_text(*finding.ratio) : "",
+                          (one_of_several_runs ? "In " + *finding.origin.file + ", " : "") + finding_text(finding)});
   }
   section.blocks.emplace_back(std::move(table));
   page.sections.push_back(std::move(section));
