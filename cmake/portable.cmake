@@ -24,6 +24,8 @@ list(PREPEND CMAKE_PREFIX_PATH ${tools}/host)
 set(host_compiler ${tools}/host/bin/${host_processor}-conda-linux-gnu-g++)
 set(TRUEPEAK_NVCC_FLAGS -ccbin ${host_compiler})
 set(TRUEPEAK_LICENSES ${tools}/host/licenses)
+# The libraries' assertions name their files, and a package must not hold the folder that it was built in.
+add_compile_options(-fmacro-prefix-map=${CMAKE_SOURCE_DIR}/=)
 
 if(TRUEPEAK_PORTABLE STREQUAL windows)
   set(CMAKE_TOOLCHAIN_FILE ${CMAKE_CURRENT_LIST_DIR}/mingw.cmake)

@@ -222,6 +222,8 @@ Options parse_options(std::vector<std::string> arguments) {
   CLI::App program("Finds an NVIDIA GPU's true peaks, reaches them, and accounts for the gap.", "truepeak");
   program.set_version_flag("--version", std::string("truepeak ") + core::version);
   program.formatter(std::make_shared<PlainHelp>());
+  // On Windows the parser would take a path that starts with a slash for a flag.
+  program.allow_windows_style_options(false);
   program.require_subcommand(1);
   program.footer(
       "With no command it runs the check-up, which takes 30 s (5 s with --quick).\n"

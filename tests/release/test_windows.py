@@ -71,6 +71,11 @@ def test_the_cpu_check_up(machine):
     check_cpu_check_up(machine)
 
 
+def test_threads_that_meet_thousands_of_times_do_not_hang(machine):
+    outcome = machine.run("run", "spmv", "--device", "cpu", "--quick", "--fail-on", "failed")
+    assert (outcome.status, outcome.results["spmv"]["verified"]) == (0, True)
+
+
 def test_the_laptop(machine):
     outcome = check_gpu_check_up(machine.with_gpus(LAPTOP))
     assert outcome.device["settings"]["driver_model"] == "wddm"

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "backends/cpu/barrier.hpp"
 #include "backends/cpu/bench.hpp"
 #include "backends/cpu/processor.hpp"
 #include "platform/processors.hpp"
@@ -86,6 +87,26 @@ TEST(CoreRate, IsUnconfirmedInAVirtualMachineOrOnMixedCores) {
 TEST(Processors, ListsHaveRangesAndGaps) {
   EXPECT_EQ(platform::parse_processor_list("0-2,8,10-11"), (std::vector{0, 1, 2, 8, 10, 11}));
   EXPECT_TRUE(platform::parse_processor_list("").empty());
+}
+
+TEST(Barrier, LetsNoThreadGoBeforeAllHaveArrived) {
+  constexpr std::size_t threads = 5;
+  constexpr std::size_t rounds = 2000;
+  Barrier barrier(threads);
+  std::atomic<std::size_t> arrivals = 0;
+  std::atomic<std::size_t> early = 0;
+  std::vector<std::jthread> team(threads);
+  for (std::jthread& thread : team) {
+    thread = std::jthread([&] {
+      for (std::size_t round = 1; round <= rounds; ++round) {
+        ++arrivals;
+        barrier.arrive_and_wait();
+        if (arrivals < round * threads) ++early;
+      }
+    });
+  }
+  team.clear();
+  EXPECT_EQ(early, 0U);
 }
 
 }  // namespace truepeak::cpu

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <barrier>
 #include <limits>
 
+#include "backends/cpu/barrier.hpp"
 #include "backends/cpu/bench.hpp"
 #include "measure/problems/sparse_product.hpp"
 
@@ -28,7 +28,7 @@ class Spmv : public measure::Workload {
 
   void run(std::uint64_t units) override {
     // A product is not done until every core is.
-    std::barrier done(static_cast<std::ptrdiff_t>(team_.size()));
+    Barrier done(team_.size());
     team_.run([&](std::size_t member) {
       const std::size_t first = first_row_of(member);
       const std::size_t end = first_row_of(member + 1);

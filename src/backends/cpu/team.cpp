@@ -6,7 +6,7 @@
 
 namespace truepeak::cpu {
 
-Team::Team(const std::vector<int>& processors) : meeting_(std::ssize(processors) + 1) {
+Team::Team(const std::vector<int>& processors) : meeting_(processors.size() + 1) {
   for (const int processor : processors) {
     threads_.emplace_back([this, processor, member = threads_.size()] {
       const platform::ThreadPin pin({processor});

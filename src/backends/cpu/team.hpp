@@ -1,10 +1,11 @@
 #pragma once
 
-#include <barrier>
 #include <cstddef>
 #include <functional>
 #include <thread>
 #include <vector>
+
+#include "backends/cpu/barrier.hpp"
 
 namespace truepeak::cpu {
 
@@ -25,7 +26,7 @@ class Team {
   double average(const std::function<double()>& task);
 
  private:
-  std::barrier<> meeting_;
+  Barrier meeting_;
   const std::function<void(std::size_t)>* task_ = nullptr;
   std::vector<std::jthread> threads_;
 };
