@@ -27,6 +27,7 @@ Scale scale_for(std::optional<Metric> metric, double magnitude) {
 
 std::string format_number(double value) {
   if (value == 0) return "0";
+  if (!std::isfinite(value)) return "?";
   // The nudge moves 99.96, which rounds to 100, into the next decade.
   const int decade = static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005)));
   return fmt::format("{:.{}f}", value, std::clamp(2 - decade, 0, 6));

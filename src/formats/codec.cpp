@@ -6,9 +6,12 @@ namespace truepeak::formats {
 
 void refuse_field(const char* key, std::string_view fault) { throw core::BadInput(fmt::format("'{}' {}", key, fault)); }
 
+void require_within(const char* key, std::optional<double> value, double least, double most) {
+  if (value && (*value < least || *value > most)) refuse_field(key, fmt::format("cannot be {}", *value));
+}
+
 void require_positive(const char* key, std::optional<double> value) {
-  constexpr double least = 1e-15;
-  if (value && *value < least) refuse_field(key, fmt::format("cannot be {}", *value));
+  require_within(key, value, 1e-15, std::numeric_limits<double>::max());
 }
 
 const Json& field_of(const Json& object, const char* key) {

@@ -57,6 +57,8 @@ class UnknownId : public core::BadInput {
 
 // For what the rules divide by. Throws BadInput.
 void require_positive(const char* key, std::optional<double> value);
+// For what the rules turn into integers and multiply. Throws BadInput.
+void require_within(const char* key, std::optional<double> value, double least, double most);
 
 // Throws BadInput if it is missing.
 const Json& field_of(const Json& object, const char* key);
@@ -85,6 +87,15 @@ void read_into(const Json& json, const char* key, Value& value) try {
   json.get_to(value);
 } catch (const Json::type_error&) {
   refuse_field(key, "has the wrong type");
+}
+
+// The library would cast a list's numbers unchecked too.
+template <typename Number>
+requires std::is_arithmetic_v<Number>
+void read_into(const Json& json, const char* key, std::vector<Number>& numbers) {
+  if (!json.is_array()) refuse_field(key, "has the wrong type");
+  numbers.resize(json.size());
+  for (std::size_t index = 0; index < numbers.size(); ++index) read_into(json[index], key, numbers[index]);
 }
 
 template <typename Value>

@@ -30,12 +30,24 @@ core::Window read_window(const Json& json) {
   return window;
 }
 
+// Details are saved as real numbers, and the rules count with these. A trial's have its name and a dot in front.
+void check_detail(const std::string& key, double value) {
+  constexpr std::pair<std::string_view, double> most_of[] = {{"m", 1e10},         {"n", 1e10},       {"k", 1e10},
+                                                             {"tile_m", 32768},   {"tile_n", 32768}, {"splits", 1e9},
+                                                             {"call_bytes", 1e18}};
+  const std::string_view name = std::string_view(key).substr(key.rfind('.') + 1);
+  for (const auto& [counted, most] : most_of) {
+    if (name == counted) require_within(key.c_str(), value, 1, most);
+  }
+}
+
 core::Measured read_measured(const Json& evidence) {
   core::Measured measured{.burst = read_window(field_of(evidence, "burst"))};
   if (evidence.contains("sustained")) measured.sustained = read_window(evidence.at("sustained"));
   for (const auto& detail : field_of(evidence, "details").items()) {
     if (detail.value().is_number()) read_into(detail.value(), detail.key().c_str(), measured.details[detail.key()]);
   }
+  for (const auto& [key, value] : measured.details) check_detail(key, value);
   return measured;
 }
 
@@ -78,6 +90,7 @@ core::Result read_result(const Json& json) {
   core::Result result{.id = taken<std::string>(json, "id")};
   try {
     take(json, "params", result.params);
+    if (json.at("params").value("batch", Json()) == 0) refuse_field("batch", "cannot be 0");
     take(json, "metric", result.metric);
     result.outcome = read_outcome(json);
     // The CPU's evidence may be in a file of its own.

@@ -39,7 +39,7 @@ core::Device read_device(const Json& json) {
   const bool is_cpu = device.backend == core::Backend::cpu;
   if (device.cpu.has_value() != is_cpu || device.gpu.has_value() == is_cpu)
     refuse_field("backend", "does not fit the device's facts");
-  if (device.gpu) require_positive("sms", device.gpu->sms);
+  if (device.gpu) require_within("sms", device.gpu->sms, 1, 1e6);
   if (device.cpu) require_positive("cores", device.cpu->cores);
   return device;
 }

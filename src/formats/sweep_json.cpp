@@ -34,8 +34,8 @@ Json sweep_json(const core::Sweep& sweep) {
 
 core::Sweep read_sweep(const Json& json) {
   auto sweep = json.get<core::Sweep>();
-  for (const double value : sweep.values) require_positive("values", value);
-  if (!std::ranges::all_of(json.at("values"), fits<double>)) refuse_field("values", "is out of range");
+  for (const double value : sweep.values)
+    require_within("values", value, 1e-15, sweep.axis == core::Axis::block ? 1e6 : 1e15);
   return sweep;
 }
 

@@ -42,6 +42,10 @@ std::vector<core::Interval> read_timeline(const Json& columns) {
   }
   if (std::ranges::any_of(timeline, [](const core::Interval& each) { return each.seconds < 0; }))
     refuse_field("seconds", "cannot be negative");
+  for (const core::Interval& each : timeline) {
+    require_within("link_generation", each[core::Signal::link_generation], 0, 1e6);
+    require_within("link_lanes", each[core::Signal::link_lanes], 0, 1e6);
+  }
   return timeline;
 }
 

@@ -56,6 +56,11 @@ TEST(Quantities, HaveThreeDigits) {
   EXPECT_EQ(core::format_quantity(9.3e-6, std::nullopt), "9.30 us");
 }
 
+TEST(Quantities, WhatIsNoNumberIsAQuestionMark) {
+  EXPECT_EQ(core::format_number(std::numeric_limits<double>::infinity()), "?");
+  EXPECT_EQ(core::format_number(std::numeric_limits<double>::quiet_NaN()), "?");
+}
+
 TEST(Shapes, WholeWavesOnAnH100) {
   EXPECT_EQ(to_string(*core::whole_wave_shape({132, 3e12, 1U << 30U, 16, 16})), "3072x2816x32768");
   EXPECT_FALSE(core::whole_wave_shape({132, 3e12, 1U << 20U, 16, 16}));

@@ -117,6 +117,34 @@ TEST(SavedResults, ARefusalNamesTheResultAndTheField) {
   EXPECT_EQ(refusal("/notes", 3), "'notes' has the wrong type");
 }
 
+TEST(SavedResults, ACountThatNoRunCouldSaveIsRefused) {
+  const auto refusal = [](const std::string& name, const std::string& pointer, double value) {
+    Json document = short_recording(name);
+    document[Json::json_pointer("/devices/0" + pointer)] = value;
+    return refusal_of(document.dump());
+  };
+  const std::string details = "/results/0/evidence/details/";
+  EXPECT_THAT(refusal("h100-gemm", details + "deep.k", -1), HasSubstr("'deep.k' cannot be -1"));
+  EXPECT_THAT(refusal("h100-gemm", details + "tile_m", 1e9), HasSubstr("'tile_m' cannot be"));
+  EXPECT_THAT(refusal("h100-gemm", details + "splits", 0), HasSubstr("'splits' cannot be 0"));
+  EXPECT_EQ(refusal("h100-gemm", details + "splits", 64), "accepted");
+  EXPECT_THAT(refusal("h100-gemm", "/gpu/sms", 2e9), HasSubstr("'sms' cannot be"));
+  EXPECT_THAT(refusal("h100-workloads", details + "call_bytes", 0), HasSubstr("'call_bytes' cannot be 0"));
+  EXPECT_THAT(refusal("sweep/h100-gemm", "/sweep/values/4", 1e20), HasSubstr("'values' cannot be"));
+  EXPECT_THAT(refusal("sweep/h100-block", "/sweep/values/4", 1e12), HasSubstr("'values' cannot be"));
+  EXPECT_THAT(refusal("watch/h100-pageable", "/results/0/evidence/timeline/link_lanes/0", 1e29),
+              HasSubstr("'link_lanes' cannot be"));
+  EXPECT_THAT(refusal_of(quick_run_with("/devices/0/results/0/params/batch", 0U).dump()),
+              HasSubstr("'batch' cannot be 0"));
+}
+
+TEST(SavedResults, EachNumberOfAListMustFitItsType) {
+  using Counts = std::vector<std::uint64_t>;
+  const auto counts = [](const char* text) { return taken<Counts>(Json{{"bins", Json::parse(text)}}, "bins"); };
+  EXPECT_EQ(counts("[3, 0, 7]"), (Counts{3, 0, 7}));
+  for (const char* wrong : {"[1e29]", "[2, -1]", "[0.5]", "4"}) EXPECT_THROW(counts(wrong), core::BadInput) << wrong;
+}
+
 TEST(SavedResults, TheLimitsHoldBeforeTheParserSeesAnything) {
   const auto nested = [](std::size_t depth) {
     return R"({"a":)" + std::string(depth - 1, '[') + std::string(depth - 1, ']') + "}";

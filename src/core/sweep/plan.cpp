@@ -133,7 +133,7 @@ void check_range(const SweepTopic& topic, const SweepRange& range) {
   for (const auto& [flag, value] : {std::pair{"--from", range.from}, std::pair{"--to", range.to}}) {
     if (!value || (*value >= bounds.least && *value <= bounds.most)) continue;
     throw BadInput(fmt::format("{} is out of range for {}", flag, topic.id),
-                   fmt::format("give a {} from {} to {}", parameter_of(topic.subject),
+                   fmt::format("give the {}, from {} to {}", parameter_of(topic.subject),
                                value_text(topic.subject, bounds.least), value_text(topic.subject, bounds.most)));
   }
   if (range.from && range.to && *range.from > *range.to) throw BadInput("--from is above --to");
