@@ -16,8 +16,7 @@ if(lavapipe_manifest)
       VK_LAYER_VALIDATE_SYNC=1
       VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1
       # For LeakSanitizer, which takes what an unloaded driver held for a leak.
-      VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
-      LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/lavapipe.supp)
+      VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1)
   add_test(NAME raytrace_on_lavapipe COMMAND raytrace_tests --gtest_brief=1 --gtest_filter=OnDevice.*)
   set_tests_properties(raytrace_on_lavapipe PROPERTIES ENVIRONMENT "${environment}"
                        FAIL_REGULAR_EXPRESSION "Validation (Error|Warning);SKIPPED")

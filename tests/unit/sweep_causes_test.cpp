@@ -4,10 +4,12 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include "core/errors.hpp"
 #include "core/sweep/cliffs.hpp"
 #include "core/sweep/plan.hpp"
+#include "unit/property.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -181,6 +183,38 @@ TEST(SweepCauses, IdleLanesAreOneSawtooth) {
   EXPECT_EQ(made.cliffs().front().teeth.size(), 32U);
   made.rate = step_at(700, 3e12, 2e12);
   EXPECT_THAT(made.mechanisms(), ElementsAre("unknown"));
+}
+
+TEST(SweepCauses, AWarpIsNotBlamedIfTheSweepEndsBeforeItIsFull) {
+  MadeUpSweep made{"memory.read", Metric::memory_read, {}, step_at(64, 3e12, 2e12)};
+  for (int block = 33; block <= 90; ++block) made.values.push_back(block);
+  made.sweep.axis = Axis::block;
+  EXPECT_THAT(made.mechanisms(), ElementsAre("unknown"));
+}
+
+// Under the sanitizers, this also shows that no rule reads past either end.
+RC_GTEST_PROP(SweepCauses, TheCliffsOfAnyStretchOfAnyCurveLieWithinIt, ()) {
+  const auto below = [](int count) { return static_cast<std::size_t>(any_between(0, count - 0.01)); };
+  const std::tuple<const char*, Metric, Axis> kinds[] = {{"memory.read", Metric::memory_read, Axis::block},
+                                                         {"memory.read", Metric::memory_read, Axis::size},
+                                                         {"gemm.bf16", Metric::tensor_bf16, Axis::size},
+                                                         {"fft.1d", Metric::fp32, Axis::size},
+                                                         {"fp32", Metric::fp32, Axis::intensity}};
+  const auto& [id, metric, axis] = kinds[below(std::size(kinds))];
+  std::map<double, double> rates;
+  MadeUpSweep made{id, metric, {}, [&](double at) { return rates.at(at); }};
+  made.sweep.axis = axis;
+  const std::size_t first = 1 + below(100);
+  const std::size_t end = first + 1 + below(80);
+  double level = 1e12;
+  for (std::size_t at = first; at < end; ++at) {
+    if (below(12) == 0) level *= any_between(0.3, 2);
+    rates[made.values.emplace_back(at)] = level;
+  }
+  for (const Cliff& cliff : made.cliffs()) {
+    RC_ASSERT(rates.contains(cliff.before.at) && rates.contains(cliff.after.at));
+    RC_ASSERT(cliff.position >= made.values.front() && cliff.position <= made.values.back());
+  }
 }
 
 TEST(SweepCauses, ARidgeNeedsBothSidesAndTheMemorysRate) {

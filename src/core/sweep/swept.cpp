@@ -63,7 +63,8 @@ std::optional<double> Swept::detail(std::size_t point, const char* key) const {
 }
 
 std::size_t Swept::point_at(double at) const {
-  return static_cast<std::size_t>(std::ranges::lower_bound(curve, at, {}, &CurvePoint::at) - curve.begin());
+  const auto found = std::ranges::lower_bound(curve, at, {}, &CurvePoint::at);
+  return std::min(static_cast<std::size_t>(found - curve.begin()), curve.size() - 1);
 }
 
 Spot Swept::spot(std::size_t point) const {

@@ -24,7 +24,7 @@ class Swept {
 
   [[nodiscard]] std::optional<double> detail(std::size_t point, const char* key) const;
   [[nodiscard]] std::string text(double at) const { return value_text(subject, at); }
-  // The first at or beyond this place.
+  // The first at or beyond this place, or else the last.
   [[nodiscard]] std::size_t point_at(double at) const;
   [[nodiscard]] Spot spot(std::size_t point) const;
   [[nodiscard]] double loss(Fall fall) const { return loss_between(curve[fall.before], curve[fall.after]); }
