@@ -163,31 +163,31 @@ template <truepeak::formats::HasFields Struct>
 struct adl_serializer<Struct, void> {
   static constexpr auto fields = fields_of(truepeak::formats::Tag<Struct>{});
 
-  static void to_json(truepeak::formats::Json& json, const Struct& value) {
-    json = truepeak::formats::Json::object();
-    std::apply([&](auto... field) { (truepeak::formats::put(json, field.key, value.*field.member), ...); }, fields);
+  static void to_json(truepeak::formats::Json& node, const Struct& value) {
+    node = truepeak::formats::Json::object();
+    std::apply([&](auto... field) { (truepeak::formats::put(node, field.key, value.*field.member), ...); }, fields);
   }
-  static void from_json(const truepeak::formats::Json& json, Struct& value) {
-    std::apply([&](auto... field) { (truepeak::formats::take(json, field.key, value.*field.member), ...); }, fields);
+  static void from_json(const truepeak::formats::Json& node, Struct& value) {
+    std::apply([&](auto... field) { (truepeak::formats::take(node, field.key, value.*field.member), ...); }, fields);
   }
 };
 
 template <truepeak::core::HasIds Enum>
 struct adl_serializer<Enum, void> {
-  static void to_json(truepeak::formats::Json& json, Enum value) { json = std::string(truepeak::core::id_of(value)); }
-  static void from_json(const truepeak::formats::Json& json, Enum& value) {
-    const auto known = truepeak::core::from_id<Enum>(json.get<std::string>());
-    if (!known) throw truepeak::formats::UnknownId("this version does not know " + json.dump());
+  static void to_json(truepeak::formats::Json& node, Enum value) { node = std::string(truepeak::core::id_of(value)); }
+  static void from_json(const truepeak::formats::Json& node, Enum& value) {
+    const auto known = truepeak::core::from_id<Enum>(node.get<std::string>());
+    if (!known) throw truepeak::formats::UnknownId("this version does not know " + node.dump());
     value = *known;
   }
 };
 
 template <>
 struct adl_serializer<truepeak::core::Link, void> {
-  static void to_json(truepeak::formats::Json& json, truepeak::core::Link link) { json = to_string(link); }
-  static void from_json(const truepeak::formats::Json& json, truepeak::core::Link& link) {
-    const auto parsed = truepeak::core::parse_link(json.get<std::string>());
-    if (!parsed) throw truepeak::formats::UnknownId("this version does not know the link " + json.dump());
+  static void to_json(truepeak::formats::Json& node, truepeak::core::Link link) { node = to_string(link); }
+  static void from_json(const truepeak::formats::Json& node, truepeak::core::Link& link) {
+    const auto parsed = truepeak::core::parse_link(node.get<std::string>());
+    if (!parsed) throw truepeak::formats::UnknownId("this version does not know the link " + node.dump());
     link = *parsed;
   }
 };
@@ -196,14 +196,14 @@ template <>
 struct adl_serializer<std::variant<std::string, std::uint64_t>, void> {
   using Param = std::variant<std::string, std::uint64_t>;
 
-  static void to_json(truepeak::formats::Json& json, const Param& param) {
-    std::visit([&](const auto& value) { json = value; }, param);
+  static void to_json(truepeak::formats::Json& node, const Param& param) {
+    std::visit([&](const auto& value) { node = value; }, param);
   }
-  static void from_json(const truepeak::formats::Json& json, Param& param) {
-    if (truepeak::formats::fits<std::uint64_t>(json)) {
-      param = json.get<std::uint64_t>();
+  static void from_json(const truepeak::formats::Json& node, Param& param) {
+    if (truepeak::formats::fits<std::uint64_t>(node)) {
+      param = node.get<std::uint64_t>();
     } else {
-      param = json.is_string() ? json.get<std::string>() : json.dump();
+      param = node.is_string() ? node.get<std::string>() : node.dump();
     }
   }
 };
