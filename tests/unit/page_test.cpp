@@ -101,7 +101,8 @@ RC_GTEST_PROP(Html, NoTextAddsMarkup, (const std::string& noise)) {
 }
 
 TEST(Redactor, HidesIdentifiersWhereverTheyStand) {
-  const Redactor redact(std::array{Page{.identifiers = {{"Host", "node7.example.org"}, {"Serial", "1650000000123"}}}});
+  const std::array pages{Page{.identifiers = {{"Host", "node7.example.org"}, {"Serial", "1650000000123"}}}};
+  const Redactor redact(pages);
   EXPECT_EQ(redact("ssh NODE7.example.org; /logs/node7_a sn1650000000123"),
             "ssh (hidden); /logs/(hidden)_a sn(hidden)");
   EXPECT_EQ(redact("-d GPU-1a2b3c4d,MIG-00000000-1111-2222-3333-444444444444"), "-d (hidden),(hidden)");
@@ -110,7 +111,8 @@ TEST(Redactor, HidesIdentifiersWhereverTheyStand) {
 }
 
 TEST(Redactor, LeavesNamesThatIdentifyNothing) {
-  const Redactor redact(std::array{Page{.identifiers = {{"Host", "host"}, {"Host", "10.0.0.7"}, {"Serial", "0"}}}});
+  const std::array pages{Page{.identifiers = {{"Host", "host"}, {"Host", "10.0.0.7"}, {"Serial", "0"}}}};
+  const Redactor redact(pages);
   EXPECT_EQ(redact("GPU 0 waits 10 s for the host at 10.0.0.7"), "GPU 0 waits 10 s for the host at (hidden)");
 }
 
