@@ -69,6 +69,8 @@ core::MultiplyCost read_multiply(const Json& json) {
   take(json, "metric", multiply.metric);
   take(json, "alignment_bytes", multiply.alignment_bytes);
   take(json, "calls", multiply.calls);
+  require_positive("batch", static_cast<double>(multiply.batch));
+  require_positive("alignment_bytes", multiply.alignment_bytes);
   return {multiply};
 }
 

@@ -138,6 +138,14 @@ TEST(SavedResults, ACountThatNoRunCouldSaveIsRefused) {
               HasSubstr("'batch' cannot be 0"));
 }
 
+TEST(SavedResults, AWatchedMultiplyThatCannotBePricedIsRefused) {
+  for (const std::string key : {"batch", "alignment_bytes"}) {
+    Json document = short_recording("watch/h100-misaligned-shapes");
+    document["multiplies"][0][key] = 0;
+    EXPECT_THAT(refusal_of(document.dump()), HasSubstr("'" + key + "' cannot be 0"));
+  }
+}
+
 TEST(SavedResults, EachNumberOfAListMustFitItsType) {
   using Counts = std::vector<std::uint64_t>;
   const auto counts = [](const char* text) { return taken<Counts>(Json{{"bins", Json::parse(text)}}, "bins"); };
