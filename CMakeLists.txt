@@ -5,7 +5,7 @@ if(TRUEPEAK_PORTABLE)
   include(cmake/portable.cmake)
 endif()
 
-file(STRINGS src/core/version.hpp version_line REGEX "version = ")
+file(STRINGS src/core/base/version.hpp version_line REGEX "version = ")
 string(REGEX MATCH "[0-9]+\\.[0-9.]+" version "${version_line}")
 project(truepeak VERSION ${version} LANGUAGES CXX)
 
@@ -39,20 +39,7 @@ include(cmake/embed.cmake)
 include(cmake/libraries.cmake)
 include(cmake/cuda.cmake)
 
-# truepeak_box(<name> SOURCES <file>... [USES <box>...]) is one box of docs/architecture.md.
-function(truepeak_box name)
-  cmake_parse_arguments(PARSE_ARGV 1 box "" "" "SOURCES;USES")
-  add_library(truepeak_${name} STATIC ${box_SOURCES})
-  target_include_directories(truepeak_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  set_target_properties(truepeak_${name} PROPERTIES UNITY_BUILD ${TRUEPEAK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-  list(TRANSFORM box_USES PREPEND truepeak_)
-  target_link_libraries(truepeak_${name} PUBLIC ${box_USES} truepeak_libraries)
-endfunction()
-
-foreach(box core core/compare platform measure telemetry backends/cpu backends/cuda backends/vulkan app formats
-            formats/compare formats/pasted report report/comparison report/page cli)
-  add_subdirectory(src/${box})
-endforeach()
+add_subdirectory(src)
 include(cmake/package.cmake)
 
 if(TRUEPEAK_HAS_CUDA AND (TRUEPEAK_TESTS OR TRUEPEAK_SCRIPTED_DRIVER))

@@ -66,7 +66,7 @@ function(truepeak_add_kernels target)
       OUTPUT ${fatbin}
       COMMAND ${PROJECT_SOURCE_DIR}/cmake/compile-kernels ${TRUEPEAK_NVCC} ${TRUEPEAK_NVCC_FLAGS} -fatbin -std=c++17
               ${gencode} -Werror all-warnings -Wno-deprecated-gpu-targets -Xfatbin -compress-all
-              -I${PROJECT_SOURCE_DIR}/src -MD -MF ${fatbin}.d -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+              -I${PROJECT_SOURCE_DIR}/src -MD -MF ${fatbin}.d -o ${fatbin} ${source}
       DEPENDS ${source}
       DEPFILE ${fatbin}.d
       COMMENT "Compiling kernels ${source}")

@@ -69,12 +69,16 @@ need_lavapipe() {
     'mesa-lavapipe >=26.1' libvulkan-loader vulkan-validation-layers >&2
 }
 
-# Configures and builds build/, or $TRUEPEAK_BUILD; the arguments go to CMake.
-build_project() {
+# Configures build/, or $TRUEPEAK_BUILD; the arguments go to CMake.
+configure_project() {
   local nvcc
   need_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libopenblas0-pthread libfftw3-single3 libfftw3-double3
   need_packages libvulkan-dev glslang-tools zlib1g-dev
   nvcc=$(need_nvcc)
   cmake -B "${TRUEPEAK_BUILD:-build}" -G Ninja --log-level=WARNING -DTRUEPEAK_NVCC="$nvcc" "$@" >&2
-  cmake --build "${TRUEPEAK_BUILD:-build}" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+}
+
+# Builds these targets there.
+build_project() {
+  cmake --build "${TRUEPEAK_BUILD:-build}" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
 }

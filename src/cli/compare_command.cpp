@@ -3,7 +3,7 @@
 #include "cli/compare_input.hpp"
 #include "cli/console.hpp"
 #include "cli/input.hpp"
-#include "formats/compare/comparison_json.hpp"
+#include "formats/json/comparison_json.hpp"
 #include "report/comparison/comparison_report.hpp"
 
 namespace truepeak::cli {

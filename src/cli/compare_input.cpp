@@ -12,8 +12,8 @@
 
 #include "cli/file_names.hpp"
 #include "cli/input.hpp"
-#include "core/text.hpp"
-#include "formats/compare/digest_json.hpp"
+#include "core/base/text.hpp"
+#include "formats/json/digest_json.hpp"
 
 namespace truepeak::cli {
 namespace {

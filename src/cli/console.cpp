@@ -4,7 +4,7 @@
 
 #include "platform/system.hpp"
 #include "platform/terminal.hpp"
-#include "report/text.hpp"
+#include "report/layout/text.hpp"
 
 namespace truepeak::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <system_error>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 #include "platform/output_file.hpp"
 
 namespace truepeak::cli {

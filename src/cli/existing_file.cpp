@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "platform/input_file.hpp"
 
 namespace truepeak::cli {

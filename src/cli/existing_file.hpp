@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/saved_text.hpp"
+#include "formats/json/saved_text.hpp"
 
 namespace truepeak::cli {
 

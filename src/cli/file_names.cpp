@@ -6,8 +6,8 @@
 #include <cctype>
 #include <filesystem>
 
-#include "core/errors.hpp"
-#include "core/text.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/text.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cli {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/run.hpp"
+#include "core/records/run.hpp"
 
 namespace truepeak::cli {
 

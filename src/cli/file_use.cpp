@@ -5,7 +5,7 @@
 
 #include "cli/compare_command.hpp"
 #include "cli/existing_file.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "platform/locations.hpp"
 #include "platform/output_file.hpp"
 
@@ -49,7 +49,7 @@ FileUse use_of(const WatchCommand& command) { return {files_named_by(command.req
 FileUse use_of(const ListCommand& command) { return {.kind = command.boards ? "boards" : "list"}; }
 FileUse use_of(const SpecCommand& /*command*/) { return {.kind = "spec"}; }
 FileUse use_of(const ExplainCommand& command) { return {command.files, "explain"}; }
-FileUse use_of(const app::PredictRequest& /*request*/) { return {.kind = "predict"}; }
+FileUse use_of(const query::PredictRequest& /*request*/) { return {.kind = "predict"}; }
 FileUse use_of(const PrintCommand& /*command*/) { return {}; }
 
 FileUse use_of(const CompareCommand& command) {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -82,7 +82,7 @@ void Flags::fail_on(std::vector<std::string>& words) const {
       {"failed", "impossible", "suspect", "limited", "unknown", "none"});
 }
 
-void Flags::board_facts(app::BoardFacts& facts) const {
+void Flags::board_facts(query::BoardFacts& facts) const {
   heading("A board that the catalog lacks");
   command_->add_option("--sms", facts.sms, "Its SMs")->check(CLI::Range(1, 4096).description(""))->type_name("N");
   measure({"--boost-clock", Dimension::clock, clock_measure.least, clock_measure.most, clock_measure.help}, "MHZ",

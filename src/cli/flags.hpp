@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "app/board_choice.hpp"
 #include "cli/destinations.hpp"
 #include "cli/offered.hpp"
-#include "core/asked_metric.hpp"
-#include "core/typed.hpp"
+#include "core/base/typed.hpp"
+#include "core/evidence/asked_metric.hpp"
+#include "query/board_choice.hpp"
 
 namespace truepeak::cli {
 
@@ -57,7 +57,7 @@ class Flags {
   // --metric, --shape, --batch, --flops, --bytes and --size.
   void work(std::optional<core::AskedMetric>& metric, core::Work& work) const;
   void fail_on(std::vector<std::string>& words) const;
-  void board_facts(app::BoardFacts& facts) const;
+  void board_facts(query::BoardFacts& facts) const;
 
  private:
   CLI::App* command_;

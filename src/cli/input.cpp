@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <system_error>
 
-#include "core/errors.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "core/typed.hpp"
-#include "formats/json.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/quantity.hpp"
+#include "core/base/text.hpp"
+#include "core/base/typed.hpp"
+#include "formats/json/json.hpp"
+#include "formats/json/saved_text.hpp"
 #include "formats/pasted/host_list.hpp"
 #include "formats/pasted/pasted.hpp"
 #include "formats/pasted/shape_list.hpp"
-#include "formats/saved_text.hpp"
 #include "platform/input_file.hpp"
 
 namespace truepeak::cli {

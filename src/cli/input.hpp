@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "app/gemm.hpp"
-#include "core/pasted.hpp"
+#include "app/gemm/gemm.hpp"
+#include "core/evidence/pasted.hpp"
 
 namespace truepeak::cli {
 

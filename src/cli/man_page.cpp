@@ -7,8 +7,8 @@
 #include <ctime>
 #include <sstream>
 
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cli {

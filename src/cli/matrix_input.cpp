@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <new>
 
-#include "core/errors.hpp"
-#include "core/text.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/text.hpp"
 #include "formats/matrix_market/matrix_market.hpp"
 #include "platform/gzip_file.hpp"
 #include "platform/processors.hpp"

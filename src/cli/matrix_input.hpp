@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/sparse_matrix.hpp"
+#include "core/evidence/sparse_matrix.hpp"
 
 namespace truepeak::cli {
 

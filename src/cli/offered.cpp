@@ -6,9 +6,9 @@
 #include <iterator>
 #include <sstream>
 
-#include "core/catalog.hpp"
-#include "core/metric.hpp"
-#include "core/text.hpp"
+#include "core/base/metric.hpp"
+#include "core/base/text.hpp"
+#include "core/catalog/catalog.hpp"
 
 namespace truepeak::cli {
 

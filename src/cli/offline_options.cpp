@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/text.hpp"
-#include "core/throttle.hpp"
+#include "core/base/text.hpp"
+#include "core/base/throttle.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -54,7 +54,7 @@ std::uint64_t read_reasons(const std::vector<std::string>& names) {
   return bits;
 }
 
-void add_results(CLI::App& command, const Flags& flags, app::Question& question) {
+void add_results(CLI::App& command, const Flags& flags, query::Question& question) {
   using core::Dimension;
   const auto rate = [&](const char* flag, const char* description, std::optional<core::Typed>& value) {
     return flags.text(flag, "RATE", description, [flag, &value, &question](const std::string& typed) {
@@ -93,7 +93,7 @@ void add_results(CLI::App& command, const Flags& flags, app::Question& question)
   });
 }
 
-void add_state(CLI::App& command, const Flags& flags, app::Question& question) {
+void add_state(CLI::App& command, const Flags& flags, query::Question& question) {
   using core::Dimension;
   flags.heading("The state under load; flags override files");
   flags.measure(clock_measure, "MHZ", "The SM clock", question.clock_mhz);
@@ -119,7 +119,7 @@ void add_state(CLI::App& command, const Flags& flags, app::Question& question) {
 CLI::App* add_explain(CLI::App& program, ExplainCommand& explain) {
   CLI::App* command =
       program.add_subcommand("explain", "Account for someone's number or pasted tool output; needs no GPU");
-  app::Question& question = explain.question;
+  query::Question& question = explain.question;
   const Flags flags(*command, question.notes);
   offer(command->add_option("--gpu", question.gpu, "The board, such as 4090 or 'A100 80GB PCIe'"), board_words())
       ->type_name("NAME");
@@ -146,7 +146,7 @@ CLI::App* add_explain(CLI::App& program, ExplainCommand& explain) {
   return command;
 }
 
-CLI::App* add_predict(CLI::App& program, app::PredictRequest& request) {
+CLI::App* add_predict(CLI::App& program, query::PredictRequest& request) {
   using core::Dimension;
   CLI::App* command =
       program.add_subcommand("predict", "Compare boards on one piece of work, by the roofline; needs no GPU");

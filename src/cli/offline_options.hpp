@@ -8,6 +8,6 @@
 namespace truepeak::cli {
 
 CLI::App* add_explain(CLI::App& program, ExplainCommand& explain);
-CLI::App* add_predict(CLI::App& program, app::PredictRequest& request);
+CLI::App* add_predict(CLI::App& program, query::PredictRequest& request);
 
 }  // namespace truepeak::cli

@@ -5,13 +5,13 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "app/selection.hpp"
+#include "app/checkup/selection.hpp"
 #include "cli/compare_options.hpp"
 #include "cli/offline_options.hpp"
 #include "cli/reference_options.hpp"
 #include "cli/sweep_options.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -261,7 +261,7 @@ Options parse_options(std::vector<std::string> arguments) {
   ListCommand list;
   SpecCommand spec;
   ExplainCommand explain;
-  app::PredictRequest predict;
+  query::PredictRequest predict;
   ReportCommand report;
   CompareCommand compare;
   PrintCommand print;

@@ -5,13 +5,13 @@
 #include <variant>
 #include <vector>
 
-#include "app/gemm.hpp"
-#include "app/predict.hpp"
-#include "app/question.hpp"
-#include "app/run.hpp"
-#include "app/sweep.hpp"
-#include "app/watch.hpp"
+#include "app/checkup/run.hpp"
+#include "app/gemm/gemm.hpp"
+#include "app/sweep/sweep.hpp"
+#include "app/watch/watch.hpp"
 #include "cli/destinations.hpp"
+#include "query/predict.hpp"
+#include "query/question.hpp"
 
 namespace truepeak::cli {
 
@@ -54,7 +54,7 @@ struct SpecCommand {
 };
 
 struct ExplainCommand {
-  app::Question question;
+  query::Question question;
   std::vector<std::string> files;
   bool verbose = false;
 };
@@ -82,7 +82,7 @@ struct PrintCommand {
 
 struct Options {
   std::variant<RunCommand, GemmCommand, SweepCommand, WatchCommand, ListCommand, SpecCommand, ExplainCommand,
-               app::PredictRequest, ReportCommand, CompareCommand, PrintCommand>
+               query::PredictRequest, ReportCommand, CompareCommand, PrintCommand>
       command;
   Destinations destinations;
   bool force = false;

@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "cli/existing_file.hpp"
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 #include "platform/input_file.hpp"
 #include "platform/output_file.hpp"
 

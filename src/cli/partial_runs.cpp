@@ -8,9 +8,9 @@
 
 #include "cli/existing_file.hpp"
 #include "cli/input.hpp"
-#include "formats/json.hpp"
+#include "formats/json/json.hpp"
 #include "platform/output_file.hpp"
-#include "report/watch_summary.hpp"
+#include "report/summary/watch_summary.hpp"
 
 namespace truepeak::cli {
 namespace {

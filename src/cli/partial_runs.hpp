@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "app/run.hpp"
+#include "app/checkup/run.hpp"
 #include "cli/destinations.hpp"
 
 namespace truepeak::cli {

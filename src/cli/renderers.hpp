@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/output.hpp"
-#include "formats/json.hpp"
+#include "formats/json/json.hpp"
 #include "report/page/page.hpp"
 #include "report/tables/csv.hpp"
 #include "report/tables/prometheus.hpp"

@@ -8,14 +8,14 @@
 #include "cli/console.hpp"
 #include "cli/input.hpp"
 #include "cli/output.hpp"
-#include "core/watch/command_names.hpp"
-#include "formats/compare/comparison_json.hpp"
-#include "formats/json.hpp"
-#include "formats/saved_text.hpp"
+#include "core/subjects/watch/command_names.hpp"
+#include "formats/json/comparison_json.hpp"
+#include "formats/json/json.hpp"
+#include "formats/json/saved_text.hpp"
 #include "report/page/page.hpp"
 #include "report/tables/csv.hpp"
 #include "report/tables/prometheus.hpp"
-#include "report/terminal.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace truepeak::cli {
 namespace {

@@ -11,8 +11,8 @@
 #include "cli/partial_runs.hpp"
 #include "cli/renderers.hpp"
 #include "platform/system.hpp"
-#include "report/shapes_csv.hpp"
-#include "report/terminal.hpp"
+#include "report/tables/shapes_csv.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace truepeak::cli {
 namespace {

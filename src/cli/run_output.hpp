@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "app/run.hpp"
+#include "app/checkup/run.hpp"
 #include "cli/overwriting.hpp"
 
 namespace truepeak::cli {

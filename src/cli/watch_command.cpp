@@ -6,7 +6,7 @@
 #include "cli/run_output.hpp"
 #include "formats/pasted/pasted.hpp"
 #include "platform/child.hpp"
-#include "report/terminal.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace truepeak::cli {
 

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/suite/members.hpp"
+#include "core/records/workload_ids.hpp"
 
 namespace truepeak::measure {
 

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/device.hpp"
-#include "core/metric.hpp"
-#include "core/quantity.hpp"
-#include "core/sparse_matrix.hpp"
+#include "core/base/metric.hpp"
+#include "core/base/quantity.hpp"
+#include "core/catalog/device.hpp"
+#include "core/evidence/sparse_matrix.hpp"
 
 namespace truepeak::measure {
 

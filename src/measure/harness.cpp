@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/statistics.hpp"
+#include "core/evidence/statistics.hpp"
 #include "measure/recorder.hpp"
 
 namespace truepeak::measure {

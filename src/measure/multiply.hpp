@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/experiments.hpp"
+#include "core/evidence/experiments.hpp"
 #include "measure/workload.hpp"
 
 namespace truepeak::measure {

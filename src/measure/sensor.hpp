@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/run.hpp"
-#include "core/window.hpp"
+#include "core/evidence/window.hpp"
+#include "core/records/run.hpp"
 
 namespace truepeak::measure {
 

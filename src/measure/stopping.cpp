@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/conditions.hpp"
-#include "core/statistics.hpp"
+#include "core/evidence/conditions.hpp"
+#include "core/evidence/statistics.hpp"
 
 namespace truepeak::measure {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "core/window.hpp"
+#include "core/evidence/window.hpp"
 
 namespace truepeak::measure {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
+#include "core/records/run.hpp"
 #include "measure/benchmarks.hpp"
 
 namespace truepeak::measure {

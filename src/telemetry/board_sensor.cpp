@@ -1,6 +1,6 @@
 #include "telemetry/board_sensor.hpp"
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "platform/power_supply.hpp"
 #include "platform/system.hpp"
 #include "telemetry/jetson.hpp"

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "core/device.hpp"
-#include "core/watch/timeline.hpp"
+#include "core/catalog/device.hpp"
+#include "core/evidence/timeline.hpp"
 #include "measure/sensor.hpp"
 
 namespace truepeak::telemetry {

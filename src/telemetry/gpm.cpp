@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-#include "core/quantity.hpp"
+#include "core/base/quantity.hpp"
 
 namespace truepeak::telemetry {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/watch/timeline.hpp"
+#include "core/evidence/timeline.hpp"
 #include "telemetry/nvml_device.hpp"
 
 namespace truepeak::telemetry {

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "core/base/quantity.hpp"
+#include "core/base/text.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::telemetry {

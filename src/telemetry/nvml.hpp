@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "core/device.hpp"
-#include "core/suite/peer_path.hpp"
+#include "core/catalog/device.hpp"
+#include "core/evidence/peer_path.hpp"
 #include "telemetry/board_sensor.hpp"
 #include "telemetry/nvml_device.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "core/device.hpp"
+#include "core/catalog/device.hpp"
 #include "platform/shared_library.hpp"
 #include "telemetry/nvml_abi.hpp"
 

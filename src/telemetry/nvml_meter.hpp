@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/watch/timeline.hpp"
+#include "core/evidence/timeline.hpp"
 #include "telemetry/gpm.hpp"
 #include "telemetry/nvml.hpp"
 #include "telemetry/processes.hpp"

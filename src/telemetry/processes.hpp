@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/watch/timeline.hpp"
+#include "core/evidence/timeline.hpp"
 #include "telemetry/nvml_device.hpp"
 
 namespace truepeak::telemetry {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/suite/peer_path.hpp"
+#include "core/evidence/peer_path.hpp"
 #include "telemetry/nvml_device.hpp"
 
 namespace truepeak::telemetry {

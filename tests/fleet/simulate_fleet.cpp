@@ -12,7 +12,8 @@
 #include <functional>
 #include <random>
 
-#include "formats/json.hpp"
+#include "core/subjects/device/device_verdict.hpp"
+#include "formats/json/json.hpp"
 #include "platform/input_file.hpp"
 
 namespace truepeak::core {

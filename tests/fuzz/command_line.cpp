@@ -1,10 +1,10 @@
 #include <iterator>
 #include <sstream>
 
-#include "app/explain.hpp"
 #include "cli/options.hpp"
-#include "core/board_names.hpp"
+#include "core/catalog/board_names.hpp"
 #include "fuzz/every_format.hpp"
+#include "query/explain.hpp"
 
 namespace truepeak::fuzz {
 namespace {
@@ -22,8 +22,9 @@ void command_line(const std::string& bytes) {
   std::istringstream words(bytes.substr(0, bytes.find('\0')));  // no argument can hold that
   const auto command = cli::parse_options({std::istream_iterator<std::string>(words), {}}).command;
   if (const auto* explain = std::get_if<cli::ExplainCommand>(&command))
-    render_in_every_format(app::explain(explain->question, {}));
-  if (const auto* request = std::get_if<app::PredictRequest>(&command)) render_as_text_and_json(app::predict(*request));
+    render_in_every_format(query::explain(explain->question, {}));
+  if (const auto* request = std::get_if<query::PredictRequest>(&command))
+    render_as_text_and_json(query::predict(*request));
   if (const auto* spec = std::get_if<cli::SpecCommand>(&command); spec != nullptr && spec->name)
     render_as_text_and_json(core::specification_of(core::find_board(*spec->name), spec->clock_mhz));
 }

@@ -2,7 +2,7 @@
 
 #include "cli/renderers.hpp"
 #include "fuzz/targets.hpp"
-#include "report/terminal.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace truepeak::fuzz {
 

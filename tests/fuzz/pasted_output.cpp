@@ -1,6 +1,6 @@
-#include "app/explain.hpp"
 #include "formats/pasted/pasted.hpp"
 #include "fuzz/every_format.hpp"
+#include "query/explain.hpp"
 
 namespace truepeak::fuzz {
 
@@ -8,9 +8,9 @@ void pasted_output(const std::string& bytes) {
   const std::vector<core::Pasted> pasted = formats::read_pasted(bytes);
   // Many formats do not name the board, and would stop short of the rules.
   try {
-    render_in_every_format(app::explain({}, pasted));
+    render_in_every_format(query::explain({}, pasted));
   } catch (const core::BadInput&) {
-    render_in_every_format(app::explain({.gpu = "H100 SXM"}, pasted));
+    render_in_every_format(query::explain({.gpu = "H100 SXM"}, pasted));
   }
 }
 

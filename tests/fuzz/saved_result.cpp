@@ -1,7 +1,7 @@
 #include "core/compare/compare.hpp"
-#include "formats/compare/comparison_json.hpp"
-#include "formats/compare/digest_json.hpp"
-#include "formats/saved_text.hpp"
+#include "formats/json/comparison_json.hpp"
+#include "formats/json/digest_json.hpp"
+#include "formats/json/saved_text.hpp"
 #include "fuzz/every_format.hpp"
 #include "report/comparison/comparison_report.hpp"
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 
 namespace truepeak::fuzz {
 

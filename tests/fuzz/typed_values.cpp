@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "cli/file_names.hpp"
-#include "core/asked_metric.hpp"
-#include "core/board_names.hpp"
-#include "core/typed.hpp"
+#include "core/base/typed.hpp"
+#include "core/catalog/board_names.hpp"
+#include "core/evidence/asked_metric.hpp"
 #include "fuzz/targets.hpp"
 
 namespace truepeak::fuzz {

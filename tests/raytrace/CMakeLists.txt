@@ -2,7 +2,7 @@
 add_executable(raytrace_tests device_test.cpp reference_test.cpp)
 set_target_properties(raytrace_tests PROPERTIES UNITY_BUILD ${TRUEPEAK_UNITY})
 target_compile_options(raytrace_tests PRIVATE -O0)
-target_link_libraries(raytrace_tests PRIVATE truepeak_vulkan GTest::gmock GTest::gtest_main)
+target_link_libraries(raytrace_tests PRIVATE truepeak_backends_vulkan GTest::gmock GTest::gtest_main)
 add_test(NAME raytrace_tests COMMAND raytrace_tests --gtest_brief=1)
 
 set(lavapipe ${PROJECT_SOURCE_DIR}/.deps/lavapipe)

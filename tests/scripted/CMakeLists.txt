@@ -15,4 +15,4 @@ target_compile_options(scripted_driver PRIVATE -O0 $<$<PLATFORM_ID:Windows>:-Wa,
 target_compile_definitions(scripted_driver PRIVATE NVML_STATIC_IMPORT)
 target_include_directories(scripted_driver PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(scripted_driver SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
-target_link_libraries(scripted_driver PRIVATE truepeak_cuda truepeak_cuda_headers)
+target_link_libraries(scripted_driver PRIVATE truepeak_backends_cuda truepeak_cuda_headers)

@@ -7,8 +7,8 @@
 #include <sstream>
 #include <thread>
 
-#include "core/device.hpp"
-#include "core/peaks.hpp"
+#include "core/catalog/device.hpp"
+#include "core/catalog/peaks.hpp"
 
 namespace scripted {
 

@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "backends/cuda/bench/memory_kernel.hpp"
-#include "core/board.hpp"
+#include "core/catalog/board.hpp"
 
 namespace scripted {
 

@@ -1,16 +1,16 @@
-#include "core/catalog.hpp"
+#include "core/catalog/catalog.hpp"
 
 #include <gmock/gmock.h>
 
-#include "core/board_names.hpp"
-#include "core/device.hpp"
-#include "core/errors.hpp"
-#include "core/peaks.hpp"
-#include "core/table.hpp"
-#include "core/typical.hpp"
-#include "core/virtual_gpu.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/table.hpp"
+#include "core/catalog/board_names.hpp"
+#include "core/catalog/device.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/catalog/typical.hpp"
+#include "core/catalog/virtual_gpu.hpp"
 #include "measure/benchmarks.hpp"
-#include "unit/property.hpp"
+#include "support/property.hpp"
 
 extern "C" const char truepeak_vgpus_tsv[];
 

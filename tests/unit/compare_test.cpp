@@ -6,12 +6,12 @@
 
 #include "core/compare/side_by_side.hpp"
 #include "core/compare/split.hpp"
-#include "formats/compare/comparison_json.hpp"
-#include "formats/compare/digest_json.hpp"
-#include "formats/saved_text.hpp"
+#include "formats/json/comparison_json.hpp"
+#include "formats/json/digest_json.hpp"
+#include "formats/json/saved_text.hpp"
 #include "report/comparison/comparison_report.hpp"
-#include "unit/property.hpp"
-#include "unit/recording.hpp"
+#include "support/property.hpp"
+#include "support/recording.hpp"
 
 namespace truepeak::core::compare {
 namespace {

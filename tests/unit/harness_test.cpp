@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/statistics.hpp"
+#include "core/evidence/statistics.hpp"
 #include "measure/verify.hpp"
 
 namespace truepeak::measure {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "core/errors.hpp"
-#include "unit/property.hpp"
+#include "core/base/errors.hpp"
+#include "support/property.hpp"
 
 namespace truepeak::formats {
 namespace {

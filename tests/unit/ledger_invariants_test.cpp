@@ -4,18 +4,19 @@
 #include <cmath>
 #include <functional>
 
-#include "core/accounting.hpp"
-#include "core/catalog.hpp"
-#include "core/kernel_ledger.hpp"
-#include "core/peaks.hpp"
-#include "core/state_ledger.hpp"
-#include "core/suite/cache_ledger.hpp"
-#include "core/suite/peer_ledger.hpp"
-#include "core/suite/peer_path.hpp"
-#include "core/watch/diagnosis.hpp"
-#include "formats/json.hpp"
-#include "unit/property.hpp"
-#include "unit/recording.hpp"
+#include "core/catalog/catalog.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/evidence/peer_path.hpp"
+#include "core/subjects/benchmark/accounting.hpp"
+#include "core/subjects/device/device_verdict.hpp"
+#include "core/subjects/kernel/kernel_ledger.hpp"
+#include "core/subjects/link/peer_ledger.hpp"
+#include "core/subjects/snapshot/state_ledger.hpp"
+#include "core/subjects/watch/diagnosis.hpp"
+#include "core/subjects/workload/cache_ledger.hpp"
+#include "formats/json/json.hpp"
+#include "support/property.hpp"
+#include "support/recording.hpp"
 
 namespace truepeak::core {
 namespace {

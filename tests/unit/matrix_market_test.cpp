@@ -11,8 +11,8 @@
 #include <numeric>
 
 #include "cli/matrix_input.hpp"
+#include "support/property.hpp"
 #include "unit/pasted_samples.hpp"
-#include "unit/property.hpp"
 
 namespace truepeak::formats::mtx {
 namespace {

@@ -1,8 +1,8 @@
 #include "backends/cuda/device/numbers.hpp"
 
-#include "core/quantity.hpp"
-#include "core/shape.hpp"
-#include "unit/property.hpp"
+#include "core/base/quantity.hpp"
+#include "core/base/shape.hpp"
+#include "support/property.hpp"
 
 namespace truepeak::cuda {
 

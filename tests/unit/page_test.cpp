@@ -5,11 +5,11 @@
 #include <cmath>
 #include <limits>
 
-#include "formats/json.hpp"
-#include "property.hpp"
-#include "recording.hpp"
+#include "formats/json/json.hpp"
 #include "report/page/privacy.hpp"
 #include "report/page/ruler.hpp"
+#include "support/property.hpp"
+#include "support/recording.hpp"
 
 namespace truepeak::report::page_tests {
 

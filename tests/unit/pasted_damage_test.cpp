@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
+#include "support/property.hpp"
 #include "unit/pasted_samples.hpp"
-#include "unit/property.hpp"
 
 namespace truepeak::formats::samples {
 namespace {

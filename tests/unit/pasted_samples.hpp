@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 #include "formats/pasted/pasted.hpp"
 
 namespace truepeak::formats::samples {

@@ -1,6 +1,7 @@
-#include "core/suite/nvlinks.hpp"
-#include "formats/json.hpp"
-#include "unit/property.hpp"
+#include "core/subjects/device/device_verdict.hpp"
+#include "core/subjects/link/nvlinks.hpp"
+#include "formats/json/json.hpp"
+#include "support/property.hpp"
 
 namespace truepeak::core {
 namespace {

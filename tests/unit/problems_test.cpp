@@ -9,7 +9,7 @@
 #include "measure/problems/sparse_product.hpp"
 #include "measure/problems/transforms.hpp"
 #include "measure/workload.hpp"
-#include "unit/property.hpp"
+#include "support/property.hpp"
 
 namespace truepeak::measure {
 namespace {

@@ -2,14 +2,15 @@
 
 #include <gmock/gmock.h>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/text.hpp"
+#include "core/base/typed.hpp"
+#include "core/evidence/statistics.hpp"
 #include "core/models/by_experiment.hpp"
-#include "core/statistics.hpp"
-#include "core/text.hpp"
-#include "core/typed.hpp"
-#include "formats/json.hpp"
-#include "report/terminal.hpp"
-#include "unit/recording.hpp"
+#include "core/subjects/device/device_verdict.hpp"
+#include "formats/json/json.hpp"
+#include "report/terminal/terminal.hpp"
+#include "support/recording.hpp"
 
 namespace truepeak::core {
 namespace {

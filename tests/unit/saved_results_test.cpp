@@ -4,17 +4,17 @@
 
 #include <map>
 
-#include "core/known_benchmark.hpp"
-#include "formats/codec.hpp"
-#include "formats/json.hpp"
-#include "formats/saved_text.hpp"
+#include "core/records/known_benchmark.hpp"
+#include "formats/json/codec.hpp"
+#include "formats/json/json.hpp"
+#include "formats/json/saved_text.hpp"
 #include "measure/benchmarks.hpp"
 #include "report/page/page.hpp"
 #include "report/tables/csv.hpp"
 #include "report/tables/prometheus.hpp"
-#include "report/terminal.hpp"
-#include "unit/property.hpp"
-#include "unit/recording.hpp"
+#include "report/terminal/terminal.hpp"
+#include "support/property.hpp"
+#include "support/recording.hpp"
 
 namespace truepeak::formats {
 namespace {

@@ -2,10 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "core/errors.hpp"
-#include "formats/json.hpp"
-#include "report/suite_view.hpp"
-#include "unit/recording.hpp"
+#include "core/base/errors.hpp"
+#include "core/subjects/device/device_verdict.hpp"
+#include "formats/json/json.hpp"
+#include "report/summary/suite_view.hpp"
+#include "support/recording.hpp"
 
 namespace truepeak::core {
 namespace {

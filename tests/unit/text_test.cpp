@@ -1,7 +1,7 @@
-#include "report/text.hpp"
+#include "report/layout/text.hpp"
 
-#include "core/text.hpp"
-#include "unit/property.hpp"
+#include "core/base/text.hpp"
+#include "support/property.hpp"
 
 namespace truepeak::report {
 

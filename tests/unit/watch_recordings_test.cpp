@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "core/text.hpp"
-#include "core/watch/conclusions.hpp"
-#include "formats/json.hpp"
-#include "report/terminal.hpp"
-#include "unit/recording.hpp"
+#include "core/base/text.hpp"
+#include "core/subjects/watch/conclusions.hpp"
+#include "formats/json/json.hpp"
+#include "report/terminal/terminal.hpp"
+#include "support/recording.hpp"
 
 namespace truepeak::core {
 namespace {

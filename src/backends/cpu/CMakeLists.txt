@@ -1,7 +1,5 @@
-truepeak_box(cpu
-  SOURCES cpu_target.cpp fft.cpp fftw.cpp fma.cpp gemm.cpp memory.cpp nbody.cpp openblas.cpp processor.cpp solver.cpp
-          spmv.cpp team.cpp timer.cpp
-  USES measure platform)
+list(FILTER sources EXCLUDE REGEX /kernels.cpp$)
+add_library(${target} STATIC ${sources})
 
 # The kernels are compiled once for each instruction set, and optimised in every kind of build.
 function(add_cpu_kernels name)
@@ -9,7 +7,7 @@ function(add_cpu_kernels name)
   target_include_directories(truepeak_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(truepeak_${name} PRIVATE TRUEPEAK_KERNELS=${name})
   target_compile_options(truepeak_${name} PRIVATE -O2 -ffp-contract=fast ${ARGN})
-  target_sources(truepeak_cpu PRIVATE $<TARGET_OBJECTS:truepeak_${name}>)
+  target_sources(truepeak_backends_cpu PRIVATE $<TARGET_OBJECTS:truepeak_${name}>)
 endfunction()
 
 add_cpu_kernels(baseline_kernels)

@@ -4,7 +4,7 @@
 #include "backends/cpu/openblas.hpp"
 #include "backends/cpu/processor.hpp"
 #include "backends/cpu/timer.hpp"
-#include "core/peaks.hpp"
+#include "core/catalog/peaks.hpp"
 #include "platform/processors.hpp"
 
 namespace truepeak::cpu {

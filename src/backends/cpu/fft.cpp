@@ -4,7 +4,7 @@
 
 #include "backends/cpu/bench.hpp"
 #include "backends/cpu/fftw.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "measure/problems/transforms.hpp"
 
 namespace truepeak::cpu {

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "backends/cpu/openblas.hpp"
-#include "core/shape.hpp"
+#include "core/base/shape.hpp"
 #include "measure/verify.hpp"
 
 namespace truepeak::cpu {

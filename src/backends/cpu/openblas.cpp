@@ -6,7 +6,7 @@
 #include <new>
 #include <vector>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "platform/shared_library.hpp"
 #include "platform/system.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/quantity.hpp"
+#include "core/base/quantity.hpp"
 #include "measure/host_memory.hpp"
 #include "platform/processors.hpp"
 

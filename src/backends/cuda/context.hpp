@@ -7,8 +7,8 @@
 
 #include "backends/cuda/device/portable.hpp"
 #include "backends/cuda/driver.hpp"
-#include "core/board.hpp"
-#include "core/device.hpp"
+#include "core/catalog/board.hpp"
+#include "core/catalog/device.hpp"
 
 namespace truepeak::cuda {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/errors.hpp"
-#include "core/inventory.hpp"
+#include "core/base/errors.hpp"
+#include "core/records/inventory.hpp"
 #include "measure/probe.hpp"
 #include "measure/workload.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "backends/cuda/cuda_backend.hpp"
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "platform/locations.hpp"
 #include "platform/system.hpp"
 

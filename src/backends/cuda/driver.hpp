@@ -5,7 +5,7 @@
 #include <string>
 
 #include "backends/cuda/import.hpp"
-#include "core/device.hpp"
+#include "core/catalog/device.hpp"
 
 namespace truepeak::cuda {
 

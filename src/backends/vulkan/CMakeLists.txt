@@ -2,10 +2,10 @@ find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h PATHS /usr/include /usr/local/
 find_program(TRUEPEAK_GLSLANG glslangValidator NO_CMAKE_FIND_ROOT_PATH)
 if(NOT VULKAN_INCLUDE_DIR OR NOT TRUEPEAK_GLSLANG)
   message(STATUS "Building without ray tracing, which needs Vulkan's headers and glslang")
-  truepeak_box(vulkan SOURCES no_vulkan.cpp USES measure)
+  add_library(${target} STATIC no_vulkan.cpp)
   return()
 endif()
-set(TRUEPEAK_HAS_VULKAN ON PARENT_SCOPE)
+set_property(GLOBAL PROPERTY TRUEPEAK_HAS_VULKAN ON)
 
 foreach(folder vulkan vk_video)
   if(EXISTS ${VULKAN_INCLUDE_DIR}/${folder})
@@ -13,10 +13,8 @@ foreach(folder vulkan vk_video)
   endif()
 endforeach()
 
-truepeak_box(vulkan
-  SOURCES api.cpp buffer.cpp context.cpp instance.cpp pipeline.cpp queue.cpp rays.cpp raytrace.cpp reference.cpp
-          scene.cpp structures.cpp target.cpp timer.cpp tracer.cpp
-  USES measure platform)
+list(FILTER sources EXCLUDE REGEX /no_vulkan.cpp$)
+add_library(${target} STATIC ${sources})
 
 foreach(stage rgen rmiss rchit)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/trace.${stage})
@@ -26,5 +24,5 @@ foreach(stage rgen rmiss rchit)
     COMMAND ${TRUEPEAK_GLSLANG} --quiet --target-env vulkan1.2 -o ${spirv} ${source}
     DEPENDS ${source} shaders/hit.glsl
     COMMENT "Compiling shader trace.${stage}")
-  truepeak_embed(truepeak_vulkan truepeak_${stage}_spirv ${spirv})
+  truepeak_embed(${target} truepeak_${stage}_spirv ${spirv})
 endforeach()

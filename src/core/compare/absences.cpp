@@ -6,7 +6,7 @@
 #include <bit>
 #include <unordered_set>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace truepeak::core::compare {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
+#include "core/records/run.hpp"
 
 namespace truepeak::core::compare {
 

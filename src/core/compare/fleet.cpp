@@ -4,9 +4,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/base/text.hpp"
 #include "core/compare/outliers.hpp"
-#include "core/specification.hpp"
-#include "core/text.hpp"
+#include "core/subjects/benchmark/specification.hpp"
 
 namespace truepeak::core::compare {
 namespace {

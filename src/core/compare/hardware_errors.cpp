@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/rules/error_concerns.hpp"
+
 namespace truepeak::core::compare {
 
 std::vector<Finding> hardware_errors_of(const Subject& subject) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/suite/members.hpp"
+#include "core/records/workload_ids.hpp"
 
 namespace truepeak::core::compare {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/suite/members.hpp"
+#include "core/records/workload_ids.hpp"
 
 namespace truepeak::core::compare {
 namespace {

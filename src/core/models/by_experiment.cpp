@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/peaks.hpp"
-#include "core/policy.hpp"
-#include "core/typical.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/catalog/typical.hpp"
+#include "core/ledger/policy.hpp"
+#include "core/models/timing.hpp"
 
 namespace truepeak::core {
 namespace {

@@ -2,8 +2,8 @@
 
 // The operations and the least traffic of well-known kernels.
 
-#include "core/board.hpp"
-#include "core/work.hpp"
+#include "core/catalog/board.hpp"
+#include "core/evidence/work.hpp"
 
 namespace truepeak::core {
 

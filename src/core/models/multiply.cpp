@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "core/quantity.hpp"
-#include "core/typical.hpp"
+#include "core/base/quantity.hpp"
+#include "core/catalog/typical.hpp"
 
 namespace truepeak::core {
 namespace {

@@ -2,8 +2,9 @@
 
 // How a library lays a multiply out on the SMs. docs/models.md gives the constants' origin and the accuracy.
 
-#include "core/board.hpp"
-#include "core/work.hpp"
+#include "core/catalog/board.hpp"
+#include "core/evidence/timing.hpp"
+#include "core/evidence/work.hpp"
 
 namespace truepeak::core {
 
@@ -14,23 +15,6 @@ struct Multiply {
   Shape shape;
   double batch;
   double memory_seconds;  // to stream the matrices once
-};
-
-// The bytes that rows start at multiples of, up to a cache line.
-struct Alignment {
-  static constexpr int whole_line = 128;
-  static constexpr int widest_load = 16;
-
-  int input = whole_line;
-  int output = whole_line;
-};
-
-struct Tiling {
-  int rows = 0;
-  int columns = 0;
-  int splits = 1;  // of k, summed up by a second kernel
-  double tiles = 0;
-  double seconds = 0;  // without the launch
 };
 
 // From Hopper on, a unit of its own loads the operands of tensor work on data-centre boards.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/evidence.hpp"
+#include "core/evidence/evidence.hpp"
 
 namespace truepeak::core {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/peaks.hpp"
+#include "core/catalog/peaks.hpp"
 
 namespace truepeak::core {
 namespace {

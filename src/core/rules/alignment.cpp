@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/models/by_experiment.hpp"
+#include "core/models/multiply.hpp"
 #include "core/rules/counted_clock.hpp"
 
 namespace truepeak::core::rules {

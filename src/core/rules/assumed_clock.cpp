@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/peaks.hpp"
+#include "core/catalog/peaks.hpp"
 #include "core/rules/counted_clock.hpp"
 
 namespace truepeak::core::rules {

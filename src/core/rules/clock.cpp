@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "core/faults.hpp"
-#include "core/host_advice.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/faults.hpp"
 #include "core/rules/healthy_clocks.hpp"
+#include "core/rules/host_advice.hpp"
 
 namespace truepeak::core::rules {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <utility>
 
-#include "core/faults.hpp"
+#include "core/catalog/peaks.hpp"
 #include "core/models/usual_clock.hpp"
-#include "core/peaks.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/faults.hpp"
 #include "core/rules/healthy_clocks.hpp"
 
 namespace truepeak::core::rules {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/host_advice.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/host_advice.hpp"
 
 namespace truepeak::core::rules {
 namespace {

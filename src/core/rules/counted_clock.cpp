@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/peaks.hpp"
-#include "core/typical.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/catalog/typical.hpp"
 
 namespace truepeak::core::rules {
 namespace {

@@ -2,8 +2,8 @@
 
 // What the rules have in common, most of it about the counted clock.
 
-#include "core/host_advice.hpp"
 #include "core/models/usual_clock.hpp"
+#include "core/rules/host_advice.hpp"
 #include "core/rules/rules.hpp"
 
 namespace truepeak::core::rules {

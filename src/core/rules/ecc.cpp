@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "core/catalog/typical.hpp"
 #include "core/rules/rules.hpp"
-#include "core/typical.hpp"
 
 namespace truepeak::core::rules {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "core/faults.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/faults.hpp"
 
 namespace truepeak::core::rules {
 

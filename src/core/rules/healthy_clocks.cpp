@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/faults.hpp"
-#include "core/host_advice.hpp"
+#include "core/catalog/peaks.hpp"
 #include "core/models/usual_clock.hpp"
-#include "core/peaks.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/faults.hpp"
+#include "core/rules/host_advice.hpp"
 
 namespace truepeak::core::rules {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/peaks.hpp"
+#include "core/catalog/peaks.hpp"
 #include "core/rules/rules.hpp"
 
 namespace truepeak::core::rules {

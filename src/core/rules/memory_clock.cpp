@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include "core/host_advice.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/host_advice.hpp"
 
 namespace truepeak::core::rules {
 

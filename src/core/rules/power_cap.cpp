@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/limits.hpp"
-#include "core/policy.hpp"
+#include "core/ledger/policy.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/limits.hpp"
 
 namespace truepeak::core::rules {
 

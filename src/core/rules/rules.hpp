@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/account.hpp"
-#include "core/evidence.hpp"
-#include "core/typical.hpp"
+#include "core/catalog/typical.hpp"
+#include "core/evidence/evidence.hpp"
+#include "core/ledger/account.hpp"
 
 namespace truepeak::core::rules {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "core/faults.hpp"
 #include "core/rules/counted_clock.hpp"
+#include "core/rules/faults.hpp"
 #include "core/rules/healthy_clocks.hpp"
 
 namespace truepeak::core::rules {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 
 namespace truepeak::formats::mtx {
 namespace {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include "core/sparse_matrix.hpp"
+#include "core/evidence/sparse_matrix.hpp"
 
 namespace truepeak::formats::mtx {
 

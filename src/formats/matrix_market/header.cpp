@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/errors.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/quantity.hpp"
+#include "core/base/text.hpp"
 #include "formats/matrix_market/assembly.hpp"
 #include "formats/matrix_market/numbers.hpp"
 

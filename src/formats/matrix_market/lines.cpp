@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "core/errors.hpp"
-#include "core/quantity.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/quantity.hpp"
 
 namespace truepeak::formats::mtx {
 

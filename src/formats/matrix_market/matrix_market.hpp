@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/sparse_matrix.hpp"
+#include "core/evidence/sparse_matrix.hpp"
 #include "formats/matrix_market/lines.hpp"
 
 namespace truepeak::formats {

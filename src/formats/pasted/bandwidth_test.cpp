@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/words.hpp"
 
 namespace truepeak::formats::paste {

@@ -9,7 +9,7 @@
 #include <map>
 #include <tuple>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"
 

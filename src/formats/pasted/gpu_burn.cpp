@@ -12,7 +12,7 @@
 #include <map>
 #include <utility>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/gpu_burn_progress.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"
 

@@ -7,7 +7,7 @@
 #include <cctype>
 #include <optional>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/line.hpp"
 
 namespace truepeak::formats {

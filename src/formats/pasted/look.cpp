@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/words.hpp"
 
 namespace truepeak::formats::paste {

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/pasted.hpp"
+#include "core/evidence/pasted.hpp"
 #include "formats/pasted/line.hpp"
 
 namespace truepeak::formats::paste {

@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/csv.hpp"
 #include "formats/pasted/ncu_metrics.hpp"
 #include "formats/pasted/reader.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/words.hpp"
 
 namespace truepeak::formats::paste {

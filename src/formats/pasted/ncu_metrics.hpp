@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/pasted.hpp"
+#include "core/evidence/pasted.hpp"
 #include "formats/pasted/look.hpp"
 
 namespace truepeak::formats::paste {

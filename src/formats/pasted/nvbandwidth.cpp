@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/nvbandwidth_tests.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/nvbandwidth_tests.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "core/pasted.hpp"
+#include "core/evidence/pasted.hpp"
 
 namespace truepeak::formats::paste {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 #include "formats/pasted/words.hpp"
 
 namespace truepeak::formats::paste {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/pasted.hpp"
+#include "core/evidence/pasted.hpp"
 
 namespace truepeak::formats {
 

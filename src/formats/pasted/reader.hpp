@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/pasted.hpp"
+#include "core/evidence/pasted.hpp"
 #include "formats/pasted/line.hpp"
 #include "formats/pasted/look.hpp"
 

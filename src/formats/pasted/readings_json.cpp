@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/throttle.hpp"
+#include "core/base/throttle.hpp"
 #include "formats/pasted/pasted.hpp"
 
 namespace truepeak::formats {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "core/typed.hpp"
+#include "core/base/text.hpp"
+#include "core/base/typed.hpp"
 #include "formats/pasted/words.hpp"
 
 namespace truepeak::formats::paste {

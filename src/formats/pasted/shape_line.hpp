@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/shape.hpp"
+#include "core/base/shape.hpp"
 #include "formats/pasted/line.hpp"
 
 namespace truepeak::formats::paste {

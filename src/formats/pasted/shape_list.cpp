@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/asked_metric.hpp"
-#include "core/text.hpp"
-#include "core/typed.hpp"
+#include "core/base/text.hpp"
+#include "core/base/typed.hpp"
+#include "core/evidence/asked_metric.hpp"
 #include "formats/pasted/csv.hpp"
 #include "formats/pasted/pasted.hpp"
 #include "formats/pasted/shape_line.hpp"

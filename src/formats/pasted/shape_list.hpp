@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/work.hpp"
+#include "core/evidence/work.hpp"
 
 namespace truepeak::formats {
 

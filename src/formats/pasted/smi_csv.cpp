@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/column_names.hpp"
 #include "formats/pasted/csv.hpp"
 #include "formats/pasted/reader.hpp"

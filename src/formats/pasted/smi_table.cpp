@@ -3,7 +3,7 @@
 //   | N/A  40C  P0    26W / 70W |    15MiB / 15360MiB  |   0%     Default |
 //   |                           |                      |         Disabled |
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"
 

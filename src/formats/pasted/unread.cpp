@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "formats/pasted/other_files.hpp"
 #include "formats/pasted/words.hpp"
 

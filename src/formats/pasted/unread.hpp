@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 #include "formats/pasted/line.hpp"
 
 namespace truepeak::formats::paste {

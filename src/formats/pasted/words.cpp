@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace truepeak::formats::paste {
 namespace {

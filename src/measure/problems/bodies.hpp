@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/result.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::measure {
 

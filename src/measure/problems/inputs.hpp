@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "core/work.hpp"
+#include "core/evidence/work.hpp"
 
 namespace truepeak::measure {
 

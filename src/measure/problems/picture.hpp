@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/result.hpp"
+#include "core/records/result.hpp"
 #include "measure/benchmarks.hpp"
 
 namespace truepeak::measure {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/sparse_matrix.hpp"
+#include "core/evidence/sparse_matrix.hpp"
 
 namespace truepeak::measure {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "report/ledger_view.hpp"
+#include "report/summary/ledger_view.hpp"
 
 namespace truepeak::report::compared {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/statistics.hpp"
+#include "core/evidence/statistics.hpp"
 #include "report/comparison/phrases.hpp"
 #include "report/comparison/sections.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/ledger.hpp"
+#include "core/ledger/ledger.hpp"
 
 namespace truepeak::report {
 

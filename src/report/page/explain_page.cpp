@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "report/explain_summary.hpp"
 #include "report/page/composing.hpp"
-#include "report/results_table.hpp"
+#include "report/summary/explain_summary.hpp"
+#include "report/summary/results_table.hpp"
 
 namespace truepeak::report {
 namespace {

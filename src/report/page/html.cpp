@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/version.hpp"
+#include "core/base/version.hpp"
 #include "report/page/html_parts.hpp"
 #include "report/page/writing.hpp"
 

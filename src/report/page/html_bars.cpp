@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "report/ledger_view.hpp"
 #include "report/page/html_parts.hpp"
 #include "report/page/writing.hpp"
+#include "report/summary/ledger_view.hpp"
 
 namespace truepeak::report {
 namespace {

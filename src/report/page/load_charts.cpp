@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/subjects/watch/bottleneck.hpp"
 #include "report/page/composing.hpp"
-#include "report/watch_summary.hpp"
+#include "report/summary/watch_summary.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/text.hpp"
-#include "core/version.hpp"
-#include "report/ledger_view.hpp"
+#include "core/base/text.hpp"
+#include "core/base/version.hpp"
 #include "report/page/privacy.hpp"
 #include "report/page/writing.hpp"
+#include "report/summary/ledger_view.hpp"
 
 namespace truepeak::report {
 namespace {

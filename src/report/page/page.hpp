@@ -5,10 +5,10 @@
 #include <span>
 #include <variant>
 
-#include "core/explanation.hpp"
-#include "core/run.hpp"
+#include "core/records/explanation.hpp"
+#include "core/records/run.hpp"
+#include "report/layout/text.hpp"
 #include "report/page/charts.hpp"
-#include "report/text.hpp"
 
 namespace truepeak::report {
 

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <set>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -7,13 +7,13 @@
 #include <map>
 #include <set>
 
-#include "core/peaks.hpp"
-#include "core/suite/members.hpp"
-#include "core/typed.hpp"
-#include "report/ledger_view.hpp"
+#include "core/base/typed.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/records/workload_ids.hpp"
 #include "report/page/composing.hpp"
-#include "report/results_table.hpp"
-#include "report/suite_view.hpp"
+#include "report/summary/ledger_view.hpp"
+#include "report/summary/results_table.hpp"
+#include "report/summary/suite_view.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "core/suite/members.hpp"
-#include "report/gemm_view.hpp"
-#include "report/ledger_view.hpp"
+#include "core/records/workload_ids.hpp"
 #include "report/page/composing.hpp"
-#include "report/results_table.hpp"
-#include "report/run_summary.hpp"
-#include "report/suite_view.hpp"
+#include "report/summary/gemm_view.hpp"
+#include "report/summary/ledger_view.hpp"
+#include "report/summary/results_table.hpp"
+#include "report/summary/run_summary.hpp"
+#include "report/summary/suite_view.hpp"
 
 namespace truepeak::report {
 namespace {

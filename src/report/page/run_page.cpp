@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "core/subjects/device/device_verdict.hpp"
 #include "report/page/composing.hpp"
-#include "report/run_summary.hpp"
-#include "report/watch_summary.hpp"
+#include "report/summary/run_summary.hpp"
+#include "report/summary/watch_summary.hpp"
 
 namespace truepeak::report {
 namespace {

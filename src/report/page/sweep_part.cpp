@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/base/text.hpp"
 #include "report/page/composing.hpp"
-#include "report/run_summary.hpp"
-#include "report/sweep_summary.hpp"
+#include "report/summary/run_summary.hpp"
+#include "report/summary/sweep_summary.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "report/page/composing.hpp"
-#include "report/run_summary.hpp"
+#include "report/summary/run_summary.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "report/page/composing.hpp"
-#include "report/watch_summary.hpp"
+#include "report/summary/watch_summary.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "report/text.hpp"
+#include "report/layout/text.hpp"
 
 namespace truepeak::report {
 

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "core/account.hpp"
+#include "core/ledger/account.hpp"
+#include "core/subjects/device/device_verdict.hpp"
 
 namespace truepeak::report {
 namespace {

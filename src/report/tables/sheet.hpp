@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/explanation.hpp"
-#include "core/run.hpp"
+#include "core/records/explanation.hpp"
+#include "core/records/run.hpp"
 
 namespace truepeak::report {
 

@@ -7,8 +7,9 @@
 #include "backends/cuda/bench/inputs.hpp"
 #include "backends/cuda/bench/lt_multiply.hpp"
 #include "backends/cuda/graph.hpp"
-#include "core/peaks.hpp"
-#include "core/quantity.hpp"
+#include "core/base/quantity.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/models/timing.hpp"
 
 namespace truepeak::cuda {
 namespace {

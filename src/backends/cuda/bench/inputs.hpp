@@ -4,7 +4,7 @@
 #include <random>
 
 #include "backends/cuda/device/numbers.hpp"
-#include "core/result.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::cuda {
 

@@ -9,7 +9,7 @@
 #include "backends/cuda/bench/fma_kernel.hpp"
 #include "backends/cuda/bench/inputs.hpp"
 #include "backends/cuda/bench/walker.hpp"
-#include "core/peaks.hpp"
+#include "core/catalog/peaks.hpp"
 
 extern "C" const char truepeak_intensity_fatbin[];
 

@@ -5,7 +5,7 @@
 
 #include "backends/cuda/bench/matrices.hpp"
 #include "backends/cuda/cublaslt.hpp"
-#include "core/experiments.hpp"
+#include "core/evidence/experiments.hpp"
 
 namespace truepeak::cuda {
 

@@ -2,7 +2,7 @@
 
 #include "backends/cuda/context.hpp"
 #include "backends/cuda/device/numbers.hpp"
-#include "core/work.hpp"
+#include "core/evidence/work.hpp"
 
 namespace truepeak::cuda {
 

@@ -4,7 +4,7 @@
 
 #include "backends/cuda/bench/patterns.hpp"
 #include "backends/cuda/bench/walk.hpp"
-#include "core/peaks.hpp"
+#include "core/catalog/peaks.hpp"
 
 namespace truepeak::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "backends/cuda/bench/memory_kernel.hpp"
 #include "backends/cuda/context.hpp"
-#include "core/result.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::cuda {
 

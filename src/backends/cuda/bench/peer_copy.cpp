@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "backends/cuda/bench/patterns.hpp"
-#include "core/suite/peer_path.hpp"
+#include "core/evidence/peer_path.hpp"
 
 namespace truepeak::cuda {
 namespace {

@@ -5,7 +5,7 @@
 // can move, and not how fast blocks start.
 
 #include "backends/cuda/bench/memory_kernel.hpp"
-#include "core/sweep/granules.hpp"
+#include "core/catalog/granules.hpp"
 
 namespace truepeak::cuda {
 

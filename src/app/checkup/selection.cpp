@@ -1,0 +1,71 @@
+#include "app/checkup/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/errors.hpp"
+#include "core/base/text.hpp"
+#include "core/records/workload_ids.hpp"
+
+namespace truepeak::app {
+namespace {
+
+std::vector<std::string_view> groups_of(std::string_view id) {
+  const std::size_t dot = id.find('.');
+  if (core::is_workload(id)) return {id.substr(0, dot), "workloads"};
+  return {dot == std::string_view::npos ? "fma" : id.substr(0, dot)};
+}
+
+void require_known(const std::string& name) {
+  const std::vector<std::string> known = benchmark_names();
+  if (std::ranges::count(known, name) > 0) return;
+  if (name.find(".mtx") != std::string::npos)
+    throw core::BadInput(fmt::format("'{}' is no benchmark", name), "give each matrix a --matrix of its own");
+  const auto nearest = core::nearest_names(name, known);
+  throw core::BadInput(fmt::format("unknown benchmark '{}'", name),
+                       nearest.empty() ? "`truepeak list` prints the ids"
+                                       : fmt::format("did you mean '{}'?", fmt::join(nearest, "' or '")));
+}
+
+}  // namespace
+
+std::vector<std::string> all_groups() {
+  std::vector<std::string> groups;
+  for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
+    for (const std::string_view group : groups_of(benchmark.id)) {
+      if (group != benchmark.id && std::ranges::count(groups, group) == 0) groups.emplace_back(group);
+    }
+  }
+  return groups;
+}
+
+std::vector<std::string> benchmark_names() {
+  std::vector<std::string> names = all_groups();
+  for (const measure::Benchmark& benchmark : measure::all_benchmarks()) names.emplace_back(benchmark.id);
+  return names;
+}
+
+std::vector<Selected> select_benchmarks(const std::vector<std::string>& names) {
+  std::vector<std::string> wanted;
+  for (const std::string& name : names) require_known(wanted.emplace_back(core::lower_case(name)));
+
+  std::vector<Selected> selected;
+  for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
+    const bool by_id = std::ranges::count(wanted, benchmark.id) > 0;
+    const bool by_group = std::ranges::find_first_of(wanted, groups_of(benchmark.id)) != wanted.end();
+    if (by_id || by_group || (wanted.empty() && !core::is_workload(benchmark.id)))
+      selected.push_back({benchmark, by_id});
+  }
+  return selected;
+}
+
+std::vector<std::string> with_spmv(const std::vector<std::string>& names) {
+  if (names.empty()) return {"spmv"};
+  if (std::ranges::none_of(select_benchmarks(names), [](const Selected& each) { return each.benchmark.id == "spmv"; }))
+    throw core::BadInput("--matrix is for spmv, which is not among these benchmarks",
+                         "try `truepeak run spmv --matrix FILE`");
+  return names;
+}
+
+}  // namespace truepeak::app

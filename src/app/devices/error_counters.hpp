@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "core/records/run.hpp"
+#include "measure/sensor.hpp"
+
+namespace truepeak::app {
+
+// A board's error counters, from the start of the work on it.
+class ErrorCounters {
+ public:
+  explicit ErrorCounters(measure::Sensor* sensor);  // null without telemetry
+
+  // Fails the result if the board has counted uncorrectable memory errors since the last call.
+  void check(core::Result& result);
+
+  [[nodiscard]] const std::optional<core::Health>& health() const { return health_; }
+
+ private:
+  measure::Sensor* sensor_;
+  std::optional<core::Health> health_;
+};
+
+}  // namespace truepeak::app

@@ -1,0 +1,173 @@
+#include "app/gemm/gemm.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/devices/attempt.hpp"
+#include "app/devices/error_counters.hpp"
+#include "app/gemm/multiply_study.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/catalog/typical.hpp"
+#include "core/evidence/asked_metric.hpp"
+#include "core/models/shape_search.hpp"
+
+namespace truepeak::app {
+namespace {
+
+core::Result result_for(const measure::MultiplyJob& job) {
+  return {.id = job.benchmark,
+          .params = {{"shape", to_string(job.shape)},
+                     {"batch", job.batch},
+                     {"layout", std::string(id_of(job.layout))},
+                     {"format", job.benchmark.substr(job.benchmark.find('.') + 1)},
+                     {"data", std::string(id_of(job.data))}},
+          .metric = measure::benchmark_named(job.benchmark).metric};
+}
+
+struct Contender {
+  measure::MultiplyJob job;
+  std::size_t proposal = 0;
+  double rate = 0;
+};
+
+class GemmRun {
+ public:
+  GemmRun(const OpenDevice& opened, const GemmRequest& request, const Observer& observer)
+      : request_(request),
+        observer_(observer),
+        study_(opened, request.plan, observer),
+        errors_(opened.sensor()),
+        checked_{.run = {.device = opened.target().device()}} {}
+
+  void measure_all() {
+    const auto& jobs = request_.jobs.multiplies;
+    for (std::size_t done = 0; done < jobs.size() && !observer_.interrupted(); ++done) {
+      observer_.on_step(to_string(jobs[done].shape), done, jobs.size());
+      measure({jobs[done]});
+    }
+  }
+
+  void find(const measure::MultiplyJob& kind) {
+    core::Result failure = result_for(kind);
+    failure.params.erase("shape");
+    std::vector<std::pair<const char*, Contender>> winners;
+    checked_.complete = attempt(failure, [&] { winners = search(kind, failure); });
+    errors_.check(failure);
+    if (failure.failed()) winners.clear();
+    if (failure.failed() || failure.unavailable()) checked_.run.results.push_back(failure);
+    // The search picks by a lucky trial too, so the winners are timed afresh.
+    for (const auto& [goal, winner] : winners) measure(winner).params["fastest"] = goal;
+  }
+
+  Checked finish() {
+    checked_.complete = checked_.complete && !observer_.interrupted();
+    checked_.run.health = errors_.health();
+    checked_.run.notes = study_.notes();
+    return std::move(checked_);
+  }
+
+ private:
+  core::Result& measure(const Contender& contender) {
+    core::Result& result = checked_.run.results.emplace_back(result_for(contender.job));
+    if (!checked_.complete) {
+      result.outcome = core::Failed{"not run, because the device failed before"};
+      return result;
+    }
+    checked_.complete = attempt(result, [&] { study_.measure(contender.job, contender.proposal, result); });
+    errors_.check(result);
+    return result;
+  }
+
+  [[nodiscard]] std::vector<core::Shape> shapes_to_try(core::Metric metric) const {
+    constexpr std::size_t count = 64;
+    const core::Board board = core::identify(checked_.run.device);
+    if (metric == core::Metric::fp64 && core::peak(board, core::Metric::tensor_fp64))
+      metric = core::Metric::tensor_fp64;
+    if (!core::peak(board, metric)) throw measure::CannotRun("this board has no known peak in the format");
+    return core::promising_shapes(board, metric, static_cast<double>(checked_.run.device.gpu->memory_bytes) / 4, count);
+  }
+
+  // Keeps the shape at hand in the parameters of `failure`.
+  std::vector<std::pair<const char*, Contender>> search(measure::MultiplyJob job, core::Result& failure) {
+    constexpr double burst_seconds = 28;
+    constexpr std::size_t finalists = 14;
+    const measure::Stopwatch since;
+    const auto shapes = shapes_to_try(failure.metric.value());
+    const std::size_t steps = shapes.size() + (request_.plan.bursts_only ? 0 : finalists);
+    std::vector<Contender> field;
+    for (const core::Shape shape : shapes) {
+      if (observer_.interrupted()) return {};
+      if (since.seconds() > burst_seconds) break;
+      job.shape = shape;
+      failure.params["shape"] = to_string(shape);
+      observer_.on_step(to_string(shape) + ", burst", field.size(), steps);
+      const MultiplyStudy::Choice choice = study_.fastest_proposal(job);
+      field.push_back({job, choice.proposal, choice.rate});
+    }
+    if (field.empty()) throw measure::CannotRun("too little device memory for any large shape");
+    std::ranges::sort(field, std::greater<>{}, &Contender::rate);
+    const Contender burst = field.front();
+    if (request_.plan.bursts_only) return {{"burst", burst}};
+
+    field.resize(std::min(field.size(), finalists));
+    std::size_t done = shapes.size();
+    for (Contender& contender : field) {
+      if (observer_.interrupted()) return {};
+      observer_.on_step(to_string(contender.job.shape) + ", sustained", done++, steps);
+      failure.params["shape"] = to_string(contender.job.shape);
+      contender.rate = study_.sustained_rate(contender.job, contender.proposal);
+    }
+    const Contender& sustained = *std::ranges::max_element(field, {}, &Contender::rate);
+    if (sustained.job.shape == burst.job.shape) return {{"burst and sustained", burst}};
+    return {{"sustained", sustained}, {"burst", burst}};
+  }
+
+  const GemmRequest& request_;
+  const Observer& observer_;
+  MultiplyStudy study_;
+  ErrorCounters errors_;
+  Checked checked_;
+};
+
+}  // namespace
+
+std::string multiply_benchmark(std::string_view metric) {
+  const core::AskedMetric asked = core::read_metric(metric);
+  if (!is_compute(asked.metric))
+    throw core::BadInput(fmt::format("{} is no multiply", id_of(asked.metric)),
+                         "give a format such as bf16, fp8 or fp32");
+  return asked.benchmark.value_or(core::multiply_id(asked.metric));
+}
+
+RunOutcome gemm(const GemmRequest& request, const Observer& observer) {
+  measure::Stopwatch since;
+  const DeviceChoice choice = choose_devices(request.devices);
+  if (choice.gpus.empty() || choice.cpu) {
+    throw core::DeviceUnusable(
+        "`truepeak gemm` needs an NVIDIA GPU",
+        "`truepeak explain --gpu NAME --metric bf16 --shape MxNxK` says what to expect without one");
+  }
+  RunOutcome outcome = new_outcome(choice);
+  outcome.run.kind = core::RunKind::gemm;
+  std::ranges::copy(request.jobs.notes, std::back_inserter(outcome.run.notes));
+  on_each_gpu(choice, observer, since, outcome, [&](const OpenDevice& opened) {
+    GemmRun run(opened, request, observer);
+    request.find ? run.find(*request.find) : run.measure_all();
+    Checked checked = run.finish();
+    checked.run.seconds = since.seconds();
+    for (const core::Result& result : checked.run.results) {
+      if (!result.unavailable() || !outcome.unmet.empty()) continue;
+      const auto shape = core::work_of(result).shape;
+      outcome.unmet.emplace_back(fmt::format("{}{} is unavailable on {}: {}", result.id,
+                                             shape ? " of " + to_string(*shape) : "", checked.run.device.name,
+                                             result.reason()));
+    }
+    add_device(opened, std::move(checked), outcome);
+  });
+  if (observer.interrupted()) outcome.run.complete = false;
+  core::mark_device_cut_short(outcome.run);
+  return outcome;
+}
+
+}  // namespace truepeak::app

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "app/checkup/run.hpp"
+#include "measure/multiply.hpp"
+
+namespace truepeak::app {
+
+using measure::MultiplyJob;
+
+struct JobList {
+  std::vector<MultiplyJob> multiplies;
+  std::vector<std::string> notes;  // on how they were read
+};
+
+struct GemmRequest {
+  JobList jobs;
+  std::optional<measure::MultiplyJob> find;  // instead: search for the fastest shape of this kind
+  DeviceRequest devices;
+  Plan plan;
+};
+
+// The benchmark's id for what someone means by --metric. Throws BadInput.
+std::string multiply_benchmark(std::string_view metric);
+
+// Throws BadInput or DeviceUnusable, but only before it measures anything.
+RunOutcome gemm(const GemmRequest& request, const Observer& observer);
+
+}  // namespace truepeak::app

@@ -1,0 +1,82 @@
+#include "app/gemm/multiply_study.hpp"
+
+#include "backends/cuda/nvtx.hpp"
+#include "core/evidence/statistics.hpp"
+
+namespace truepeak::app {
+namespace {
+
+// With the second that a board takes to settle, a shape stays within two.
+constexpr double window_seconds = 0.35;
+
+struct JobRanges {
+  explicit JobRanges(const measure::MultiplyJob& job) : benchmark(job.benchmark), shape(to_string(job.shape)) {}
+
+  cuda::NvtxRange benchmark;
+  cuda::NvtxRange shape;
+};
+
+}  // namespace
+
+MultiplyStudy::MultiplyStudy(const OpenDevice& opened, const Plan& plan, const Observer& observer)
+    : target_(opened.target()),
+      timer_(target_.timer()),
+      plan_(plan),
+      harness_(timer_, opened.sensor(), observer.interrupted),
+      experimenter_(target_) {}
+
+MultiplyStudy::Choice MultiplyStudy::fastest_proposal(const measure::MultiplyJob& job) {
+  const JobRanges ranges(job);
+  const cuda::NvtxRange range("search");
+  const auto multiply = target_.make_multiply(job);
+  Choice best;
+  for (std::size_t proposal = 0; proposal < multiply->proposals(); ++proposal) {
+    multiply->choose(proposal);
+    const double pace = put_into_graph(*multiply, timer_).seconds;
+    const double rate = rate_of(core::median_sample(harness_.bursts(*multiply, pace).samples));
+    if (rate > best.rate) best = {proposal, rate};
+  }
+  return best;
+}
+
+double MultiplyStudy::sustained_rate(const measure::MultiplyJob& job, std::size_t proposal) {
+  const JobRanges ranges(job);
+  const cuda::NvtxRange range("search");
+  const auto multiply = target_.make_multiply(job);
+  multiply->choose(proposal);
+  const auto window = harness_.sustain(*multiply, put_into_graph(*multiply, timer_).seconds, {});
+  return window ? rate_of(core::combine(window->samples)) : 0;
+}
+
+void MultiplyStudy::measure(const measure::MultiplyJob& job, std::size_t proposal, core::Result& result) {
+  const measure::Stopwatch since;
+  const JobRanges ranges(job);
+  if (job.data != core::Data::random) {
+    const cuda::NvtxRange range("proof");
+    const auto random = target_.make_multiply({job.benchmark, job.shape, job.batch, job.layout, core::Data::random});
+    random->choose(proposal);
+    measure::prove(*random);
+  }
+  const auto multiply = target_.make_multiply(job);
+  multiply->choose(proposal);
+  if (const auto metric = multiply->describe().metric) result.metric = metric;
+  core::Measured measured;
+  double pace = 0;
+  {
+    const cuda::NvtxRange range("burst");
+    pace = put_into_graph(*multiply, timer_).seconds;
+    measured.burst = harness_.bursts(*multiply, pace);
+  }
+  if (!plan_.bursts_only) {
+    const cuda::NvtxRange range("sustained");
+    measured.sustained = harness_.sustain(*multiply, pace,
+                                          {plan_.duration.value_or(window_seconds), !plan_.duration,
+                                           core::median_sample(measured.burst.samples).clock_mhz});
+  }
+  measured.details = details_of(experimenter_.run(job, *multiply, proposal, result.metric.value()));
+  measured.details["algorithm_rank"] = static_cast<double>(proposal + 1);
+  measured.details["study_seconds"] = since.seconds();
+  result.outcome = std::move(measured);
+}
+
+}  // namespace truepeak::app

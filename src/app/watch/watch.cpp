@@ -1,0 +1,127 @@
+#include "app/watch/watch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+#include <system_error>
+
+#include "app/watch/gpu_watcher.hpp"
+#include "core/subjects/watch/command_names.hpp"
+#include "core/subjects/watch/conclusions.hpp"
+#include "platform/child.hpp"
+
+namespace truepeak::app {
+namespace {
+
+std::vector<core::Device> gpus_to_watch(const DeviceRequest& request) {
+  if (!request.names.empty()) {
+    DeviceChoice choice = choose_devices(request);
+    if (choice.cpu) throw core::BadInput("`truepeak watch` watches GPUs, not the CPU");
+    return std::move(choice.gpus);
+  }
+  auto gpus = visible_gpus();
+  if (gpus.empty()) throw core::DeviceUnusable("no NVIDIA GPU was found");
+  return gpus;
+}
+
+class Watchers {
+ public:
+  Watchers(const std::vector<core::Device>& gpus, WatchPlan plan) {
+    for (const core::Device& gpu : gpus) watchers_.emplace_back(gpu, nvml_, plan);
+    if (std::ranges::none_of(watchers_, &GpuWatcher::has_telemetry)) {
+      throw core::DeviceUnusable(telemetry::why_unread(gpus.front(), nvml_),
+                                 gpus.front().gpu->integrated
+                                     ? "a container needs `--runtime nvidia`, and to see the host's /sys"
+                                     : "it comes with the driver; a container needs `--gpus all`");
+    }
+    since_ = {};
+    for (GpuWatcher& watcher : watchers_) watcher.start(since_);
+  }
+
+  [[nodiscard]] double seconds() const { return since_.seconds(); }
+
+  void finish(core::Run& run) {
+    const double watched_seconds = seconds();
+    for (GpuWatcher& watcher : watchers_) watcher.stop();
+    for (GpuWatcher& watcher : watchers_) {
+      core::DeviceRun& gpu = run.devices.emplace_back(watcher.finish());
+      gpu.seconds = watched_seconds;
+      run.complete = run.complete && !gpu.error;
+    }
+    if (const auto version = nvml_.driver_version()) run.libraries["driver"] = *version;
+  }
+
+ private:
+  telemetry::Nvml nvml_;
+  measure::Stopwatch since_;
+  std::list<GpuWatcher> watchers_;
+};
+
+RunOutcome new_watch() {
+  RunOutcome outcome = new_outcome({});
+  outcome.run.kind = core::RunKind::watch;
+  return outcome;
+}
+
+void start(platform::Child& child, const WatchRequest& request) try {
+  child.start();
+} catch (const std::system_error& error) {
+  const std::string& typed = request.command.front();
+  auto name = core::program_name(typed);
+  if (request.full_command || (name && typed == "./" + *name)) name = typed;
+  throw CannotStart(
+      fmt::format("cannot run {}: {}", name ? "'" + *name + "'" : "the command", error.code().message()),
+      name ? "" : "give the program and its arguments as separate words, and put `env` before any NAME=VALUE",
+      error.code() == std::errc::no_such_file_or_directory);
+}
+
+}  // namespace
+
+WatchedEnding watch_command(const WatchRequest& request, const std::function<void(const core::Error&)>& warn) {
+  std::optional<ShapeLog> log;
+  if (request.read_log) log.emplace(request.read_log);
+  platform::Child child(request.command, log ? log->environment() : std::map<std::string, std::string>{});
+  core::Run run = new_watch().run;
+  std::optional<Watchers> watchers;
+  try {
+    watchers.emplace(gpus_to_watch(request.devices), WatchPlan{.of_command = true, .probe = request.probe});
+  } catch (const core::DeviceUnusable& error) {
+    if (!request.devices.names.empty()) throw;
+    warn(core::Error(fmt::format("{}; the command runs unwatched", error.what()), error.help()));
+    run.notes.push_back(fmt::format("Nothing was watched: {}.", error.what()));
+    run.complete = false;
+  }
+  start(child, request);
+  if (log) log->start();
+  const platform::Ending ending = child.wait();
+  if (watchers) watchers->finish(run);
+  run.command = {request.command, ending.status};
+  if (!request.full_command) run.command = core::with_names_only(*run.command);
+  if (log) run.command->multiplies = log->finish(run.notes);
+  core::explain_watch(run);
+  return {std::move(run), ending.signal};
+}
+
+RunOutcome watch_for_a_while(const WatchRequest& request, const Observer& observer) {
+  constexpr std::size_t steps = 100;
+  const double duration = request.duration.value();
+  RunOutcome outcome = new_watch();
+  Watchers watchers(gpus_to_watch(request.devices), {.probe = request.probe});
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): it is read from a clock
+  for (double done = 0; done < duration && !observer.interrupted(); done = watchers.seconds()) {
+    observer.on_step(fmt::format("watching, {:.0f} s to go", duration - done),
+                     static_cast<std::size_t>(steps * done / duration), steps);
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(0.1, duration - done)));
+  }
+  watchers.finish(outcome.run);
+  if (observer.interrupted()) outcome.run.complete = false;
+  for (const core::DeviceRun& gpu : outcome.run.devices) {
+    if (gpu.error)
+      outcome.unmet.emplace_back(fmt::format("GPU {} cannot be watched: {}", gpu.device.gpu->ordinal, *gpu.error));
+  }
+  core::explain_watch(outcome.run);
+  return outcome;
+}
+
+}  // namespace truepeak::app

@@ -1,0 +1,199 @@
+#include "cli/program.hpp"
+
+#include <algorithm>
+
+#include "app/checkup/inventory.hpp"
+#include "app/checkup/selection.hpp"
+#include "cli/compare_command.hpp"
+#include "cli/console.hpp"
+#include "cli/input.hpp"
+#include "cli/matrix_input.hpp"
+#include "cli/options.hpp"
+#include "cli/out_of_memory.hpp"
+#include "cli/renderers.hpp"
+#include "cli/report_command.hpp"
+#include "cli/run_output.hpp"
+#include "cli/watch_command.hpp"
+#include "core/catalog/board_names.hpp"
+#include "core/catalog/catalog.hpp"
+#include "core/subjects/device/device_verdict.hpp"
+#include "formats/json/json.hpp"
+#include "platform/interrupt.hpp"
+#include "platform/terminal.hpp"
+#include "query/explain.hpp"
+#include "report/terminal/terminal.hpp"
+
+namespace truepeak::cli {
+namespace {
+
+enum class Status {
+  done = 0,
+  found = 1,
+  bad_input = 2,
+  unusable = 3,
+  write_failed = 4,
+  internal_error = 70,
+  out_of_memory = 71,
+  interrupted = 130
+};
+
+Status status_of_writing(bool written) { return written ? Status::done : Status::write_failed; }
+
+template <typename Answer>
+Status deliver(const Answer& answer, const Output& output) {
+  return status_of_writing(
+      output.write([&] { return report::render(answer); }, {{Format::json, [&] { return formats::to_json(answer); }}}));
+}
+
+bool finds(const core::Run& run, const std::vector<std::string>& fail_on) {
+  const auto listed = [&](std::string_view id) { return std::ranges::count(fail_on, id) > 0; };
+  return std::ranges::any_of(run.devices, [&](const core::DeviceRun& device) {
+    // The device's own verdict also holds its counters, and what was not tested.
+    if (listed(id_of(verdict_on_counters(device))) ||
+        (verdict_of(device) == core::Verdict::unknown && listed("unknown")))
+      return true;
+    return std::ranges::any_of(device.results, [&](const core::Result& result) {
+      return result.failed() ? listed("failed") : result.ledger && listed(id_of(result.ledger->verdict));
+    });
+  });
+}
+
+template <typename Request>
+app::RunOutcome with_progress(app::RunOutcome (*command)(const Request&, const app::Observer&), const Request& request,
+                              core::RunKind kind, const RunOutput& output) {
+  platform::catch_interrupts();
+  return output.noting_failure(kind, [&] {
+    const ProgressLine progress;
+    return command(request, {[&](auto... step) { progress.show(step...); }, platform::interrupted});
+  });
+}
+
+Status conclude(const app::RunOutcome& outcome, bool verbose, const std::vector<std::string>& fail_on,
+                const RunOutput& output) {
+  const Saved saved = output.save(outcome);
+  const bool printed = output.print(outcome.run, verbose);
+  for (const core::Error& error : outcome.unmet) print_error(error);
+  for (const core::Error& warning : saved.warnings) print_warning(warning);
+  if (!saved.written || !printed) return Status::write_failed;
+  if (platform::interrupted()) {
+    print_error(core::Error("interrupted"));
+    return Status::interrupted;
+  }
+  if (!outcome.unmet.empty()) return Status::unusable;
+  if (finds(outcome.run, fail_on)) return Status::found;
+  // Status 0 promises that the file is this run's.
+  return status_of_writing(!saved.older_json_stays);
+}
+
+Status execute(const RunCommand& command, const Options& options) {
+  const RunOutput output(options);
+  app::RunRequest request = command.request;
+  if (!command.matrix_files.empty()) request.benchmarks = app::with_spmv(request.benchmarks);
+  request.matrices = read_matrices(command.matrix_files);
+  return conclude(with_progress(app::run, request, core::RunKind::run, output), command.verbose, command.fail_on,
+                  output);
+}
+
+Status execute(const GemmCommand& command, const Options& options) {
+  const RunOutput output(options);
+  app::GemmRequest request = command.request;
+  auto defaults = command.defaults;
+  defaults.data = request.plan.data;
+  if (command.find) {
+    request.find = defaults;
+  } else {
+    request.jobs = read_jobs(command.shapes, command.files, defaults);
+  }
+  return conclude(with_progress(app::gemm, request, core::RunKind::gemm, output), command.verbose, {"failed"}, output);
+}
+
+Status execute(const SweepCommand& command, const Options& options) {
+  const RunOutput output(options);
+  if (command.replay) return conclude({read_sweep(*command.replay)}, command.verbose, {}, output);
+  return conclude(with_progress(app::sweep, command.request, core::RunKind::sweep, output), command.verbose, {"failed"},
+                  output);
+}
+
+Status execute(const WatchCommand& command, const Options& options) {
+  const RunOutput output(options);
+  return conclude(with_progress(app::watch_for_a_while, command.request, core::RunKind::watch, output), command.verbose,
+                  {}, output);
+}
+
+Status execute(const ListCommand& command, const Options& options) {
+  const Output output(options);
+  return command.boards ? deliver(core::boards(), output) : deliver(app::take_inventory(), output);
+}
+
+Status execute(const SpecCommand& command, const Options& options) {
+  const Output output(options);
+  return deliver(
+      core::specification_of(command.name ? core::find_board(*command.name) : app::local_board(), command.clock_mhz),
+      output);
+}
+
+Status execute(const ExplainCommand& command, const Options& options) {
+  const Output output(options);
+  const core::Explanation explanation = query::explain(command.question, read_files(command.files));
+  return status_of_writing(output.write(
+      [&] {
+        return report::render(explanation, {use_colour(), command.verbose});
+      },
+      renderers_of(explanation)));
+}
+
+Status execute(const query::PredictRequest& request, const Options& options) {
+  const Output output(options);
+  return deliver(query::predict(request), output);
+}
+
+Status execute(const ReportCommand& command, const Options& options) {
+  return status_of_writing(report_saved(command, options));
+}
+
+Status execute(const CompareCommand& command, const Options& options) {
+  const Output output(options);
+  const core::compare::Comparison comparison = compare_saved(command);
+  if (!write_comparison(comparison, output, command.verbose)) return Status::write_failed;
+  return std::ranges::find_first_of(comparison.found, command.fail_on) != comparison.found.end() ? Status::found
+                                                                                                 : Status::done;
+}
+
+Status execute(const PrintCommand& command, const Options& options) {
+  const Output output(options);
+  return status_of_writing(output.write([&] { return command.text; }, {}));
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& arguments) {
+  const auto exit_status = [&](Status status) {
+    return watches_a_command(arguments) ? watch_failed : static_cast<int>(status);
+  };
+  const auto failure = [&](const core::Error& error, Status status) {
+    print_error(error);
+    return exit_status(status);
+  };
+  exit_when_out_of_memory(exit_status(Status::out_of_memory));
+  try {
+    platform::prepare_standard_streams();
+    platform::survive_failed_writes();
+    const Options options = parse_options(arguments);
+    if (const auto* watch = std::get_if<WatchCommand>(&options.command); watch != nullptr && !watch->request.duration)
+      return run_under_watch(*watch, options);
+    return static_cast<int>(
+        std::visit([&](const auto& command) { return execute(command, options); }, options.command));
+  } catch (const core::BadInput& error) {
+    return failure(error, Status::bad_input);
+  } catch (const core::DeviceUnusable& error) {
+    return failure(error, Status::unusable);
+  } catch (const std::exception& error) {
+    if (is_out_of_memory(error)) {
+      print_out_of_memory();
+      return exit_status(Status::out_of_memory);
+    }
+    return failure(core::Error(error.what(), "this is a bug in truepeak; please report it"), Status::internal_error);
+  }
+}
+
+}  // namespace truepeak::cli

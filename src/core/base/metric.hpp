@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+
+#include "core/base/ids.hpp"
+
+namespace truepeak::core {
+
+// A limit of the hardware. The arithmetic ones come first.
+enum class Metric {
+  fp64,
+  fp32,
+  fp16,
+  tensor_fp64,
+  tensor_tf32,
+  tensor_bf16,
+  tensor_fp16,
+  tensor_fp16_acc16,
+  tensor_fp8,
+  tensor_fp8_acc16,
+  tensor_int8,
+  tensor_fp4,
+  memory_read,
+  memory_write,
+  memory_copy,
+  pcie_h2d,
+  pcie_d2h,
+};
+
+constexpr auto ids_of(Metric /*tag*/) {
+  return std::to_array<std::string_view>({"fp64", "fp32", "fp16", "tensor.fp64", "tensor.tf32", "tensor.bf16",
+                                          "tensor.fp16", "tensor.fp16.acc16", "tensor.fp8", "tensor.fp8.acc16",
+                                          "tensor.int8", "tensor.fp4", "memory.read", "memory.write", "memory.copy",
+                                          "pcie.h2d", "pcie.d2h"});
+}
+
+inline constexpr std::array compute_metrics{Metric::fp64,        Metric::fp32,
+                                            Metric::fp16,        Metric::tensor_fp64,
+                                            Metric::tensor_tf32, Metric::tensor_bf16,
+                                            Metric::tensor_fp16, Metric::tensor_fp16_acc16,
+                                            Metric::tensor_fp8,  Metric::tensor_fp8_acc16,
+                                            Metric::tensor_int8, Metric::tensor_fp4};
+
+constexpr bool is_compute(Metric metric) { return metric <= Metric::tensor_fp4; }
+constexpr bool is_memory(Metric metric) { return in_group(id_of(metric), "memory"); }
+constexpr bool is_pcie(Metric metric) { return in_group(id_of(metric), "pcie"); }
+
+// FP64 on tensor cores is rated like plain arithmetic: at the boost clock, and never sparse.
+constexpr bool has_tensor_rating(Metric metric) {
+  return in_group(id_of(metric), "tensor") && metric != Metric::tensor_fp64;
+}
+
+// The same format with FP32 accumulation.
+constexpr Metric with_fp32_accumulation(Metric metric) {
+  if (metric == Metric::tensor_fp16_acc16) return Metric::tensor_fp16;
+  return metric == Metric::tensor_fp8_acc16 ? Metric::tensor_fp8 : metric;
+}
+
+// "bf16" for "tensor.bf16".
+constexpr std::string_view format_of(Metric metric) {
+  return id_of(metric).substr(in_group(id_of(metric), "tensor") ? std::string_view("tensor.").size() : 0);
+}
+
+struct ElementBytes {
+  double input;
+  double output;
+};
+
+// Of a library's multiply in this arithmetic.
+constexpr ElementBytes element_bytes(Metric metric) {
+  using enum Metric;
+  if (metric == fp64 || metric == tensor_fp64) return {8, 8};
+  if (metric == fp32 || metric == tensor_tf32) return {4, 4};
+  if (metric == tensor_int8) return {1, 4};
+  if (metric == tensor_fp4) return {0.5, 2};
+  return {with_fp32_accumulation(metric) == tensor_fp8 ? 1.0 : 2.0, 2};
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/base/errors.hpp"
+#include "core/catalog/board.hpp"
+
+namespace truepeak::core {
+
+// An exact catalog name wins, then a driver's name, then the words of either in any spelling ("rtx4090"). A name means
+// a laptop's GPU only if it fits no other board, and a variant only if it fits no plainer one.
+std::vector<const Board*> boards_named(std::string_view name);
+
+// The other variants of the named board that the name does not rule out.
+std::vector<const Board*> variants_covered_by(std::string_view name, const Board& named);
+
+// Only those that a driver gives this name, since a near miss in a tool's output is another board.
+std::vector<const Board*> boards_with_driver_name(std::string_view name);
+
+// The error for a name that fits several boards, or none.
+BadInput unclear_name(std::string_view name, std::span<const Board* const> found);
+
+// Throws that error unless the name fits one, or is a vGPU profile's.
+Board find_board(std::string_view name);
+
+// The boards whose figures people take for this one's: those with its model number, or its chip's other models.
+std::vector<const Board*> similarly_named(const Board& board);
+
+}  // namespace truepeak::core

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/quantity.hpp"
+#include "core/catalog/board.hpp"
+
+namespace truepeak::core {
+
+// The clock at which the data sheet rates this arithmetic.
+double rated_clock_mhz(const Board& board, Metric metric);
+
+// The dense peak: arithmetic at its rated clock, memory at the pins, PCIe in one direction. Nothing
+// where the board lacks the unit or we lack the facts.
+std::optional<double> peak(const Board& board, Metric metric);
+
+// The same for 2:4 sparse matrices, where the board has a rate for them.
+std::optional<double> sparse_peak(const Board& board, Metric metric);
+
+// Whether so many bytes fit into the board's memory; they do where either size is unknown.
+bool fits(const Board& board, std::optional<double> bytes);
+
+// One line of a data sheet.
+struct Rating {
+  std::string id;  // a metric's id, or "memory" for the pins
+  Metric metric;
+  double dense = 0;
+  std::optional<double> sparse;
+  std::optional<double> clock_mhz;
+  std::string arithmetic;
+  bool confirmed = true;
+};
+
+struct DataSheet {
+  Board board;
+  std::vector<Rating> ratings;
+};
+
+// `clock_mhz` replaces the rated clocks.
+DataSheet data_sheet(const Board& board, std::optional<double> clock_mhz = std::nullopt);
+
+}  // namespace truepeak::core

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/evidence/window.hpp"
+
+namespace truepeak::core {
+
+// All of these need at least one value.
+double median(std::vector<double> values);
+
+// The samples as one: total work, total time, and the clock averaged over time.
+Sample combine(std::span<const Sample> samples);
+
+inline double rate_of(const Sample& sample) { return sample.work / sample.seconds; }
+
+// The sample with the median rate.
+Sample median_sample(std::span<const Sample> samples);
+
+// The standard deviation of the samples' rates over their mean.
+double spread(std::span<const Sample> samples);
+
+// The change of rate from the first fifth of the time to the last.
+double drift(std::span<const Sample> samples);
+
+}  // namespace truepeak::core

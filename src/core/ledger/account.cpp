@@ -1,0 +1,154 @@
+#include "core/ledger/account.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.hpp"
+#include "core/ledger/policy.hpp"
+
+namespace truepeak::core {
+
+namespace {
+
+std::vector<Step> chain_of(const Account& account, std::optional<double> got) {
+  if (!account.start) return {};
+  std::vector<Step> steps;
+  double rate = *account.start;
+  for (const Finding& finding : account.findings) {
+    steps.push_back({finding.cause, rate, rate * finding.kept, finding.basis, finding.evidence, finding.recoverable});
+    rate = steps.back().to;
+  }
+  steps.push_back(
+      {Cause::unexplained, rate, got.value_or(rate), account.basis, got ? account.remainder : "no result was given"});
+  return steps;
+}
+
+// A loss that was not measured counts only as far as the result leaves room for it.
+double to_win_back(const Finding& finding, const Standing& standing) {
+  if (standing.too_good) return 0;
+  const bool certain = finding.basis != Basis::model && finding.basis != Basis::typical && !finding.may_be_hidden;
+  return certain ? finding.recoverable : std::min(finding.recoverable, 1 - (1 - finding.recoverable) * standing.share);
+}
+
+// Gathers the reasons for a verdict, and keeps the gravest.
+class Judge {
+ public:
+  Judge(const Account& account, std::optional<double> got) : account_(account) {
+    standing_.explained = account.start.value_or(1) * kept_by(account.findings);
+    standing_.got = got;
+    standing_.share = got.value_or(standing_.explained) / standing_.explained;
+    standing_.healthy_from = standing_.explained * account.edges.healthy_from;
+    standing_.most = account.physical_limit;
+    if (got) weigh_result(*got);
+    for (const Finding& finding : account.findings) weigh(finding);
+    for (const Concern& concern : account.concerns) weigh(concern);
+    if (!got && account.needs_result) raise(Verdict::unknown);
+  }
+
+  Ledger ledger() && {
+    ledger_.unit = account_.unit;
+    ledger_.steps = chain_of(account_, standing_.got);
+    if (standing_.healthy_from > 0) ledger_.healthy_from = standing_.healthy_from;
+    Remarks remarks = account_.remarks ? account_.remarks(standing_, ledger_) : Remarks{};
+    for (Candidate& candidate : remarks.candidates) add(std::move(candidate));
+    for (auto* part : {&remarks.opening, &advice_, &remarks.closing})
+      std::ranges::move(*part, std::back_inserter(ledger_.advice));
+    if (excuse_) ledger_.advice.push_back(*excuse_);
+    if (ledger_.verdict == Verdict::unknown) name_what_decides();
+    std::erase(ledger_.advice, "");
+    remove_repeats(ledger_.advice);
+    return std::move(ledger_);
+  }
+
+ private:
+  void raise(Verdict verdict, const std::string& why = {}) {
+    ledger_.verdict = graver(ledger_.verdict, verdict);
+    if (verdict == Verdict::unknown && question_.empty()) question_ = why;
+  }
+
+  void add(Candidate candidate) {
+    if (ledger_.candidates.size() < policy::most_candidates &&
+        std::ranges::count(ledger_.candidates, candidate.cause, &Candidate::cause) == 0)
+      ledger_.candidates.push_back(std::move(candidate));
+  }
+
+  void weigh_result(double got) {
+    const double share = standing_.share;
+    standing_.too_high = got > account_.physical_limit;
+    standing_.too_good = !standing_.too_high && share > account_.too_good_above;
+    standing_.low = !standing_.too_high && share < account_.edges.healthy_from;
+    if (standing_.too_good) raise(Verdict::unknown, "This is far more than such work should give.");
+    if (!standing_.too_high && !standing_.low) return;
+
+    const auto doubt = std::ranges::find_if(account_.doubts, [&](const Doubt& each) {
+      return standing_.low ? each.from < 1 && share >= each.from : each.to > 1 && share <= each.to;
+    });
+    if (doubt != account_.doubts.end()) {
+      excuse_ = doubt->why;
+      return raise(Verdict::unknown, doubt->why);
+    }
+    if (standing_.too_high) return raise(Verdict::impossible);
+    standing_.accused = share < account_.edges.suspect_below;
+    raise(standing_.accused                ? Verdict::suspect
+          : share < account_.limited_below ? Verdict::limited
+                                           : Verdict::unknown,
+          "This is below what healthy devices give, but not by enough to prove a fault.");
+  }
+
+  void weigh(const Finding& finding) {
+    const double gain = to_win_back(finding, standing_);
+    if (finding.degraded) raise(Verdict::suspect);
+    if (finding.inconclusive) raise(Verdict::unknown, finding.advice);
+    if (gain > policy::limited_above) raise(Verdict::limited);
+    const bool only_informs = finding.recoverable == 0 && !standing_.too_good;
+    if (ledger_.verdict != Verdict::impossible &&
+        (finding.degraded || finding.inconclusive || only_informs || gain > policy::advise_above))
+      advice_.push_back(finding.advice);
+  }
+
+  void weigh(const Concern& concern) {
+    if (standing_.share >= concern.below) return;
+    raise(concern.at_least, concern.advice);
+    advice_.push_back(concern.advice);
+    if (concern.candidate) add(*concern.candidate);
+  }
+
+  void name_what_decides() {
+    ledger_.open_question = question_;
+    if (!account_.decider) return;
+    const auto& [command, when] = *account_.decider;
+    ledger_.command = command;
+    ledger_.advice.push_back(fmt::format("To decide, run `{}` {}.", command, when));
+  }
+
+  const Account& account_;
+  Standing standing_;
+  Ledger ledger_{.verdict = Verdict::healthy};
+  std::vector<std::string> advice_;
+  std::optional<std::string> excuse_;
+  std::string question_;
+};
+
+}  // namespace
+
+double kept_by(std::span<const Finding> findings) {
+  double kept = 1;
+  for (const Finding& finding : findings) kept *= finding.kept;
+  return kept;
+}
+
+Ledger build_ledger(const Account& account, std::optional<double> got) { return Judge(account, got).ledger(); }
+
+Ledger ledger_without_peak(Unit unit, std::string why, std::optional<Decider> decider) {
+  return build_ledger({.unit = unit, .concerns = {{Verdict::unknown, std::move(why)}}, .decider = std::move(decider)},
+                      std::nullopt);
+}
+
+Verdict graver(Verdict one, Verdict other) {
+  if (one == Verdict::healthy || other == Verdict::healthy) return one == Verdict::healthy ? other : one;
+  return std::min(one, other);
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/quantity.hpp"
+
+namespace truepeak::core {
+
+enum class Cause {
+  wrong_board,
+  sparsity,
+  precision,
+  accumulate,
+  op_counting,
+  units,
+  reference,
+  counted_once,
+  no_sync,
+  cache_resident,
+  data_pattern,
+  copy_path,
+  clock,
+  power_cap,
+  thermal,
+  hardware_slowdown,
+  clock_setting,
+  memory_clock,
+  ecc,
+  shared_device,
+  link,
+  pageable,
+  numa,
+  memory_bound,
+  launch_overhead,
+  quantization,
+  alignment,
+  instruction,
+  slow_kernel,
+  host_wait,
+  transfers,
+  communication,
+  empty_sms,
+  scattered_reads,
+  spilled_memory,
+  practical_ceiling,
+  unexplained,
+};
+
+constexpr auto ids_of(Cause /*tag*/) {
+  return std::to_array<std::string_view>({"wrong-board",
+                                          "sparsity",
+                                          "precision",
+                                          "accumulate",
+                                          "op-counting",
+                                          "units",
+                                          "reference",
+                                          "counted-once",
+                                          "no-sync",
+                                          "cache-resident",
+                                          "data-pattern",
+                                          "copy-path",
+                                          "clock",
+                                          "power-cap",
+                                          "thermal",
+                                          "hardware-slowdown",
+                                          "clock-setting",
+                                          "memory-clock",
+                                          "ecc",
+                                          "shared-device",
+                                          "link",
+                                          "pageable",
+                                          "numa",
+                                          "memory-bound",
+                                          "launch-overhead",
+                                          "quantization",
+                                          "alignment",
+                                          "instruction",
+                                          "slow-kernel",
+                                          "host-wait",
+                                          "transfers",
+                                          "communication",
+                                          "empty-sms",
+                                          "scattered-reads",
+                                          "spilled-memory",
+                                          "practical-ceiling",
+                                          "unexplained"});
+}
+
+enum class Basis { specification, measured, experiment, reported, model, typical };
+
+constexpr auto ids_of(Basis /*tag*/) {
+  return std::to_array<std::string_view>({"specification", "measured", "experiment", "reported", "model", "typical"});
+}
+
+// Gravest first.
+enum class Verdict { impossible, suspect, limited, healthy, unknown };
+
+constexpr auto ids_of(Verdict /*tag*/) {
+  return std::to_array<std::string_view>({"impossible", "suspect", "limited", "healthy", "unknown"});
+}
+
+struct Step {
+  Cause cause = Cause::unexplained;
+  double from = 0;
+  double to = 0;
+  Basis basis = Basis::measured;
+  std::string evidence;
+  double recoverable = 0;  // the share of the rate that the user can win back; it is not saved
+
+  [[nodiscard]] double change() const { return to / from - 1; }
+};
+
+// A guess at the unexplained remainder, with the check that would confirm it.
+struct Candidate {
+  Cause cause = Cause::unexplained;
+  std::string check;
+};
+
+// The chain from the expected figure, or else the peak, to a result. Work without a peak has no steps.
+struct Ledger {
+  Unit unit = Unit::operations_per_second;
+  Verdict verdict = Verdict::unknown;
+  std::vector<Step> steps;
+  std::vector<Candidate> candidates;
+  std::vector<std::string> advice;
+  std::optional<double> healthy_from;  // the least that healthy devices give in this work
+  // Of an `unknown` verdict. The advice holds both.
+  std::string open_question;
+  std::optional<std::string> command;  // that would decide it
+};
+
+}  // namespace truepeak::core

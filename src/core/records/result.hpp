@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "core/catalog/device.hpp"
+#include "core/evidence/details.hpp"
+#include "core/evidence/evidence.hpp"
+#include "core/evidence/window.hpp"
+#include "core/evidence/work.hpp"
+#include "core/ledger/ledger.hpp"
+#include "core/records/standing.hpp"
+
+namespace truepeak::core {
+
+// Only work that passed its check is ever Measured.
+struct Measured {
+  Window burst;
+  std::optional<Window> sustained;
+  Details details;
+
+  // The one that the ledger explains.
+  [[nodiscard]] const Window& main_window() const { return sustained ? *sustained : burst; }
+};
+
+struct Unavailable {
+  std::string reason;
+};
+
+struct Failed {
+  std::string reason;
+};
+
+struct Result {
+  std::string id;
+  Params params;
+  std::optional<Metric> metric;  // the limit that this work runs against; a latency has none
+  std::variant<Measured, Unavailable, Failed> outcome;
+  std::optional<double> peak;
+  std::optional<Ledger> ledger;
+  std::optional<Unit> counted_in;  // where that is not the metric's unit
+  std::optional<RooflinePoint> roofline;
+  std::optional<Speedup> speedup;
+
+  [[nodiscard]] const Measured* measured() const { return std::get_if<Measured>(&outcome); }
+  [[nodiscard]] bool failed() const { return std::holds_alternative<Failed>(outcome); }
+  [[nodiscard]] bool unavailable() const { return std::holds_alternative<Unavailable>(outcome); }
+  [[nodiscard]] std::string_view status() const {
+    if (failed()) return "failed";
+    return unavailable() ? "unavailable" : "measured";
+  }
+  [[nodiscard]] Unit unit() const { return counted_in.value_or(unit_of(metric)); }
+  [[nodiscard]] Scale scale(double magnitude) const {
+    return counted_in ? scale_for(*counted_in, magnitude) : scale_for(metric, magnitude);
+  }
+  [[nodiscard]] std::string text_of(double value) const { return format_in(scale(value), value); }
+  // Why it is unavailable or failed.
+  [[nodiscard]] std::string reason() const;
+};
+
+// A window as one number.
+struct Figure {
+  double value = 0;
+  double spread = 0;
+  double seconds = 0;
+  std::optional<double> clock_mhz;
+  std::optional<double> power_w;
+  std::optional<double> drift;
+};
+
+// The median burst.
+Figure burst_figure(const Window& window, Unit unit);
+// All the work over all the time, slow samples included.
+Figure sustained_figure(const Window& window, Unit unit);
+// The sustained figure where there is one.
+Figure main_figure(const Measured& measured, Unit unit);
+
+// The multiply of a result of `gemm`. Other work is large enough to need no model.
+Work work_of(const Result& result);
+
+// A parameter that is text; empty if there is none.
+std::string text_in(const Params& params, const std::string& key);
+
+// All that the rules may know of a measured result.
+Evidence evidence_of(const Device& device, const Result& result, bool other_work_seen);
+
+// Whether a probe met another process's work at any time. A neighbour that works now and then escapes most of them.
+bool saw_other_work(std::span<const Result> results);
+
+}  // namespace truepeak::core

@@ -1,0 +1,141 @@
+#include "core/rules/limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/catalog/board_names.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/ledger/policy.hpp"
+#include "core/models/multiply.hpp"
+#include "core/models/usual_clock.hpp"
+#include "core/rules/host_advice.hpp"
+
+namespace truepeak::core {
+namespace {
+
+// Shares of what the steps explain, for someone else's result. The model's error is larger in small work, and more so
+// on the kernels that it was not fitted to: see docs/models.md.
+constexpr Edges large_work{0.93, 0.73};
+constexpr Edges work_of_unknown_size{0.89, 0.73};
+constexpr Edges small_work{0.78, 0.7};
+constexpr Edges small_work_on_coarse_tiles{0.74, 0.64};
+// Work is large if its arithmetic takes this share of its time.
+constexpr double large_from = 0.65;
+// On an H100, clpeak reads 90% of what truepeak's kernel does, and on an H200 BabelStream copies 92%.
+constexpr Edges other_memory_tools{0.88, 0.72};
+// Of a library's multiply, where nothing says whether the figure is one.
+constexpr Edges may_be_a_library{0.88, 0.75};
+// For work that the catalog has no range for.
+constexpr Edges without_a_range{0.85, 0.75};
+// The probe sees the other work before or after ours, and switching costs more for a kernel that fills the SMs.
+constexpr double most_beyond_the_probe = 0.7;
+
+double kept_of(std::span<const Finding> findings, Cause cause) {
+  const auto found = std::ranges::find(findings, cause, &Finding::cause);
+  return found == findings.end() ? 1 : found->kept;
+}
+
+double highest_clock_mhz(const Evidence& e) {
+  // Small workstation boards have a low rating, which they pass by a quarter as a rule.
+  const double usual = typical(e.board, "light_clock").value_or(Typical{}).usual;
+  const double share = e.board.segment == Segment::data_centre ? 1 : std::max(1.25, usual > 1.15 ? 1.25 * usual : 0);
+  // A newer power mode raises a Jetson to the clock of its faster twin.
+  double boost_mhz = e.board.boost_mhz;
+  if (is_jetson(e.board)) {
+    for (const Board* twin : similarly_named(e.board)) {
+      if (twin->sms == e.board.sms) boost_mhz = std::max(boost_mhz, twin->boost_mhz);
+    }
+  }
+  return std::max({boost_mhz * share, e.settings.max_clock_mhz.value_or(0), e.clock_mhz.value_or(0)});
+}
+
+double arithmetic_limit(const Evidence& e) {
+  double rate = e.board.rates.dense.at(e.metric);
+  if (e.by_library() && e.metric == Metric::tensor_fp8) rate = e.board.rates.block_scaled_fp8.value_or(rate);
+  return e.board.sms * rate * highest_clock_mhz(e) * mega;
+}
+
+double memory_limit(const Evidence& e, std::span<const Finding> findings) {
+  const double pins = *peak(e.board, Metric::memory_read) * std::max(1.0, kept_of(findings, Cause::memory_clock));
+  const double missed = 1 - e.board.l2_mb.value_or(0) * mebibyte / traffic_of(e.work, e.metric).value_or(HUGE_VAL);
+  const double from_l2 = std::max(pins, e.board.sms * most_l2_bytes_a_cycle * highest_clock_mhz(e) * mega);
+  // At best, a cache's worth of the bytes never reaches the pins.
+  return missed > 0 ? std::min(from_l2, pins / missed) : from_l2;
+}
+
+Edges lower_of(Edges one, Edges other) {
+  return {std::min(one.healthy_from, other.healthy_from), std::min(one.suspect_below, other.suspect_below)};
+}
+
+// Independent doubts add up as errors do.
+double combined(double share, double other) {
+  return std::exp(-std::hypot(std::log(std::min(share, 1.0)), std::log(std::min(other, 1.0))));
+}
+
+Edges modelled_edges(const Evidence& e) {
+  if (is_pcie(e.metric)) {
+    const Edges link = rules::ceiling_of(e).value().relative_edges();
+    return {link.healthy_from, std::min(link.suspect_below, other_memory_tools.suspect_below)};
+  }
+  if (!is_compute(e.metric) || e.paced_by_pins()) {
+    const Typical range = is_compute(e.metric) ? typical(e.board, "memory.copy").value() : rules::ceiling_of(e).value();
+    const Edges edges = lower_of(other_memory_tools, range.relative_edges());
+    // A kernel that also computes, or whose tiles are the library's, streams less evenly than a copy.
+    return is_compute(e.metric) ? lower_of(edges, small_work) : edges;
+  }
+  Edges model = work_of_unknown_size;
+  if (e.timing) model = has_fine_tiles(e.board, e.metric) ? small_work : small_work_on_coarse_tiles;
+  if (e.timing && e.timing->arithmetic > large_from * e.timing->launched) model = large_work;
+  const Typical ceiling = rules::ceiling_of(e).value();
+  const Edges edges{combined(model.healthy_from, ceiling.relative_edges().healthy_from), model.suspect_below};
+  if (e.by_library()) return edges;
+  // A bare "fp32" may be a library's multiply, which reaches less than a loop of multiply-adds.
+  return lower_of(edges, may_be_a_library.times(typical(e.board, multiply_id(e.metric)).value().usual / ceiling.usual));
+}
+
+double rate_limit(const Evidence& e, std::span<const Finding> findings) {
+  constexpr double timing_error = 1 + policy::timing_error;
+  if (is_memory(e.metric)) return memory_limit(e, findings) * (e.reported ? 1 : timing_error);
+  if (is_pcie(e.metric)) {
+    const double link = e.conditions.link ? kept_of(findings, Cause::link) : 1;
+    return *peak(e.board, e.metric) * (e.reported ? link : std::max(1.0, link)) * timing_error;
+  }
+  double limit = arithmetic_limit(e);
+  if (e.timing && e.timing->traffic > 0) {
+    limit = std::min(limit, memory_limit(e, findings) * *amount_of(e.work, e.metric) / *traffic_of(e.work, e.metric));
+  }
+  return limit * timing_error;
+}
+
+}  // namespace
+
+double physical_limit(const Evidence& e, std::span<const Finding> findings) {
+  constexpr double shortest_run_seconds = 0.5e-6;
+  return std::min(rate_limit(e, findings), amount_of(e.work, e.metric).value_or(HUGE_VAL) / shortest_run_seconds);
+}
+
+Edges measured_edges(const Evidence& e, const Typical& range) {
+  const bool takes_turns = e.takes_turns() && !is_pcie(e.metric);
+  return range.relative_edges().times(takes_turns ? std::max(*e.time_share, most_beyond_the_probe) : 1);
+}
+
+Edges healthy_edges(const Evidence& e, std::span<const Finding> findings) {
+  if (!e.reported) {
+    const auto ceiling = rules::ceiling_of(e);
+    if (!ceiling) return without_a_range;
+    const Edges edges = measured_edges(e, *ceiling);
+    // The catalog's range is for the check-up's own shape. Any other also has the error of its model.
+    return e.work.shape ? lower_of(edges, {small_work.healthy_from, 1}) : edges;
+  }
+  Edges edges = modelled_edges(e);
+  for (const Finding& finding : findings) {
+    if (!finding.edges) continue;
+    edges = {combined(edges.healthy_from, finding.edges->healthy_from / finding.kept),
+             combined(edges.suspect_below, finding.edges->suspect_below / finding.kept)};
+  }
+  if (!clock_is_doubtful(e)) return edges;
+  const Edges clock = usual_clock(e).edges.times(1 / *e.clock_mhz);
+  return {edges.healthy_from * clock.healthy_from, edges.suspect_below * clock.suspect_below};
+}
+
+}  // namespace truepeak::core

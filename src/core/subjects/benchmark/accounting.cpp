@@ -1,0 +1,209 @@
+#include "core/subjects/benchmark/accounting.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "core/advice/measured_remarks.hpp"
+#include "core/advice/next_steps.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/models/by_experiment.hpp"
+#include "core/models/timing.hpp"
+#include "core/models/usual_clock.hpp"
+#include "core/models/workload.hpp"
+#include "core/rules/before.hpp"
+#include "core/rules/doubts.hpp"
+#include "core/rules/expectation.hpp"
+#include "core/rules/faults.hpp"
+#include "core/rules/healthy_clocks.hpp"
+#include "core/rules/host_advice.hpp"
+#include "core/rules/limits.hpp"
+#include "core/rules/rules.hpp"
+
+namespace truepeak::core {
+namespace {
+
+// Shares of what the steps explain. Beyond the first, the timing or the facts given are more likely wrong than right.
+constexpr double too_good_above = 2.5;
+constexpr double well_tuned_share = 0.85;
+// In multiplies this short, the library's first pick of a kernel has given 49% of the model on a good H100.
+constexpr double short_multiply_seconds = 100e-6;
+constexpr double worst_first_pick = 0.45;
+// A home-made kernel within a quarter of a tuned one has little left to gain.
+constexpr double own_kernel_healthy_from = 0.75;
+
+std::vector<Finding> findings_of(const Evidence& e) {
+  std::vector<Finding> findings;
+  if (auto finding = rules::emulation(e)) findings.push_back(*std::move(finding));
+  std::ranges::move(rules::clock_findings(e), std::back_inserter(findings));
+  for (const rules::Rule rule : {rules::assumed_clock,
+                                 rules::lowered_power_limit,
+                                 rules::data_pattern,
+                                 rules::memory_bound,
+                                 rules::cache_resident,
+                                 rules::extra_traffic,
+                                 rules::memory_clock,
+                                 rules::ecc,
+                                 rules::link,
+                                 rules::shared_device,
+                                 rules::practical_ceiling,
+                                 rules::conversion,
+                                 rules::slow_board,
+                                 rules::kernel_transfer,
+                                 rules::pageable,
+                                 rules::quantization,
+                                 rules::slow_kernel,
+                                 rules::alignment,
+                                 rules::first_pick,
+                                 rules::serial_steps,
+                                 rules::launch_overhead,
+                                 rules::counted_once}) {
+    if (auto finding = rule(e)) findings.push_back(*std::move(finding));
+  }
+  // What comes before the roof of the memory cannot be won back, since that roof would stay.
+  if (e.paced_by_pins() && e.memory_bound()) {
+    std::for_each(findings.begin(), std::ranges::find(findings, Cause::memory_bound, &Finding::cause),
+                  [](Finding& finding) {
+                    if ((finding.recoverable > 0 || finding.inconclusive) && !finding.degraded) finding.advice.clear();
+                    finding.recoverable = 0;
+                    finding.inconclusive = false;
+                  });
+  }
+  return findings;
+}
+
+// The same work on a board of which nothing is known but its model.
+Evidence in_default_state(const Evidence& e) {
+  return {.board = e.board,
+          .benchmark = e.benchmark,
+          .metric = e.metric,
+          .sustained = true,
+          .ecc = e.ecc,
+          .reported = true,
+          .may_be_a_burst = e.may_be_a_burst,
+          .lacking = e.lacking,
+          .work = e.work};
+}
+
+// Sets how far below the steps a result may lie, and who is to blame beyond that.
+void set_range(const Evidence& e, Account& account) {
+  const double explained = *account.start * kept_by(account.findings);
+  account.edges = healthy_edges(e, account.findings);
+  account.physical_limit = physical_limit(e, account.findings) / (e.work.counted_once ? 2 : 1);
+  // Where libraries reach little of the peak, a better kernel has that much more room.
+  const double room = std::max(1.0, well_tuned_share / rules::ceiling_of(e).value_or(Typical{}).usual);
+  if (e.reported) account.too_good_above = e.work.code == Code::program ? 1 : too_good_above * room;
+
+  // A low clock that has no reason excuses nothing.
+  if (e.reported && rules::has_unexcused_clock(e, account.findings))
+    account.edges.suspect_below = std::min(1.0, healthy_range(in_default_state(e)).suspect_below / explained);
+  account.edges.healthy_from = std::max(account.edges.healthy_from, account.edges.suspect_below);
+
+  // The user's own code is theirs to change, and proves nothing against the board.
+  if (e.work.code != Code::tuned) {
+    const double least_mfu = typical(e.board, "mfu").value().suspect_below * *peak(e.board, e.metric) / explained;
+    account.limited_below =
+        e.work.may_be_a_program() ? std::min(account.edges.suspect_below, least_mfu) : own_kernel_healthy_from;
+    account.edges = {account.limited_below, 0};
+  } else if (e.work.host_memory == HostMemory::pageable) {
+    // Fresh pages are slower without limit.
+    account.limited_below = account.edges.healthy_from;
+    account.edges.suspect_below = 0;
+  } else if (e.reported && e.timing) {
+    account.limited_below = account.edges.suspect_below;
+    const double paced_by_calls = *amount_of(e.work, e.metric) / slowest_call_seconds / explained;
+    const bool may_be_badly_picked = e.work.shape && e.timing->launched < short_multiply_seconds;
+    account.edges.suspect_below =
+        std::min({account.edges.suspect_below, paced_by_calls, may_be_badly_picked ? worst_first_pick : 1});
+  }
+}
+
+// Data that does not fit has moved to the host, where a driver allows that at all.
+void allow_for_spilling(const Evidence& e, Account& account) {
+  const auto bytes = resident_bytes(e.work, e.metric);
+  if (!e.reported || fits(e.board, bytes)) return;
+  const std::string why =
+      fmt::format("The data, {}, does not fit into this board's {:g} GB.", format_bytes(*bytes), *e.board.memory_gb);
+  account.concerns.push_back({Verdict::limited, why, Candidate{Cause::spilled_memory, "time it with data that fits"}});
+  account.doubts.push_back({why});
+}
+
+Decider decider_for(const Evidence& e) {
+  if (!e.reported) {
+    const std::string id = e.footprint || e.work.shape ? "" : fmt::format(" run {} --duration 10", e.benchmark);
+    return {"truepeak" + id, "while nothing else uses the machine"};
+  }
+  if (can_be_measured(e.board)) return {"truepeak run " + e.benchmark, "on that machine"};
+  return {"nvidia-smi -q", "while the work runs, and give its output to --from"};
+}
+
+}  // namespace
+
+Evidence with_timing(Evidence e) {
+  const auto time_at = [&](double clock_mhz) {
+    return timing_of(e.board, e.metric, e.work, clock_mhz, rules::ceiling_of(e).value_or(Typical{}).usual);
+  };
+  e.timing = time_at(e.clock_mhz.value_or(rated_clock_mhz(e.board, e.metric)));
+  if (e.footprint) e.timing = timing_of_workload(e, rules::ceiling_of(e).value().usual);
+  if (e.experiments) {
+    double kept = 1;
+    for (const rules::Rule rule : {rules::memory_clock, rules::ecc, rules::shared_device})
+      kept *= rule(e).value_or(Finding{}).kept;
+    e.timing = timing_by_experiment(e, kept);
+  }
+  if (!e.reported || !is_compute(e.metric) || e.clock_mhz || e.paced_by_pins()) return e;
+  // The clock depends on how busy the work keeps the board, and the timing on the clock.
+  e.assumed_clock = usual_clock(e);
+  e.timing = time_at(e.assumed_clock->on_this_data);
+  return e;
+}
+
+Typical healthy_range(Evidence evidence) {
+  const Evidence e = with_timing(std::move(evidence));
+  const auto findings = findings_of(e);
+  const Edges edges = healthy_edges(e, findings);
+  const Typical ceiling = rules::ceiling_of(e).value();
+  const Typical shares{1, edges.healthy_from, edges.suspect_below, ceiling.provenance, ceiling.source};
+  return shares.times(peak(e.board, rules::rated_metric(e)).value() * kept_by(findings));
+}
+
+Account account_of(Evidence evidence) {
+  Account account{.unit = unit_of(evidence.metric), .basis = evidence.basis()};
+  if (!peak(evidence.board, evidence.metric)) {
+    account.concerns = hardware_concerns(evidence, {});
+    account.concerns.push_back(
+        {Verdict::unknown, "No peak is known for this work on this device, so there is nothing to judge it by."});
+    if (evidence.reported && evidence.board.name.empty())
+      account.decider = {"nvidia-smi -L", "on that machine, and give the name that it prints to --gpu"};
+    return account;
+  }
+
+  const Evidence e = with_timing(std::move(evidence));
+  const Metric rated = rules::rated_metric(e);
+  account.start = peak(e.board, rated);
+  account.findings = findings_of(e);
+  account.concerns = hardware_concerns(e, account.findings);
+  account.decider = decider_for(e);
+  set_range(e, account);
+  add_doubts(e, account);
+  allow_for_spilling(e, account);
+  if (e.before) hold_to_before(e, healthy_range(in_default_state(e)).usual, account);
+  if (e.expected) {
+    const auto to_peak = steps_to_peak(e.board, rated, *e.expected);
+    // Where the expected figure is the peak, the first step takes up its rounding.
+    if (to_peak.empty() && !account.findings.empty()) account.findings.front().kept *= *account.start / *e.expected;
+    account.findings.insert(account.findings.begin(), to_peak.begin(), to_peak.end());
+    account.start = e.expected;
+  }
+  account.remarks = [e](const Standing& standing, const Ledger& ledger) {
+    return e.reported ? remarks_on_reported(e, standing, ledger) : remarks_on_measured(e, standing, ledger);
+  };
+  return account;
+}
+
+Ledger account_for(Evidence evidence, std::optional<double> got) {
+  return build_ledger(account_of(std::move(evidence)), got);
+}
+
+}  // namespace truepeak::core

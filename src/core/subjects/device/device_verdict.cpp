@@ -1,0 +1,86 @@
+#include "core/subjects/device/device_verdict.hpp"
+
+#include <algorithm>
+
+#include "core/catalog/peaks.hpp"
+#include "core/records/known_benchmark.hpp"
+#include "core/rules/error_concerns.hpp"
+#include "core/subjects/benchmark/accounting.hpp"
+#include "core/subjects/workload/workload_ledger.hpp"
+
+namespace truepeak::core {
+
+void explain(const Device& device, Result& result, bool other_work_seen) {
+  if (is_workload(result.id)) return explain_workload(device, result, other_work_seen);
+  if (!result.metric) return;
+  result.peak = peak(identify(device), *result.metric);
+  if (const Measured* measured = result.measured())
+    result.ledger =
+        account_for(evidence_of(device, result, other_work_seen), main_figure(*measured, result.unit()).value);
+}
+
+Verdict verdict_on_counters(const DeviceRun& run) {
+  if (!run.health) return Verdict::healthy;
+  return build_ledger({.needs_result = false, .concerns = error_concerns(*run.health, run.seconds)}, std::nullopt)
+      .verdict;
+}
+
+std::vector<std::string> warnings_of(const DeviceRun& run) {
+  std::vector<std::string> warnings;
+  if (!run.health) return warnings;
+  for (const Concern& concern : error_concerns(*run.health, run.seconds)) warnings.push_back(concern.advice);
+  return warnings;
+}
+
+bool was_shared(const DeviceRun& run) {
+  const auto has_company = [](const Reading& reading) { return reading.other_processes > 0; };
+  return saw_other_work(run.results) || std::ranges::any_of(run.results, [&](const Result& result) {
+           const Measured* measured = result.measured();
+           return measured != nullptr && std::ranges::any_of(measured->main_window().readings, has_company);
+         });
+}
+
+void explain_results(DeviceRun& run) {
+  const bool other_work_seen = saw_other_work(run.results);
+  for (Result& result : run.results) {
+    if (is_known_benchmark(result.id) && (!result.ledger || result.peak)) explain(run.device, result, other_work_seen);
+  }
+}
+
+std::vector<std::string_view> untested_parts(const DeviceRun& run) {
+  using Part = std::pair<std::string_view, bool (*)(Metric)>;
+  constexpr std::array<Part, 4> parts{
+      {{"its arithmetic", [](Metric each) { return is_compute(each) && !has_tensor_rating(each); }},
+       {"its tensor cores", has_tensor_rating},
+       {"its memory", is_memory},
+       {"its PCIe link", is_pcie}}};
+  std::vector<std::string_view> untested;
+  for (const auto& [name, holds] : parts) {
+    bool wanted = false;
+    bool tested = false;
+    for (const Result& result : run.results) {
+      if (!result.metric || !holds(*result.metric)) continue;
+      wanted = wanted || (result.peak && !is_workload(result.id));
+      tested = tested || !result.unavailable();
+    }
+    if (wanted && !tested) untested.push_back(name);
+  }
+  return untested;
+}
+
+Verdict verdict_of(const DeviceRun& run) {
+  Verdict gravest = verdict_on_counters(run);
+  bool judged = run.watched.has_value();
+  if (run.watched) gravest = graver(gravest, run.watched->diagnosis.ledger.verdict);
+  for (const Result& result : run.results) {
+    if (result.failed()) gravest = graver(gravest, Verdict::suspect);
+    if (!result.ledger) continue;
+    const bool counts = result.peak || result.ledger->verdict != Verdict::unknown ||
+                        (result.metric && is_compute(*result.metric) && identify(run.device).rates.dense.empty());
+    if (counts) gravest = graver(gravest, result.ledger->verdict);
+    judged = judged || counts;
+  }
+  return judged && !run.cut_short && untested_parts(run).empty() ? gravest : graver(gravest, Verdict::unknown);
+}
+
+}  // namespace truepeak::core

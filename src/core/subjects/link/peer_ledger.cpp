@@ -1,0 +1,213 @@
+#include "core/subjects/link/peer_ledger.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/advice/measured_remarks.hpp"
+#include "core/catalog/catalog.hpp"
+#include "core/ledger/account.hpp"
+#include "core/rules/rules.hpp"
+#include "core/subjects/link/nvlinks.hpp"
+
+namespace truepeak::core {
+namespace {
+
+struct GpuPair {
+  const Evidence& source;
+  Board peer_board;
+  PeerPath path;
+  PairLinks links;
+  bool direct = false;
+  bool sliced = false;  // MIG has neither peer access nor NVLink
+
+  [[nodiscard]] bool over_nvlink() const { return direct && links.serving > 0; }
+  [[nodiscard]] bool crosses_cpu() const { return !over_nvlink() && !(direct && path.same_pcie_switch == true); }
+};
+
+// A board that the catalog lacks is rated by what NVML expects of it.
+Board board_at(const PeerEnd& end, const std::string& name) {
+  const auto found = std::ranges::find(boards(), name, &Board::name);
+  return found != boards().end() ? *found : Board{.segment = Segment::desktop, .pcie = end.max_link};
+}
+
+GpuPair pair_of(const Device& source, const Evidence& e, const Result& result, const PeerPath& path) {
+  const Details& details = result.measured()->details;
+  GpuPair pair{.source = e,
+               .peer_board = board_at(path.peer, text_in(result.params, "peer_board")),
+               .path = path,
+               .direct = details.contains(peer_access_detail) && details.at(peer_access_detail) != 0,
+               .sliced = source.uuid.value_or("").starts_with("MIG-") ||
+                         text_in(result.params, "peer_uuid").starts_with("MIG-")};
+  if (!pair.sliced) pair.links = links_of(e.board, path);
+  return pair;
+}
+
+double rate_of_link(Link link) { return signalling_rate(link).value_or(0); }
+
+std::string link_rate_text(double rate) { return format_quantity(rate, Metric::pcie_h2d); }
+
+// From the slower of the two rated links to the slower of the two that were seen.
+std::optional<Account> pcie_account(const GpuPair& pair) {
+  const PeerPath& path = pair.path;
+  const Board own = board_at(path.source, pair.source.board.name);
+  if (!own.pcie || !pair.peer_board.pcie || !path.source.link || !path.peer.link) return std::nullopt;
+  const Link rated = std::ranges::min(*own.pcie, *pair.peer_board.pcie, {}, rate_of_link);
+  const bool at_peer = rate_of_link(*path.peer.link) < rate_of_link(*path.source.link);
+  const PeerEnd& slower = at_peer ? path.peer : path.source;
+  Evidence e{.board = at_peer ? pair.peer_board : own,
+             .settings = {.max_link = slower.max_link, .slot_lanes = slower.slot_lanes},
+             .metric = Metric::pcie_h2d,
+             .conditions = {.link = slower.link}};
+  e.board.pcie = rated;
+
+  Account account{
+      .unit = Unit::bytes_per_second, .start = rate_of_link(rated), .physical_limit = rate_of_link(*slower.link)};
+  if (auto finding = rules::link(e)) {
+    finding->evidence = fmt::format("this GPU's link was {} and the peer's {}; the boards have {}",
+                                    to_string(*path.source.link), to_string(*path.peer.link), to_string(rated));
+    if (at_peer && !finding->advice.empty()) finding->advice.insert(0, "On the receiving GPU: ");
+    account.findings.push_back(*std::move(finding));
+  }
+  return account;
+}
+
+Finding links_down(const PairLinks& links, double kept) {
+  return {.cause = Cause::link,
+          .kept = kept,
+          .evidence = fmt::format("{} of the pair's {} NVLinks {} down", links.down, links.serving + links.down,
+                                  links.down == 1 ? "is" : "are"),
+          .degraded = true,
+          .advice =
+              "NVLinks are down: `nvidia-smi nvlink --status` shows which. If they stay down after a restart, "
+              "tell the vendor."};
+}
+
+Finding nvlinks_unused(double kept) {
+  return {.cause = Cause::copy_path,
+          .kept = kept,
+          .evidence = "NVLinks join the pair, but the driver gives no peer access, which leaves PCIe",
+          .recoverable = 1 - kept,
+          .advice =
+              "Peer access would let copies use NVLink. `nvidia-smi topo -p2p w` says why there is none; switches "
+              "need the fabric manager, and bridges under Windows need SLI."};
+}
+
+// The peak, and the steps to the raw rate of the links that carried the copies.
+std::optional<Account> link_account(const GpuPair& pair) {
+  const PairLinks& links = pair.links;
+  const int due = links.serving + links.down;
+  if (due == 0) return pcie_account(pair);
+  if (pair.path.nvlink_rate.value_or(0) <= 0) return std::nullopt;
+
+  const double each = rated_nvlink_rate(*pair.path.nvlink_rate);
+  Account account{
+      .unit = Unit::bytes_per_second, .start = due * each, .physical_limit = links.serving * *pair.path.nvlink_rate};
+  if (links.down > 0 && links.serving > 0) account.findings.push_back(links_down(links, 1.0 * links.serving / due));
+  if (pair.over_nvlink()) return account;
+
+  const auto pcie = pcie_account(pair);
+  if (!pcie) return std::nullopt;
+  account.findings.push_back(links.serving > 0 ? nvlinks_unused(*pcie->start / (links.serving * each))
+                                               : links_down(links, *pcie->start / *account.start));
+  std::ranges::copy(pcie->findings, std::back_inserter(account.findings));
+  account.physical_limit = pcie->physical_limit;
+  return account;
+}
+
+std::string route_text(const GpuPair& pair) {
+  if (!pair.over_nvlink()) return pair.direct && pair.crosses_cpu() ? "PCIe through the CPU" : "PCIe";
+  return fmt::format("{} NVLink{} of {}{}", pair.links.serving, pair.links.serving == 1 ? "" : "s",
+                     link_rate_text(rated_nvlink_rate(*pair.path.nvlink_rate)),
+                     pair.links.switched ? ", through a switch" : "");
+}
+
+void add_typical_losses(const GpuPair& pair, Account& account) {
+  const auto row = [&](std::string_view subject) { return typical(pair.source.board, subject).value(); };
+  const Typical ceiling = row(pair.over_nvlink()                  ? "p2p.nvlink"
+                              : pair.direct && pair.crosses_cpu() ? "p2p.cpu"
+                                                                  : "p2p.pcie");
+  const Typical whole = pair.direct ? ceiling : row("p2p.staged");
+  if (!pair.direct) {
+    account.findings.push_back({.cause = Cause::copy_path,
+                                .kept = whole.usual / ceiling.usual,
+                                .basis = Basis::typical,
+                                .evidence = "without peer access, the driver copies through the host's memory"});
+  }
+  account.findings.push_back(
+      {.cause = Cause::practical_ceiling,
+       .kept = ceiling.usual,
+       .basis = Basis::typical,
+       .evidence = fmt::format("copies typically get {:.0f}% of {}", 100 * ceiling.usual, route_text(pair))});
+  account.edges = whole.relative_edges();
+}
+
+void add_peer_doubts(const GpuPair& pair, Account& account) {
+  const PeerPath& path = pair.path;
+  if (!pair.over_nvlink() && path.source.active_nvlinks > 0) {
+    account.doubts.push_back(
+        {"This is faster than PCIe, so NVLinks carry it, but NVML does not show which. Virtual machines hide that.", 1,
+         HUGE_VAL});
+  }
+  if (pair.sliced || path.source.other_processes + path.peer.other_processes > 0 || pair.source.may_be_shared()) {
+    account.doubts.push_back(
+        {"This is slow, but other work shares these GPUs and may use their links. Run again when they are idle."});
+  }
+  if (pair.crosses_cpu()) {
+    account.doubts.push_back(
+        {"These copies cross the CPU, where hosts differ widely, so a slow one need not be faulty.",
+         account.edges.suspect_below});
+  }
+  if (pair.links.doubtful) {
+    account.concerns.push_back({Verdict::unknown,
+                                "Both GPUs have inactive NVLinks, which may be down or never wired. Compare "
+                                "`nvidia-smi topo -m` with the machine's manual."});
+  }
+  account.decider = {"nvidia-smi topo -m", "and see by which route these GPUs are joined"};
+}
+
+std::vector<Candidate> peer_candidates(const GpuPair& pair) {
+  if (pair.over_nvlink()) return {};
+  std::vector<Candidate> candidates;
+  if (pair.direct) {
+    candidates.push_back({Cause::copy_path, "ACS or an IOMMU may divert the traffic: `sudo lspci -vvv | grep ACSCtl`"});
+  }
+  if (pair.crosses_cpu()) {
+    candidates.push_back({Cause::numa, "the GPUs may be on different sockets: `nvidia-smi topo -m` then shows SYS"});
+  }
+  return candidates;
+}
+
+Account unrated_copy(std::string_view why) {
+  return {.unit = Unit::bytes_per_second,
+          .concerns = {{Verdict::unknown, fmt::format("{}, so there is no peak to judge by.", why)}}};
+}
+
+Account account_of_pair(const GpuPair& pair) {
+  auto account = link_account(pair);
+  if (!account) {
+    Account unrated = unrated_copy("The rate of the links between the GPUs is not known");
+    if (pair.links.down > 0) unrated.concerns.push_back({Verdict::suspect, links_down(pair.links, 1).advice});
+    return unrated;
+  }
+  add_typical_losses(pair, *account);
+  add_peer_doubts(pair, *account);
+  account->remarks = [candidates = peer_candidates(pair)](const Standing& standing, const Ledger& ledger) {
+    Remarks remarks = remarks_on_range(standing, ledger, scale_for(ledger.unit, standing.healthy_from));
+    if (standing.low) remarks.candidates = candidates;
+    return remarks;
+  };
+  return *account;
+}
+
+}  // namespace
+
+void explain_peer_copy(const Device& source, const Evidence& e, double got, Result& result) {
+  const auto path = peer_path_in(result.measured()->details);
+  const Account account = path ? account_of_pair(pair_of(source, e, result, *path))
+                               : unrated_copy("Without NVML the links between the GPUs are not known");
+  result.peak = account.start;
+  result.ledger = build_ledger(account, got);
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/records/result.hpp"
+
+namespace truepeak::core {
+
+// Sets the peak and the ledger of `p2p`. The peak is the pair's NVLinks one way, or else the slower of its PCIe links.
+void explain_peer_copy(const Device& source, const Evidence& e, double got, Result& result);
+
+}  // namespace truepeak::core

@@ -1,0 +1,95 @@
+#include "core/subjects/snapshot/spells.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/evidence/statistics.hpp"
+#include "core/rules/faults.hpp"
+
+namespace truepeak::core {
+
+namespace {
+
+// An H100's clock swings between 1980 and 1215 MHz with its work, so a dip is lower than that.
+constexpr double dip_below = 0.6;
+// With under half of its power limit in use, nothing but a fault takes this much off a busy board's clock.
+constexpr double dip_on_little_power_below = 0.8;
+constexpr double little_power_below = 0.5;
+// The clock that a board reaches is the one that a tenth of its samples pass.
+constexpr double high_quantile = 0.9;
+// The driver's figures lag behind each other, so a few samples prove nothing unless the log is short.
+constexpr std::size_t fewest_samples = 3;
+constexpr double share_of_a_long_log = 0.02;
+constexpr double share_of_a_short_log = 0.2;
+
+// What holds the clock where it is.
+enum class Holder { usual, dip, heat, slowdown, fault };
+
+std::vector<double> clocks_of(std::span<const Reading> readings) {
+  std::vector<double> clocks;
+  for (const Reading& reading : readings) {
+    if (reading.clock_mhz) clocks.push_back(*reading.clock_mhz);
+  }
+  return clocks;
+}
+
+double high_clock(std::span<const Reading> readings) {
+  auto clocks = clocks_of(readings);
+  if (clocks.empty()) return 0;
+  const auto high = clocks.begin() + static_cast<std::ptrdiff_t>(high_quantile * static_cast<double>(clocks.size()));
+  std::ranges::nth_element(clocks, high);
+  return *high;
+}
+
+Holder holder_of(const Reading& reading, double high_mhz) {
+  const Conditions now{.power_w = reading.power_w,
+                       .power_limit_w = reading.power_limit_w,
+                       .temperature_c = reading.temperature_c,
+                       .thermal_margin_c = reading.thermal_margin_c,
+                       .reasons = reading.reasons};
+  if (now.names_a_fault()) return Holder::fault;
+  if (now.flagged(Reason::hardware_slowdown)) return Holder::slowdown;
+  if (now.flagged(Reason::software_thermal) || heat_of(now) >= Heat::at_its_limit) return Holder::heat;
+  const double low = now.power_share().value_or(1) < little_power_below ? dip_on_little_power_below : dip_below;
+  return reading.clock_mhz.value_or(high_mhz) < low * high_mhz ? Holder::dip : Holder::usual;
+}
+
+std::optional<double> median_clock(std::span<const Reading> readings) {
+  auto clocks = clocks_of(readings);
+  return clocks.empty() ? std::nullopt : std::optional(median(std::move(clocks)));
+}
+
+Spell spell_of(std::span<const Reading> readings, std::size_t all) {
+  return {.share = static_cast<double>(readings.size()) / static_cast<double>(all),
+          .clock_mhz = median_clock(readings),
+          .conditions = conditions_of(readings)};
+}
+
+}  // namespace
+
+std::vector<Spell> spells_in(std::vector<Reading> readings) {
+  const std::size_t all = readings.size();
+  const double high_mhz = high_clock(readings);
+  const Spell whole = spell_of(readings, all);
+  std::map<Holder, std::vector<Reading>> parts;
+  for (const Reading& reading : readings) {
+    if (const Holder holder = holder_of(reading, high_mhz); holder != Holder::usual) parts[holder].push_back(reading);
+  }
+  std::erase_if(readings, [&](const Reading& reading) { return holder_of(reading, high_mhz) != Holder::usual; });
+  if (parts.empty() || !whole.clock_mhz || readings.empty()) return {whole};
+
+  const double usual_mhz = median_clock(readings).value_or(0);
+  std::vector<Spell> spells;
+  for (const auto& [holder, part] : parts) {
+    const Spell spell = spell_of(part, all);
+    const bool lasts = spell.share >= (part.size() >= fewest_samples ? share_of_a_long_log : share_of_a_short_log);
+    const bool costs = spell.clock_mhz && spell.clock_mhz < (1 - policy::advise_above) * usual_mhz;
+    if (costs && (lasts || holder == Holder::fault)) spells.push_back(spell);
+    // Heat and flags that cost nothing are still a part of the usual state.
+    if (!costs) readings.insert(readings.end(), part.begin(), part.end());
+  }
+  spells.insert(spells.begin(), spell_of(readings, all));
+  return spells;
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,53 @@
+#pragma once
+
+// Reads what holds a GPU back from its activity. The thresholds come from PyTorch programs on H100 and H200 boards.
+
+#include "core/catalog/device.hpp"
+#include "core/records/watched.hpp"
+#include "core/subjects/watch/working_part.hpp"
+
+namespace truepeak::core {
+
+// For Traffic::fills_the_link: copies that never pause reach three quarters of a pinned transfer.
+constexpr double all_the_time = 1.25;
+
+// Copies over PCIe, in the busier direction.
+struct Traffic {
+  double rate = 0;
+  bool to_gpu = true;
+  std::optional<double> pinned_rate;  // what this link carries at best
+
+  // Launches alone move up to 0.3 GB/s.
+  [[nodiscard]] bool is_more_than_launches() const { return rate > 0.4e9; }
+  [[nodiscard]] bool fills_the_link(double share_of_time) const {
+    return pinned_rate && rate >= 0.6 * *pinned_rate * share_of_time;
+  }
+};
+
+Traffic traffic_in(const Interval& interval, const Device& device);
+
+// While a kernel runs, the share of the SMs that have a part of it. Large kernels give over 0.8.
+double width_of(const Interval& interval);
+
+// Why no kernel runs in the rest of the time: `transfers`, `launches` or `host`.
+Bottleneck reason_to_wait(const Interval& interval, const Device& device);
+
+bool uses_nvlink(const Interval& interval);
+// So much that the kernels which leave SMs empty are taken for those that talk to other GPUs.
+bool communicates(const Interval& interval);
+
+// What limits the SMs while they work: from `slow_multiplies` to `mixed`, or `busy` without GPM.
+Bottleneck busiest_unit(const Interval& interval);
+
+// How many processes have work at once, and so take turns; nothing if that cannot be told.
+std::optional<double> rivals_in(const Interval& interval);
+// The same from the probe alone, which also meets processes that NVML does not list.
+std::optional<double> turns_in(const Interval& interval);
+
+// The watched process's share of the driver's samples of whose turn it was; nothing without any.
+std::optional<double> own_share_in(const Interval& interval);
+
+// All of these together. Only a longer view shows `unused`, `graphics` and `throttled`.
+Bottleneck bottleneck_in(const Interval& interval, const Device& device);
+
+}  // namespace truepeak::core

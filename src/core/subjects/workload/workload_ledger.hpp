@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/records/result.hpp"
+
+namespace truepeak::core {
+
+// Sets the peak, the ledger and the place on the roofline of a result of the group `workloads`.
+void explain_workload(const Device& device, Result& result, bool other_work_seen);
+
+// Of a measured n-body run; nothing for other work.
+std::optional<double> interactions_per_second(const Result& result);
+
+}  // namespace truepeak::core

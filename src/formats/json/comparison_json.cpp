@@ -1,0 +1,127 @@
+#include "formats/json/comparison_json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/json/document.hpp"
+
+namespace truepeak::formats {
+
+constexpr auto fields_of(Tag<core::compare::Origin> /*tag*/) {
+  using S = core::compare::Origin;
+  return std::tuple{Field{"file", &S::file},   Field{"host", &S::host},
+                    Field{"time", &S::time},   Field{"name", &S::name},
+                    Field{"board", &S::board}, Field{"ordinal", &S::ordinal},
+                    Field{"uuid", &S::uuid},   Field{"pci_address", &S::pci_address}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Movement> /*tag*/) {
+  using S = core::compare::Movement;
+  return std::tuple{Field{"cause", &S::cause}, Field{"ratio", &S::ratio}, Field{"evidence", &S::evidence},
+                    Field{"was", &S::was}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Cell> /*tag*/) {
+  using S = core::compare::Cell;
+  return std::tuple{Field{"status", &S::status},
+                    Field{"value", &S::value},
+                    Field{"window", &S::window},
+                    Field{"ratio", &S::ratio},
+                    Field{"predicted_ratio", &S::predicted_ratio},
+                    Field{"noise", &S::noise},
+                    Field{"change", &S::change},
+                    Field{"steps", &S::steps}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Heading> /*tag*/) {
+  using S = core::compare::Heading;
+  return std::tuple{Field{"id", &S::id}, Field{"params", &S::params}, Field{"metric", &S::metric},
+                    Field{"unit", &S::unit}, Field{"window", &S::window}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Row> /*tag*/) {
+  using S = core::compare::Row;
+  return std::tuple{Field{"result", &S::result}, Field{"cells", &S::cells}};
+}
+
+constexpr auto fields_of(Tag<core::compare::SideBySide> /*tag*/) {
+  using S = core::compare::SideBySide;
+  return std::tuple{Field{"across", &S::across}, Field{"changed", &S::changed}, Field{"columns", &S::columns},
+                    Field{"notes", &S::notes}, Field{"rows", &S::rows}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Distribution> /*tag*/) {
+  using S = core::compare::Distribution;
+  return std::tuple{Field{"result", &S::result},         Field{"count", &S::count},
+                    Field{"median", &S::median},         Field{"scatter", &S::scatter},
+                    Field{"lowest", &S::lowest},         Field{"highest", &S::highest},
+                    Field{"outlier_at", &S::outlier_at}, Field{"histogram", &S::histogram}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Group> /*tag*/) {
+  using S = core::compare::Group;
+  return std::tuple{Field{"board", &S::board}, Field{"hosts", &S::hosts}, Field{"devices", &S::devices},
+                    Field{"results", &S::results}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Finding> /*tag*/) {
+  using S = core::compare::Finding;
+  return std::tuple{Field{"kind", &S::kind},       Field{"cause", &S::cause}, Field{"evidence", &S::evidence},
+                    Field{"result", &S::result},   Field{"value", &S::value}, Field{"reference", &S::reference},
+                    Field{"against", &S::against}, Field{"ratio", &S::ratio}, Field{"ids", &S::ids}};
+}
+
+constexpr auto fields_of(Tag<core::compare::SettingValue> /*tag*/) {
+  using S = core::compare::SettingValue;
+  return std::tuple{Field{"value", &S::value}, Field{"count", &S::count}, Field{"devices", &S::devices}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Difference> /*tag*/) {
+  using S = core::compare::Difference;
+  return std::tuple{Field{"board", &S::board}, Field{"setting", &S::setting}, Field{"values", &S::values}};
+}
+
+constexpr auto fields_of(Tag<core::compare::FileNote> /*tag*/) {
+  using S = core::compare::FileNote;
+  return std::tuple{Field{"file", &S::file}, Field{"problem", &S::problem}, Field{"detail", &S::detail},
+                    Field{"same_as", &S::same_as}};
+}
+
+constexpr auto fields_of(Tag<core::compare::Comparison> /*tag*/) {
+  using S = core::compare::Comparison;
+  return std::tuple{Field{"verdict", &S::verdict}, Field{"found", &S::found},       Field{"runs", &S::runs},
+                    Field{"hosts", &S::hosts},     Field{"devices", &S::devices},   Field{"tolerance", &S::tolerance},
+                    Field{"files", &S::files},     Field{"findings", &S::findings}, Field{"groups", &S::groups},
+                    Field{"tables", &S::tables}};
+}
+
+std::string to_json(const core::compare::Comparison& comparison) {
+  Json document = new_document("compare");
+  document.update(Json(comparison));
+  put(document, "differences", comparison.differences);
+  // A script that drains nodes wants `host` at hand.
+  for (std::size_t i = 0; i < comparison.findings.size(); ++i)
+    document["findings"][i].update(Json(comparison.findings[i].origin));
+  return to_text(document, -1);
+}
+
+core::compare::Comparison comparison_from_json(std::string_view text) try {
+  const Json document = Json::parse(text);
+  if (document.at("schema") != schema_version)
+    throw core::BadInput(fmt::format("this is no comparison of schema {}", schema_version));
+  auto comparison = document.get<core::compare::Comparison>();
+  if (document.contains("differences")) take(document, "differences", comparison.differences);
+  for (std::size_t i = 0; i < comparison.findings.size(); ++i)
+    document.at("findings").at(i).get_to(comparison.findings[i].origin);
+  for (const core::compare::SideBySide& table : comparison.tables) {
+    const auto fits = [&](const core::compare::Row& row) { return row.cells.size() == table.columns.size(); };
+    if (table.columns.size() < 2 || !std::ranges::all_of(table.rows, fits))
+      throw core::BadInput("this is no saved comparison: a table's rows do not fit its columns");
+  }
+  return comparison;
+} catch (const Json::exception& error) {
+  throw core::BadInput(fmt::format("this is no saved comparison: {}", error.what()));
+}
+
+}  // namespace truepeak::formats

@@ -1,0 +1,24 @@
+#pragma once
+
+// What the documents have in common.
+
+#include <string>
+
+#include "formats/json/fields.hpp"
+
+namespace truepeak::formats {
+
+constexpr int schema_version = 1;
+
+Json new_document(const char* kind);
+// Throws BadInput unless truepeak wrote it, in a schema that this version reads.
+Json read_document(std::string_view text);
+
+Json board_json(const core::Board& board);
+// The device's own facts, with the board that they were matched to.
+Json device_json(const core::Device& device);
+
+// `indent` -1 gives one line.
+std::string to_text(const Json& document, int indent);
+
+}  // namespace truepeak::formats

@@ -1,0 +1,120 @@
+// The documents of `explain` and `predict`.
+
+#include <fmt/core.h>
+
+#include "formats/json/document.hpp"
+#include "formats/json/json.hpp"
+#include "formats/json/saved_text.hpp"
+#include "formats/pasted/pasted.hpp"
+
+namespace truepeak::formats {
+namespace {
+
+Json reported_json(const core::Reported& result) {
+  Json json{{"id", result.id}, {"params", result.params}, {"status", "reported"}, {"unit", result.ledger.unit}};
+  put(json, "metric", result.metric);
+  put(json, "board", result.board);
+  put(json, "device", result.device);
+  put(json, "peak", result.peak);
+  put(json, "expected", result.expected);
+  if (result.value) {
+    Json& figure = json["sustained"] = {{"value", *result.value}};
+    put(figure, "clock_mhz", result.clock_mhz);
+    put(figure, "power_w", result.power_w);
+  }
+  json["ledger"] = result.ledger;
+  return json;
+}
+
+// Steps make sense only as a whole chain, but the verdict and the advice stand without them.
+core::Ledger read_saved_ledger(const Json& json) {
+  core::Ledger ledger{.unit = taken<core::Unit>(json, "unit"),
+                      .verdict = taken<std::optional<core::Verdict>>(json, "verdict").value_or(core::Verdict::unknown),
+                      .advice = taken<std::vector<std::string>>(json, "advice")};
+  take(json, "healthy_from", ledger.healthy_from);
+  take(json, "command", ledger.command);
+  try {
+    ledger.steps = taken<std::vector<core::Step>>(json, "steps");
+    ledger.candidates = taken<std::vector<core::Candidate>>(json, "candidates");
+  } catch (const UnknownId& unknown) {
+    ledger.advice.push_back(fmt::format("A part of the ledger is left out: {}.", unknown.what()));
+  }
+  for (const core::Step& step : ledger.steps) require_positive("from", step.from);
+  return ledger;
+}
+
+core::Reported read_reported(const Json& json) {
+  core::Reported result;
+  take(json, "id", result.id);
+  take(json, "params", result.params);
+  take(json, "metric", result.metric);
+  take(json, "board", result.board);
+  take(json, "device", result.device);
+  take(json, "peak", result.peak);
+  take(json, "expected", result.expected);
+  if (json.contains("sustained")) {
+    take(json.at("sustained"), "value", result.value);
+    take(json.at("sustained"), "clock_mhz", result.clock_mhz);
+    take(json.at("sustained"), "power_w", result.power_w);
+  }
+  result.ledger = read_saved_ledger(field_of(json, "ledger"));
+  return result;
+}
+
+}  // namespace
+
+std::string to_json(const core::Explanation& explanation) {
+  Json document = new_document("explain");
+  document["notes"] = explanation.notes;
+  document["results"] = Json::array();
+  for (const core::Reported& result : explanation.results) document["results"].push_back(reported_json(result));
+  // A long log's samples would take seconds and gigabytes as a tree, so they are written into the text.
+  std::string text = to_text(document, 2);
+  text.erase(text.rfind("\n}"));
+  text += ",\n  \"readings\": ";
+  append_readings_json(text, explanation.readings);
+  text += "\n}\n";
+  return text;
+}
+
+core::Explanation explanation_from_json(std::string_view text) try {
+  const Json document = read_document(text);
+  core::Explanation explanation;
+  take(document, "notes", explanation.notes);
+  if (list_of(document, "results").empty()) refuse_field("results", "is empty");
+  for (const Json& result : document.at("results")) {
+    try {
+      explanation.results.push_back(read_reported(result));
+    } catch (const UnknownId& unknown) {
+      explanation.notes.push_back(fmt::format("A result is left out: {}.", unknown.what()));
+    }
+  }
+  return explanation;
+} catch (...) {
+  rethrow_as_damage();
+}
+
+std::string to_json(const core::Forecast& forecast) {
+  Json document = new_document("predict");
+  document["notes"] = forecast.notes;
+  for (const core::Prediction& prediction : forecast.predictions) {
+    Json json{{"board", prediction.board},
+              {"fits", prediction.fits},
+              {"metric", prediction.metric},
+              {"unit", core::unit_of(prediction.metric)}};
+    if (prediction.fits) {
+      json.update({{"seconds", prediction.seconds},
+                   {"bound", prediction.bound},
+                   {"ratio", forecast.speed_of(prediction)},
+                   {"roofline_seconds", prediction.roofline_seconds},
+                   {"rate", prediction.rate}});
+    }
+    put(json, "memory_bytes", prediction.memory_bytes);
+    put(json, "flops", prediction.flops);
+    put(json, "bytes", prediction.bytes);
+    document["predictions"].push_back(json);
+  }
+  return to_text(document, 2);
+}
+
+}  // namespace truepeak::formats

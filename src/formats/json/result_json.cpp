@@ -1,0 +1,111 @@
+#include "formats/json/result_json.hpp"
+
+#include <fmt/core.h>
+
+#include "core/ledger/account.hpp"
+#include "core/records/known_benchmark.hpp"
+#include "core/subjects/workload/workload_ledger.hpp"
+#include "formats/json/fields.hpp"
+
+namespace truepeak::formats {
+namespace {
+
+Json window_json(const core::Window& window) {
+  Json json{{"samples", as_columns(window.samples)}, {"readings", as_columns(window.readings)}};
+  put(json, "time_share", window.time_share);
+  return json;
+}
+
+core::Window read_window(const Json& json) {
+  core::Window window{from_columns<core::Sample>(field_of(json, "samples")),
+                      from_columns<core::Reading>(field_of(json, "readings"))};
+  take(json, "time_share", window.time_share);
+  if (window.time_share.value_or(0) < 0) refuse_field("time_share", "cannot be negative");
+  if (window.samples.empty()) refuse_field("samples", "is empty");
+  for (const core::Sample& sample : window.samples) {
+    require_positive("seconds", sample.seconds);
+    require_positive("work", sample.work);
+    require_positive("clock_mhz", sample.clock_mhz);
+  }
+  return window;
+}
+
+// Details are saved as real numbers, and the rules count with these. A trial's have its name and a dot in front.
+void check_detail(const std::string& key, double value) {
+  constexpr std::pair<std::string_view, double> most_of[] = {{"m", 1e10},         {"n", 1e10},       {"k", 1e10},
+                                                             {"tile_m", 32768},   {"tile_n", 32768}, {"splits", 1e9},
+                                                             {"call_bytes", 1e18}};
+  const std::string_view name = std::string_view(key).substr(key.rfind('.') + 1);
+  for (const auto& [counted, most] : most_of) {
+    if (name == counted) require_within(key.c_str(), value, 1, most);
+  }
+}
+
+core::Measured read_measured(const Json& evidence) {
+  core::Measured measured{.burst = read_window(field_of(evidence, "burst"))};
+  if (evidence.contains("sustained")) measured.sustained = read_window(evidence.at("sustained"));
+  for (const auto& detail : field_of(evidence, "details").items()) {
+    if (detail.value().is_number()) read_into(detail.value(), detail.key().c_str(), measured.details[detail.key()]);
+  }
+  for (const auto& [key, value] : measured.details) check_detail(key, value);
+  return measured;
+}
+
+decltype(core::Result::outcome) read_outcome(const Json& json) {
+  const auto status = taken<std::string>(json, "status");
+  if (status == "failed") return core::Failed{taken<std::string>(json, "reason")};
+  if (status == "unavailable") return core::Unavailable{taken<std::string>(json, "reason")};
+  if (status != "measured") return core::Unavailable{fmt::format("this version does not know the status '{}'", status)};
+  if (const auto unit = taken<std::string>(json, "unit"); !core::from_id<core::Unit>(unit))
+    return core::Unavailable{fmt::format("this version does not know the unit '{}'", unit)};
+  return read_measured(field_of(json, "evidence"));
+}
+
+}  // namespace
+
+Json result_json(const core::Result& result) {
+  const core::Unit unit = result.unit();
+  const core::Measured* measured = result.measured();
+  Json json{{"id", result.id}, {"params", result.params}, {"status", result.status()}, {"unit", unit}};
+  put(json, "metric", result.metric);
+  put(json, "peak", result.peak);
+  if (measured == nullptr) {
+    json["reason"] = result.reason();
+    if (result.failed()) json["verified"] = false;
+    return json;
+  }
+  json["verified"] = true;
+  json["burst"] = core::burst_figure(measured->burst, unit);
+  if (measured->sustained) json["sustained"] = core::sustained_figure(*measured->sustained, unit);
+  put(json, "interactions_per_second", core::interactions_per_second(result));
+  put(json, "roofline", result.roofline);
+  put(json, "speedup", result.speedup);
+  put(json, "ledger", result.ledger);
+  json["evidence"] = {{"details", measured->details}, {"burst", window_json(measured->burst)}};
+  if (measured->sustained) json["evidence"]["sustained"] = window_json(*measured->sustained);
+  return json;
+}
+
+core::Result read_result(const Json& json) {
+  core::Result result{.id = taken<std::string>(json, "id")};
+  try {
+    take(json, "params", result.params);
+    if (json.at("params").value("batch", Json()) == 0) refuse_field("batch", "cannot be 0");
+    take(json, "metric", result.metric);
+    result.outcome = read_outcome(json);
+    // The CPU's evidence may be in a file of its own.
+    if (result.measured() != nullptr) take(json, "speedup", result.speedup);
+    // Today's rules would hold other work to a peak that it was never meant to reach.
+    const bool is_known = core::is_known_benchmark(result.id) && result.metric.has_value() == json.contains("metric");
+    if (!is_known) result.metric.reset();
+    const auto unit = taken<std::optional<core::Unit>>(json, "unit");
+    if (unit != result.unit()) result.counted_in = unit;
+    if (!is_known && result.measured() != nullptr)
+      result.ledger = core::ledger_without_peak(result.unit(), "This version of truepeak does not know such work.");
+    return result;
+  } catch (const core::BadInput& error) {
+    throw core::BadInput(fmt::format("in the result '{}', {}", result.id, error.what()));
+  }
+}
+
+}  // namespace truepeak::formats

@@ -1,0 +1,161 @@
+#include "query/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/catalog/typical.hpp"
+#include "core/subjects/snapshot/state_ledger.hpp"
+#include "query/subjects.hpp"
+
+namespace truepeak::query {
+namespace {
+
+// Data sheets round their figures by this much.
+constexpr double same_peak_within = 0.015;
+
+bool same_answer(const core::Reported& a, const core::Reported& b) {
+  const auto bound = [](const core::Reported& result) {
+    const auto step = std::ranges::find(result.ledger.steps, core::Cause::memory_bound, &core::Step::cause);
+    return step == result.ledger.steps.end() ? result.peak.value_or(1) : step->to;
+  };
+  return a.ledger.verdict == b.ledger.verdict && std::abs(bound(a) / bound(b) - 1) < same_peak_within;
+}
+
+core::Verdict verdict_on(const core::Board& board, const Question& question, const core::GpuState& state) {
+  Notes unused;
+  return core::gravest_of(results_for(question, board, state, unused));
+}
+
+// A result that the plain model cannot give may be that of a variant with its name.
+void try_faster_variants(std::vector<core::Board>& boards, const Question& question, const core::GpuState& state,
+                         Notes& notes) {
+  const auto is_beyond = [&](const core::Board& board) {
+    return verdict_on(board, question, state) == core::Verdict::impossible;
+  };
+  const auto variants = faster_variants(boards.front(), question.gpu, question.facts, state);
+  if (variants.empty() || !is_beyond(boards.front())) return;
+  if (const auto able = std::ranges::find_if_not(variants, is_beyond); able != variants.end()) {
+    notes.push_back(faster_variant_note(boards.front(), *able));
+    boards = {*able};
+  }
+}
+
+// Older drivers give a laptop's GPU the name of a desktop board. Neither may be accused by the other's figures, nor a
+// slow desktop board pass for a healthy laptop.
+void settle_laptop_or_desktop(std::vector<core::Board>& boards, Question& question, const core::GpuState& state,
+                              Notes& notes) {
+  const auto other = std::ranges::find(boards, !boards.front().is_laptop(), &core::Board::is_laptop);
+  if (other == boards.end()) return;
+  if (state.smi_index) {  // no laptop has several
+    std::erase_if(boards, [](const core::Board& board) { return board.is_laptop(); });
+    return;
+  }
+  const core::Verdict likelier = verdict_on(boards.front(), question, state);
+  const core::Verdict otherwise = verdict_on(*other, question, state);
+  const bool turn = likelier != otherwise && graver(likelier, otherwise) == likelier;
+  const core::Board chosen = turn ? *other : boards.front();
+  const std::string advice =
+      fmt::format("The {} and the {} go by one name, and the files do not tell which this is; --gpu does.",
+                  boards.front().name, other->name);
+  if (turn && likelier != core::Verdict::impossible) {
+    question.concerns.push_back({core::Verdict::unknown, advice});
+  } else {
+    notes.push_back(advice);
+  }
+  boards = {chosen};
+}
+
+Results explain_gpu(Question question, const core::GpuState& state, Notes& notes) {
+  auto boards = possible_boards(question.gpu, question.facts, question.clock_mhz, state);
+  if (!question.gpu) settle_laptop_or_desktop(boards, question, state, notes);
+  try_faster_variants(boards, question, state, notes);
+  const core::Board& board = boards.front();
+  const std::string name = question.gpu.value_or(state.name.value_or(""));
+  Results results = results_for(question, board, state, notes);
+  for (std::size_t other = 1; other < boards.size(); ++other) {
+    Notes unused;
+    if (!std::ranges::equal(results, results_for(question, boards[other], state, unused), same_answer))
+      throw differing_boards(name, boards);
+  }
+  const bool judges_a_run =
+      std::ranges::any_of(results, [](const core::Reported& result) { return result.metric.has_value(); });
+  const bool has_figures = std::ranges::any_of(
+      results, [](const core::Reported& result) { return result.metric || !result.ledger.steps.empty(); });
+  if (boards.size() > 1 && has_figures) notes.push_back(same_answer_note(name, boards));
+
+  for (core::Reported& result : results) {
+    if (!board.name.empty()) result.board = boards.size() > 1 && !has_figures ? name : board.name;
+    if (question.has_subject() && result.metric && !result.peak) require_facts(board, result.metric.value());
+    const bool needs_board =
+        result.id == "state" ? state.loaded_looks > 0 && board.boost_mhz <= 0 : result.metric && !result.peak;
+    if (needs_board && board.confidence == core::Confidence::reported) {
+      notes.push_back(
+          name.empty() || name.ends_with("...")
+              ? "The files do not name the board in full; --gpu would let it be compared with healthy ones."
+              : fmt::format(
+                    "The catalog lacks the {}; see `truepeak explain --help` for the flags that describe a board.",
+                    name));
+    }
+  }
+  if (judges_a_run && state.looks > 0 && state.loaded_looks == 0) notes.emplace_back(core::idle_is_no_evidence);
+  return results;
+}
+
+// One number belongs to one GPU.
+void keep_the_gpu_meant(const Question& question, std::vector<core::GpuState>& states, Notes& notes) {
+  if (question.device) {
+    std::erase_if(states, [&](const core::GpuState& state) { return state.index != *question.device; });
+    if (states.empty())
+      throw core::BadInput(fmt::format("the files hold no GPU {}", *question.device),
+                           "without --device and --got, truepeak lists those that they hold");
+  }
+  if (states.size() < 2 || !(question.has_result() || question.work.shape)) return;
+  const auto loaded = std::ranges::find_if(states, [](const core::GpuState& state) { return state.loaded_looks > 0; });
+  core::GpuState meant = loaded == states.end() ? states.front() : *loaded;
+  // A library's log does not say which GPU ran it.
+  for (const core::GpuState& other : states) {
+    if (other.index != meant.index)
+      std::ranges::copy_if(other.sources, std::back_inserter(meant.sources),
+                           [](const core::PastedGpu* gpu) { return !gpu->multiplies.empty(); });
+  }
+  notes.push_back(fmt::format("The files hold {} GPUs. This is about GPU {}, the first{}; --device chooses another.",
+                              states.size(), meant.index, loaded == states.end() ? "" : " under load"));
+  states = {meant};
+}
+
+}  // namespace
+
+core::Explanation explain(const Question& question, std::vector<core::Pasted> files) {
+  if (files.empty() && !question.has_subject() && !question.has_state()) {
+    throw core::BadInput("there is nothing to explain",
+                         "give --gpu with --metric and --got or with --clock, or a tool's output to --from; see "
+                         "`truepeak explain --help`");
+  }
+  core::Explanation explanation{.notes = question.notes, .readings = std::move(files)};
+  Notes& notes = explanation.notes;
+  for (const core::Pasted& file : explanation.readings) notes.insert(notes.end(), file.notes.begin(), file.notes.end());
+  auto states = core::states_in(explanation.readings);
+  const bool several = states.size() > 1;
+  if (states.empty()) states.emplace_back();
+  const bool several_files =
+      std::ranges::any_of(states, [&](const core::GpuState& state) { return state.file != states.front().file; });
+  const auto unnumbered = [](const core::PastedGpu* gpu) { return !gpu->index; };
+  if (several && std::ranges::any_of(states.front().sources, unnumbered) && states.front().sources.size() > 1) {
+    notes.emplace_back("Output that does not number its GPUs was matched to the others by its order.");
+  }
+  keep_the_gpu_meant(question, states, notes);
+  for (const core::GpuState& state : states) {
+    for (core::Reported& result : explain_gpu(question, state, notes)) {
+      if (several) result.device = state.index;
+      if (several_files) result.params["file"] = state.file;
+      explanation.results.push_back(std::move(result));
+    }
+  }
+  core::remove_repeats(notes);
+  return explanation;
+}
+
+}  // namespace truepeak::query

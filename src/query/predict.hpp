@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/evidence/asked_metric.hpp"
+#include "core/subjects/benchmark/prediction.hpp"
+#include "query/board_choice.hpp"
+
+namespace truepeak::query {
+
+// What the flags of `predict` say.
+struct PredictRequest {
+  std::vector<std::string> gpus;
+  BoardFacts facts;  // of one more board, or of the one that the catalog lacks
+  std::optional<core::AskedMetric> metric;
+  core::Work work;
+  std::optional<double> rows;
+  std::optional<double> nonzeros;
+  std::optional<double> fft_length;
+  std::vector<std::string> notes;  // on how the flags were read
+};
+
+// Throws BadInput.
+core::Forecast predict(const PredictRequest& request);
+
+}  // namespace truepeak::query

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/typed.hpp"
+#include "core/evidence/asked_metric.hpp"
+#include "core/records/explanation.hpp"
+#include "query/board_choice.hpp"
+
+namespace truepeak::query {
+
+// What the flags of `explain` say.
+struct Question {
+  std::optional<std::string> gpu;
+  BoardFacts facts;
+  std::optional<int> device;  // of those in the files
+
+  std::optional<core::AskedMetric> metric;
+  std::optional<core::Typed> got;
+  std::optional<core::Typed> expected;
+  std::optional<core::Typed> before;
+  std::optional<double> mfu;
+  std::optional<double> parameters;
+  std::optional<double> tokens_per_second;  // of one GPU
+  core::Work work;
+
+  std::optional<double> clock_mhz;
+  std::optional<double> memory_clock_mhz;
+  std::optional<double> power_w;
+  std::optional<double> power_limit_w;
+  std::optional<double> temperature_c;
+  std::optional<bool> ecc;
+  std::optional<core::Link> link;
+  std::optional<std::uint64_t> reasons;
+
+  std::vector<std::string> notes;  // on how the flags were read
+  // What a file says beside its result.
+  std::vector<core::Concern> concerns;
+  std::vector<core::Doubt> doubts;
+
+  [[nodiscard]] bool has_result() const { return got || mfu || tokens_per_second; }
+  [[nodiscard]] bool has_state() const {
+    return clock_mhz || memory_clock_mhz || power_w || power_limit_w || temperature_c || link || reasons;
+  }
+  // Two figures of work of which nothing else is known.
+  [[nodiscard]] bool is_only_a_change() const {
+    return got && before && !work.shape && !work.flops && !work.bytes && !work.size &&
+           (!metric || got->dimension == core::Dimension::time);
+  }
+  // Otherwise the files are the subject.
+  [[nodiscard]] bool has_subject() const {
+    return has_result() || expected || before || metric || work.shape || work.flops || work.bytes || work.size ||
+           work.host_memory || work.batch > 1;
+  }
+};
+
+// The board in the state that the files show, with the flags over it.
+core::Evidence evidence_for(const Question& question, const core::Board& board, const core::GpuState& state,
+                            std::vector<std::string>& notes);
+
+// Throws BadInput for flags that do not go with this kind of work.
+void check_work(const core::Work& work, core::Metric metric);
+
+// The ledger of the state that the files and the flags show.
+core::Reported answer_on_state(const Question& question, const core::Board& board, const core::GpuState& state,
+                               std::vector<std::string>& notes);
+
+// The same, with a result that is known only against an earlier one. Throws BadInput.
+core::Reported answer_on_change(const Question& question, const core::Board& board, const core::GpuState& state,
+                                std::vector<std::string>& notes);
+
+// The ledger of the question's own number. Throws BadInput.
+core::Reported answer(const Question& question, const core::Board& board, const core::GpuState& state,
+                      std::vector<std::string>& notes);
+
+}  // namespace truepeak::query

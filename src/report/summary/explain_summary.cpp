@@ -1,0 +1,87 @@
+#include "report/summary/explain_summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "report/summary/ledger_view.hpp"
+
+namespace truepeak::report {
+namespace {
+
+using core::Reported;
+
+std::string kernel_title(const Reported& result) {
+  constexpr std::size_t longest = 44;
+  std::string name = std::get<std::string>(result.params.at("kernel"));
+  if (name.starts_with("void ")) name.erase(0, name.find(' ') + 1);
+  name = name.substr(0, name.find('('));
+  if (name.size() > longest) name = name.substr(0, longest - 3) + "...";
+  return fmt::format("kernel {}, {}", std::get<std::string>(result.params.at("launch")), name);
+}
+
+core::Scale reported_scale(const Reported& result, double magnitude) {
+  return result.metric ? core::scale_for(result.metric, magnitude) : core::scale_for(result.ledger.unit, magnitude);
+}
+
+// Results with the same verdict and causes tell the same story.
+std::vector<int> story_of(const Reported& result) {
+  std::vector<int> story{static_cast<int>(result.ledger.verdict),
+                         result.metric ? static_cast<int>(*result.metric) : -1};
+  for (const core::Step& step : result.ledger.steps) {
+    if (std::abs(step.change()) > 0.1) story.push_back(static_cast<int>(step.cause));
+  }
+  for (const core::Candidate& candidate : result.ledger.candidates) story.push_back(static_cast<int>(candidate.cause));
+  return story;
+}
+
+}  // namespace
+
+std::string reported_subject(const Reported& result) {
+  std::vector<std::string> parts;
+  if (result.device) parts.push_back(fmt::format("GPU {}", *result.device));
+  if (result.params.contains("file")) parts.push_back("in " + core::text_in(result.params, "file"));
+  if (result.board) parts.push_back(*result.board);
+  if (result.id == "kernel") {
+    parts.push_back(kernel_title(result));
+  } else if (result.id != "state" && result.id != "change") {
+    parts.push_back(title_of(result.id, result.params));
+  }
+  return parts.empty() ? "The GPU" : printable(fmt::format("{}", fmt::join(parts, ", ")));
+}
+
+std::string reported_figure(const Reported& result) {
+  if (!result.value) return {};
+  return result.ledger.unit == core::Unit::share
+             ? core::format_number(100 * *result.value) + "%"
+             : core::format_in(reported_scale(result, *result.value), *result.value);
+}
+
+ShownSteps shown_steps(const Reported& result) {
+  const auto& all = result.ledger.steps;
+  // Without a result there is no remainder to show.
+  const std::span steps(all.data(), all.size() - (result.value || all.empty() ? 0 : 1));
+  if (steps.empty()) return {};
+  const double largest = std::ranges::max(steps, {}, &core::Step::from).from;
+  return {steps,
+          result.expected         ? "expected"
+          : result.id == "state"  ? "full clock"
+          : result.id == "change" ? "before"
+                                  : "peak",
+          reported_scale(result, largest)};
+}
+
+std::vector<const Reported*> distinct_stories(std::span<const Reported> results) {
+  std::vector<const Reported*> gravest_first;
+  for (const Reported& result : results) gravest_first.push_back(&result);
+  std::ranges::stable_sort(gravest_first, {}, [](const Reported* result) { return result->ledger.verdict; });
+  std::set<std::vector<int>> told;
+  std::vector<const Reported*> distinct;
+  for (const Reported* result : gravest_first) {
+    if (told.size() < most_ledgers && told.insert(story_of(*result)).second) distinct.push_back(result);
+  }
+  return distinct;
+}
+
+}  // namespace truepeak::report

@@ -1,0 +1,158 @@
+#include "report/summary/results_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/records/workload_ids.hpp"
+
+namespace truepeak::report {
+namespace {
+
+using core::Result;
+
+struct Row {
+  std::string label;
+  const Result* own = nullptr;
+  const Result* library = nullptr;
+
+  [[nodiscard]] const Result& any() const { return own != nullptr ? *own : *library; }
+};
+
+// A library's result shares the row of the limit that it runs against, unless another has taken it.
+std::vector<Row> rows_of(const core::DeviceRun& run) {
+  std::multimap<std::optional<core::Metric>, Row> rows;
+  for (const Result& result : run.results) {
+    if (result.unavailable() || !result.metric || core::is_workload(result.id)) continue;
+    const bool by_library = core::in_group(result.id, "gemm") || result.id == "memory.memcpy";
+    const bool variant = result.id.ends_with(".fast");
+    auto row = rows.lower_bound(result.metric);
+    if (row == rows.end() || row->first != result.metric || variant) {
+      row = rows.emplace(result.metric, Row{variant ? result.id : std::string(id_of(*result.metric))});
+    }
+    (by_library ? row->second.library : row->second.own) = &result;
+  }
+  std::vector<Row> ordered;
+  for (const auto& [metric, row] : rows) ordered.push_back(row);
+  return ordered;
+}
+
+std::string_view short_name(core::Cause cause) {
+  switch (cause) {
+    case core::Cause::power_cap: return "power";
+    case core::Cause::thermal: return "heat";
+    case core::Cause::hardware_slowdown: return "brake";
+    case core::Cause::clock_setting:
+    case core::Cause::memory_clock: return "clock";
+    case core::Cause::shared_device: return "shared";
+    case core::Cause::memory_bound: return "traffic";
+    case core::Cause::launch_overhead: return "launch";
+    case core::Cause::empty_sms: return "waiting";
+    case core::Cause::scattered_reads: return "scatter";
+    case core::Cause::practical_ceiling: return "ceiling";
+    case core::Cause::unexplained: return "other";
+    default: return id_of(cause);
+  }
+}
+
+class LimitsTable {
+ public:
+  LimitsTable(const core::DeviceRun& run, const Style& style) : run_(run), style_(style), rows_(rows_of(run)) {
+    sustained_ = std::ranges::any_of(
+        run.results, [](const Result& r) { return r.measured() != nullptr && r.measured()->sustained; });
+  }
+
+  [[nodiscard]] std::string render() const {
+    std::string text;
+    for (const bool compute : {true, false}) {
+      std::vector<Row> rows;
+      std::ranges::copy_if(rows_, std::back_inserter(rows),
+                           [&](const Row& row) { return is_compute(*row.any().metric) == compute; });
+      if (!rows.empty()) text += section(rows, compute, text.empty());
+    }
+    return text;
+  }
+
+ private:
+  static std::string line(std::string_view label, std::string_view peak, std::string_view own,
+                          std::string_view library) {
+    return without_trailing_spaces(fmt::format("{:<17}{:>5}{}{}", label, peak, own, library)) + "\n";
+  }
+
+  [[nodiscard]] std::string cells(std::string_view burst, std::string_view sustained, std::string_view loss) const {
+    return fmt::format("{:>7}{:>{}}  {:<12}", burst, sustained_ ? sustained : "", sustained_ ? 7 : 0, loss);
+  }
+
+  [[nodiscard]] std::string cells(const Result* result, const core::Scale& scale) const {
+    if (result == nullptr) return cells("", "", "");
+    const core::Measured* measured = result->measured();
+    if (measured == nullptr) return cells("failed", "", "");
+    const core::Unit unit = core::unit_of(result->metric);
+    const auto number = [&](const core::Figure& figure) { return core::format_number(figure.value / scale.factor); };
+    return cells(number(core::burst_figure(measured->burst, unit)),
+                 measured->sustained ? number(core::sustained_figure(*measured->sustained, unit)) : "-",
+                 loss_cell(*result, style_));
+  }
+
+  [[nodiscard]] std::string section(const std::vector<Row>& rows, bool compute, bool first) const {
+    const bool cpu = run_.device.backend == core::Backend::cpu;
+    const core::Scale scale =
+        core::scale_for(compute ? core::Metric::fp32 : core::Metric::memory_read, cpu ? core::giga : core::tera);
+    const bool with_library = std::ranges::any_of(rows, [](const Row& row) { return row.library != nullptr; });
+    const char* library = !compute ? "  driver's copy" : cpu ? "  OpenBLAS" : "  cuBLASLt";
+    const std::string heads = cells("burst", "sust.", "main loss");
+    // The first section names both halves, on the line that also sets the table off from the headline.
+    std::string text;
+    if (first) text = with_library ? line("", "", fmt::format("{:<{}}", "  own kernel", heads.size()), library) : "\n";
+    text += line(scale.name, "peak", heads, !with_library ? "" : first ? heads : library);
+    for (const Row& row : rows) {
+      const Result& result = row.any();
+      std::string beside = cells(row.library, scale);
+      if (const auto* measured = result.measured();
+          measured != nullptr && measured->details.contains("pageable_rate")) {
+        beside = "  pageable memory: " + core::format_number(measured->details.at("pageable_rate") / scale.factor);
+      }
+      text += line(row.label, result.peak ? core::format_number(*result.peak / scale.factor) : "?",
+                   cells(row.own, scale), beside);
+    }
+    return text;
+  }
+
+  const core::DeviceRun& run_;
+  const Style& style_;
+  std::vector<Row> rows_;
+  bool sustained_ = false;
+};
+
+}  // namespace
+
+std::string loss_text(const Result& result) {
+  const core::Step* loss = result.ledger ? largest_loss(*result.ledger, result.roofline.has_value()) : nullptr;
+  if (loss == nullptr) return {};
+  // A board that beats the typical ceiling has lost only what is left of it.
+  const double end =
+      loss->cause == core::Cause::practical_ceiling ? std::max(loss->to, result.ledger->steps.back().to) : loss->to;
+  const double lost = 1 - end / loss->from;
+  return lost >= 0.01 ? fmt::format("{} {:.0f}%", short_name(loss->cause), 100 * lost) : "";
+}
+
+std::string loss_cell(const Result& result, const Style& style) {
+  const core::Verdict verdict = result.ledger ? result.ledger->verdict : core::Verdict::unknown;
+  const bool flagged = verdict < core::Verdict::healthy;
+  const std::string text = loss_text(result) + (flagged ? "!" : "");
+  const std::string padding(text.size() < 12 ? 12 - text.size() : 0, ' ');
+  return (flagged ? paint(text, verdict, style) : text) + padding;
+}
+
+const core::Step* largest_loss(const core::Ledger& ledger, bool below_the_roof) {
+  auto first = std::ranges::find(ledger.steps, core::Cause::memory_bound, &core::Step::cause);
+  first = below_the_roof && first != ledger.steps.end() ? std::next(first) : ledger.steps.begin();
+  const auto step = std::ranges::min_element(first, ledger.steps.end(), {}, &core::Step::change);
+  return step != ledger.steps.end() && step->change() <= -0.01 ? &*step : nullptr;
+}
+
+std::string render_table(const core::DeviceRun& run, const Style& style) { return LimitsTable(run, style).render(); }
+
+}  // namespace truepeak::report

@@ -1,0 +1,165 @@
+#include "report/summary/run_summary.hpp"
+
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "core/records/workload_ids.hpp"
+#include "core/subjects/device/device_verdict.hpp"
+#include "report/summary/ledger_view.hpp"
+#include "report/summary/reasons.hpp"
+#include "report/summary/results_table.hpp"
+#include "report/summary/suite_view.hpp"
+
+namespace truepeak::report {
+namespace {
+
+using core::Result;
+using core::Verdict;
+
+// A format that the board or the library never had is no news.
+bool was_skipped(const Result& result) {
+  const bool never_had = result.id == "gemm.fp8.acc16" ||
+                         (result.metric && is_compute(*result.metric) && !result.peak && !core::is_workload(result.id));
+  return result.unavailable() && !never_had;
+}
+
+// A workload that is skipped goes by its id, since all its results are.
+std::string name_among_gaps(const Result& result) {
+  if (result.params.contains("layout")) return title_of(result.id, result.params);
+  const std::string problem = result.failed() ? problem_of(result.params) : core::text_in(result.params, "matrix");
+  return core::is_workload(result.id) && !problem.empty() ? result.id + " " + problem : result.id;
+}
+
+std::ptrdiff_t count_skipped(const core::DeviceRun& run) {
+  std::set<std::string> names;
+  for (const Result& result : run.results) {
+    if (was_skipped(result)) names.insert(name_among_gaps(result));
+  }
+  return std::ssize(names);
+}
+
+// A check-up takes a burst of each benchmark first, and then its long load.
+std::string unfinished_text(const core::DeviceRun& run) {
+  const bool loaded = std::ranges::any_of(
+      run.results, [](const Result& each) { return each.measured() != nullptr && each.measured()->sustained; });
+  return loaded ? "The run was stopped, so not all that was asked for was tested under a long load."
+                : fmt::format("The run was stopped, so nothing after {} was tested, and nothing under a long load.",
+                              run.results.back().id);
+}
+
+bool has_steps(const Result& result) { return result.ledger && !result.ledger->steps.empty(); }
+
+// The share of its peak that a result reached. One without a peak comes after all others.
+double share_kept(const Result& result) {
+  return has_steps(result) ? result.ledger->steps.back().to / result.ledger->steps.front().from
+                           : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+bool has_several_gpus(const core::Run& run) {
+  return std::ranges::count_if(run.devices, [](const auto& each) { return each.device.gpu.has_value(); }) > 1;
+}
+
+std::string device_title(const core::Device& device, bool one_of_several) {
+  if (device.cpu) return fmt::format("{} ({} cores, {})", device.name, device.cpu->cores, device.cpu->instruction_set);
+  return one_of_several && device.gpu ? fmt::format("GPU {}, {}", device.gpu->ordinal, device.name) : device.name;
+}
+
+std::ptrdiff_t count_measured(const core::DeviceRun& run) {
+  return std::ranges::count_if(run.results, [](const Result& result) { return result.measured() != nullptr; });
+}
+
+bool has_failures(const core::DeviceRun& run) { return std::ranges::any_of(run.results, &Result::failed); }
+
+std::string tally_of(const core::DeviceRun& run) {
+  const auto measured = count_measured(run);
+  const auto also = [](std::ptrdiff_t count, const char* what) {
+    return count > 0 ? fmt::format("; {} {}", count, what) : "";
+  };
+  return fmt::format("{} result{} verified in {:.0f} s{}{}.", measured, measured == 1 ? "" : "s",
+                     std::max(run.seconds, 1.0), also(std::ranges::count_if(run.results, &Result::failed), "failed"),
+                     also(count_skipped(run), "skipped"));
+}
+
+const Result* most_telling(const core::DeviceRun& run) {
+  const auto rank = [](const Result& result) {
+    return std::pair{has_steps(result) ? result.ledger->verdict : Verdict::unknown, share_kept(result)};
+  };
+  const auto found = std::ranges::min_element(run.results, {}, rank);
+  return found != run.results.end() && has_steps(*found) ? &*found : nullptr;
+}
+
+std::string_view why_it_tells(const core::DeviceRun& run, const Result& telling) {
+  if (telling.ledger->verdict < Verdict::healthy) return "Gravest";
+  const auto lost_more = [&](const Result& other) { return share_kept(other) < share_kept(telling); };
+  return std::ranges::any_of(run.results, lost_more) ? "Largest gap with a verdict" : "Largest gap";
+}
+
+std::vector<const Result*> troubled_results(const core::DeviceRun& run) {
+  std::vector<const Result*> troubled;
+  for (const Result& result : run.results) {
+    if (result.ledger && result.ledger->verdict < Verdict::healthy) troubled.push_back(&result);
+  }
+  std::ranges::stable_sort(troubled, {}, [](const Result* result) { return result->ledger->verdict; });
+  return troubled;
+}
+
+std::vector<const Result*> distinct_troubles(const std::vector<const Result*>& troubled) {
+  std::set<std::pair<Verdict, core::Cause>> seen;
+  std::vector<const Result*> distinct;
+  for (const Result* result : troubled) {
+    const core::Step* loss = largest_loss(*result->ledger);
+    const core::Cause cause = loss != nullptr ? loss->cause : core::Cause::unexplained;
+    if (distinct.size() < 3 && seen.emplace(result->ledger->verdict, cause).second) distinct.push_back(result);
+  }
+  return distinct;
+}
+
+std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full) {
+  Reasons failed;
+  Reasons unavailable;
+  Reasons unjudged;
+  std::optional<std::string> command;
+  for (const Result& result : run.results) {
+    const std::string name = name_among_gaps(result);
+    if (result.failed()) failed.add(name, result.reason());
+    if (in_full ? result.unavailable() : was_skipped(result)) unavailable.add(name, result.reason());
+    if (!in_full && result.ledger && result.ledger->verdict == Verdict::unknown) {
+      std::string why = result.ledger->open_question;
+      // Several open results take the whole check-up.
+      if (result.ledger->command) command = command ? "truepeak" : *result.ledger->command;
+      why.front() = static_cast<char>(std::tolower(why.front()));
+      unjudged.add(result.id, why.substr(0, why.size() - 1));
+    }
+  }
+  std::vector<std::string> gaps = failed.sentences("Failed");
+  std::ranges::move(unavailable.sentences("Skipped"), std::back_inserter(gaps));
+  std::ranges::move(unjudged.sentences("No verdict on"), std::back_inserter(gaps));
+  const auto untested = core::untested_parts(run);
+  if (!untested.empty()) gaps.push_back(fmt::format("This run did not test {}.", fmt::join(untested, " or ")));
+  if (run.cut_short && !has_failures(run) && !run.results.empty()) gaps.push_back(unfinished_text(run));
+  if (verdict_of(run) == Verdict::unknown && (command || run.cut_short || !untested.empty()))
+    gaps.push_back(
+        fmt::format("To decide, run `{}` while nothing else uses the machine.", command.value_or("truepeak")));
+  return gaps;
+}
+
+std::vector<std::string> warnings_and_notes(const core::DeviceRun& run) {
+  std::vector<std::string> sentences = warnings_of(run);
+  sentences.insert(sentences.end(), run.notes.begin(), run.notes.end());
+  return sentences;
+}
+
+std::vector<std::string> notes_on(const core::Run& run) {
+  std::vector<std::string> notes = run.notes;
+  if (run.together && has_several_gpus(run))
+    notes.insert(notes.begin(), "The GPUs were loaded together; PCIe, latency and workloads take turns.");
+  return notes;
+}
+
+}  // namespace truepeak::report

@@ -1,0 +1,36 @@
+#pragma once
+
+// What every format says of a device's results. The text is raw: names may hold anything.
+
+#include <string>
+#include <vector>
+
+#include "core/records/run.hpp"
+
+namespace truepeak::report {
+
+bool has_several_gpus(const core::Run& run);
+std::string device_title(const core::Device& device, bool one_of_several);
+
+std::ptrdiff_t count_measured(const core::DeviceRun& run);
+bool has_failures(const core::DeviceRun& run);
+
+// "27 results verified in 27 s; 1 failed."
+std::string tally_of(const core::DeviceRun& run);
+
+// The result that shows best what is wrong: the gravest verdict, and in it the largest gap.
+const core::Result* most_telling(const core::DeviceRun& run);
+// The words that introduce it, such as "Largest gap".
+std::string_view why_it_tells(const core::DeviceRun& run, const core::Result& telling);
+
+// The results that are not healthy, gravest first.
+std::vector<const core::Result*> troubled_results(const core::DeviceRun& run);
+// One of those for each different trouble and three at most, since most troubles touch many results alike.
+std::vector<const core::Result*> distinct_troubles(const std::vector<const core::Result*>& troubled);
+
+// Sentences on what did not run or could not be judged.
+std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full);
+std::vector<std::string> warnings_and_notes(const core::DeviceRun& run);
+std::vector<std::string> notes_on(const core::Run& run);
+
+}  // namespace truepeak::report

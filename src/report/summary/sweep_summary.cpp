@@ -1,0 +1,126 @@
+#include "report/summary/sweep_summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/layout/text.hpp"
+
+namespace truepeak::report {
+namespace {
+
+using core::Cliff;
+using core::CliffKind;
+using core::Subject;
+using core::Swept;
+
+// Their reasons often differ only in a number, so the first stands for all.
+std::string points_without_figure(const core::DeviceRun& run, const Swept& swept, const char* label,
+                                  bool (core::Result::*lacks)() const) {
+  const auto first = std::ranges::find_if(run.results, lacks);
+  if (first == run.results.end()) return {};
+  const auto others = std::ranges::count_if(run.results, lacks) - 1;
+  const double at = swept.sweep.values[static_cast<std::size_t>(first - run.results.begin())];
+  return fmt::format("{} at {}{}: {}.", label, swept.text(at), others > 0 ? fmt::format(" (and {} more)", others) : "",
+                     first->reason());
+}
+
+std::string shared_note(const Swept& swept) {
+  const auto shared = std::ranges::count_if(
+      swept.results, [](const core::Result* result) { return result->measured()->burst.time_share.value_or(1) < 0.9; });
+  if (shared == 0) return {};
+  return fmt::format("Other work took over 10% of the device's time at {} of the points.", shared);
+}
+
+}  // namespace
+
+std::string sweep_subject(const core::DeviceRun& run, const Swept& swept) {
+  const core::Result& first = run.results.front();
+  const std::string format =
+      swept.subject == Subject::transform ? fmt::format(" in {}", id_of(first.metric.value())) : "";
+  return fmt::format("{}{} over {}", first.id, format, id_of(swept.sweep.axis));
+}
+
+std::string sweep_tally(const core::DeviceRun& run, const Swept& swept) {
+  return fmt::format("{} point{} verified in {:.0f} s.", swept.curve.size(), swept.curve.size() == 1 ? "" : "s",
+                     std::max(run.seconds, 1.0));
+}
+
+std::vector<std::string> sweep_remarks(const core::DeviceRun& run, const Swept& swept) {
+  std::vector<std::string> remarks{shared_note(swept),
+                                   points_without_figure(run, swept, "Failed", &core::Result::failed),
+                                   points_without_figure(run, swept, "Skipped", &core::Result::unavailable)};
+  std::erase(remarks, "");
+  return remarks;
+}
+
+const char* axis_title(const Swept& swept) {
+  switch (swept.subject) {
+    case Subject::multiply: return "side of the square matrices";
+    case Subject::transform: return swept.id == "fft.2d" ? "side of the image" : "length of a transform";
+    case Subject::transfer: return "size of a transfer";
+    case Subject::blocks: return "threads in a block";
+    case Subject::roofline: return "operations for each byte read";
+    default: return core::buffers_of(swept.id) > 1 ? "size of one buffer" : "size of the buffer";
+  }
+}
+
+SweepSummary::SweepSummary(const Swept& swept) : swept_(swept) {
+  for (std::size_t point = 0; point < swept.curve.size(); ++point) spots_.push_back(swept.spot(point));
+  scale_ = swept.results.front()->scale(std::ranges::max(spots_, {}, &core::Spot::value).value);
+}
+
+bool SweepSummary::is_spread_by_ratio() const {
+  const bool even_steps = swept_.subject == Subject::multiply || swept_.subject == Subject::blocks;
+  return !even_steps && spots_.back().at > 8 * spots_.front().at;
+}
+
+core::Spot SweepSummary::best() const {
+  const auto [least, most] = std::ranges::minmax(spots_, {}, &core::Spot::value);
+  return swept_.subject == Subject::latency ? least : most;
+}
+
+std::string SweepSummary::finding(const Cliff& cliff) const {
+  return fmt::format("{}: {}.", what_happens(cliff), cliff.title);
+}
+
+std::string SweepSummary::details(const Cliff& cliff, bool all_teeth) const {
+  std::string text;
+  if (cliff.kind == CliffKind::sawtooth) {
+    std::vector<std::string> places;
+    for (const double tooth : cliff.teeth) places.push_back(swept_.text(tooth));
+    if (all_teeth || places.size() <= 8) text = fmt::format("At {}. ", fmt::join(places, ", "));
+    text += fmt::format("For example {}. ", change_text(cliff));
+  }
+  return cliff.evidence.empty() ? text : text + as_sentence(cliff.evidence);
+}
+
+std::string SweepSummary::extremes() const {
+  std::string text = fmt::format("Best: {} at {}. Last: {} at {}.", figure(best().value), swept_.text(best().at),
+                                 figure(spots_.back().value), swept_.text(spots_.back().at));
+  if (const auto peak = swept_.results.back()->peak; peak && !swept_.sweep.rated_roof) {
+    const bool pins = is_memory(swept_.results.back()->metric.value());
+    text += fmt::format(" {}: {}.", pins ? "Peak of the memory" : "Peak", figure(*peak));
+  }
+  const auto [slowest, fastest] = std::ranges::minmax(swept_.curve, {}, &core::CurvePoint::clock_mhz);
+  if (slowest.clock_mhz && *fastest.clock_mhz > 1.05 * *slowest.clock_mhz) {
+    text += fmt::format(" The counted clock ran from {:.0f} to {:.0f} MHz; a fall that it explains is no cliff.",
+                        *slowest.clock_mhz, *fastest.clock_mhz);
+  }
+  return text;
+}
+
+std::string SweepSummary::change_text(const Cliff& cliff) const {
+  return fmt::format("{:+.0f}% from {} to {} ({} to {})", 100 * (cliff.after.value / cliff.before.value - 1),
+                     swept_.text(cliff.before.at), swept_.text(cliff.after.at),
+                     core::format_number(cliff.before.value / scale_.factor), figure(cliff.after.value));
+}
+
+std::string SweepSummary::what_happens(const Cliff& cliff) const {
+  if (cliff.kind == CliffKind::knee) return "Knee at " + swept_.text(cliff.position);
+  if (cliff.kind != CliffKind::sawtooth) return change_text(cliff);
+  return fmt::format("{} falls between {} and {}", cliff.teeth.size(), swept_.text(cliff.teeth.front()),
+                     swept_.text(cliff.teeth.back()));
+}
+
+}  // namespace truepeak::report

@@ -1,0 +1,52 @@
+#pragma once
+
+// What every format says of a sweep.
+
+#include "core/subjects/sweep/swept.hpp"
+
+namespace truepeak::report {
+
+// "memory.read over size".
+std::string sweep_subject(const core::DeviceRun& run, const core::Swept& swept);
+std::string sweep_tally(const core::DeviceRun& run, const core::Swept& swept);
+// Sentences on the points that were shared, failed or were skipped.
+std::vector<std::string> sweep_remarks(const core::DeviceRun& run, const core::Swept& swept);
+
+const char* axis_title(const core::Swept& swept);
+
+// The name of the cliff with this index.
+constexpr char cliff_letter(std::size_t index, char first = 'A') {
+  return static_cast<char>(first + static_cast<int>(index % 26));
+}
+
+// More would hide the curve.
+constexpr std::size_t most_teeth_marked = 24;
+
+inline constexpr std::string_view no_cliffs = "No cliff stands out from the noise.";
+
+class SweepSummary {
+ public:
+  // The sweep has a point, and outlives this.
+  explicit SweepSummary(const core::Swept& swept);
+
+  [[nodiscard]] const std::vector<core::Spot>& spots() const { return spots_; }
+  [[nodiscard]] core::Scale scale() const { return scale_; }
+  [[nodiscard]] std::string figure(double value) const { return core::format_in(scale_, value); }
+  [[nodiscard]] bool is_spread_by_ratio() const;
+  [[nodiscard]] core::Spot best() const;
+
+  [[nodiscard]] std::string finding(const core::Cliff& cliff) const;
+  // May be empty.
+  [[nodiscard]] std::string details(const core::Cliff& cliff, bool all_teeth) const;
+  [[nodiscard]] std::string extremes() const;
+
+ private:
+  [[nodiscard]] std::string change_text(const core::Cliff& cliff) const;
+  [[nodiscard]] std::string what_happens(const core::Cliff& cliff) const;
+
+  const core::Swept& swept_;
+  std::vector<core::Spot> spots_;
+  core::Scale scale_{};
+};
+
+}  // namespace truepeak::report

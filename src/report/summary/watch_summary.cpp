@@ -1,0 +1,114 @@
+#include "report/summary/watch_summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/subjects/device/device_verdict.hpp"
+#include "core/subjects/watch/bottleneck.hpp"
+
+namespace truepeak::report {
+
+bool did_work(const core::DeviceRun& gpu) { return gpu.watched && gpu.watched->diagnosis.working.seconds > 0; }
+
+std::string working_time(const core::DeviceRun& gpu) {
+  return fmt::format("At work for {:.1f} of {:.1f} s.", gpu.watched->diagnosis.working.seconds, gpu.seconds);
+}
+
+std::string reason_name(core::Signal reason) {
+  std::string name(id_of(reason));
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+Facts throttling_facts(const core::Diagnosis& diagnosis) {
+  Facts facts;
+  for (const core::Throttling& each : diagnosis.throttling) {
+    facts.push_back(
+        {reason_name(each.reason), fmt::format("flagged for {:.1f} of {:.1f} s, and took {:.1f}% of the clock",
+                                               each.seconds, diagnosis.working.seconds, 100 * each.speed_lost)});
+  }
+  return facts;
+}
+
+std::string_view starting_point(const core::Diagnosis& diagnosis) {
+  if (!diagnosis.busiest) return "peak: kernels running";
+  if (diagnosis.busiest == core::Signal::tensor) return "peak: tensor activity";
+  if (diagnosis.busiest == core::Signal::dram) return "peak: memory activity";
+  return diagnosis.busiest == core::Signal::fp64 ? "peak: FP64 activity" : "peak: FP32 activity";
+}
+
+std::string watch_overview(const core::Run& run) {
+  std::string text = fmt::format("{} of {} GPUs worked in {:.1f} s.", std::ranges::count_if(run.devices, did_work),
+                                 run.devices.size(), run.devices.front().seconds);
+  if (run.straggler)
+    text += fmt::format(" GPU {} is the straggler: {}.", run.straggler->ordinal, run.straggler->evidence);
+  return text;
+}
+
+std::string why_unjudged(const core::Run& run) {
+  const auto unjudged = std::ranges::find_if(run.devices, [](const core::DeviceRun& gpu) {
+    return gpu.watched && !is_at_rest(core::merged(gpu.watched->timeline));
+  });
+  if (std::ranges::any_of(run.devices, did_work) || unjudged == run.devices.end()) return {};
+  return fmt::format("GPU {}: {}", unjudged->device.gpu->ordinal, unjudged->watched->diagnosis.summary);
+}
+
+std::vector<const core::DeviceRun*> gpus_to_detail(const core::Run& run, bool all) {
+  std::vector<const core::DeviceRun*> gpus;
+  for (const core::DeviceRun& gpu : run.devices) {
+    if (did_work(gpu) || (gpu.watched && run.devices.size() == 1)) gpus.push_back(&gpu);
+  }
+  if (all) return gpus;
+  const auto straggles = [&](const core::DeviceRun* gpu) {
+    return run.straggler && run.straggler->ordinal == gpu->device.gpu->ordinal;
+  };
+  std::ranges::stable_sort(gpus, {}, [&](const core::DeviceRun* gpu) {
+    return std::pair{!straggles(gpu), verdict_of(*gpu)};
+  });
+  std::vector<const core::DeviceRun*> shown;
+  for (const core::DeviceRun* gpu : gpus) {
+    const auto is_alike = [&](const core::DeviceRun* other) {
+      return other->watched->diagnosis.bottleneck == gpu->watched->diagnosis.bottleneck;
+    };
+    if (shown.size() < 3 && std::ranges::none_of(shown, is_alike)) shown.push_back(gpu);
+  }
+  return shown;
+}
+
+std::string multiplies_lead(std::span<const core::MultiplyCost> costs) {
+  if (costs.empty()) return "The command made no multiplies through cuBLASLt.";
+  if (!costs.front().cause)
+    return fmt::format("The model sees no loss in the command's multiplies ({} different).", costs.size());
+  return fmt::format("The multiplies that lose most, by the model ({} different in all):", costs.size());
+}
+
+std::vector<std::array<std::string, 6>> multiply_rows(std::span<const core::MultiplyCost> costs, std::size_t most) {
+  if (costs.empty() || !costs.front().cause) return {};
+  std::vector<std::array<std::string, 6>> rows{{"shape", "format", "calls", "time", "lost", ""}};
+  for (const core::MultiplyCost& cost : costs.first(std::min(costs.size(), most))) {
+    if (!cost.cause) break;
+    const core::LoggedMultiply& multiply = cost.multiply;
+    rows.push_back({(multiply.batch > 1 ? fmt::format("{} x ", multiply.batch) : "") + to_string(multiply.shape),
+                    fmt::format("{} {}", format_of(multiply.metric), id_of(multiply.layout)),
+                    fmt::format("{}", multiply.calls), core::format_seconds(cost.seconds),
+                    core::format_seconds(cost.lost_seconds), std::string(id_of(*cost.cause))});
+  }
+  return rows;
+}
+
+std::vector<std::string> watch_remarks(const core::Run& run) {
+  std::vector<std::string> remarks;
+  for (const core::DeviceRun& gpu : run.devices) {
+    const std::string lead = run.devices.size() > 1 ? fmt::format("GPU {}: ", gpu.device.gpu->ordinal) : "";
+    if (gpu.error) remarks.push_back(lead + *gpu.error + ".");
+    for (const std::string& warning : warnings_of(gpu)) remarks.push_back(lead + warning);
+    for (const std::string& note : gpu.notes) {
+      if (std::ranges::count(remarks, note) == 0) remarks.push_back(note);
+    }
+  }
+  remarks.insert(remarks.end(), run.notes.begin(), run.notes.end());
+  return remarks;
+}
+
+}  // namespace truepeak::report

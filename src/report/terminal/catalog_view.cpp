@@ -1,0 +1,143 @@
+// The output of `spec` and `list`.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/summary/reasons.hpp"
+#include "report/terminal/terminal.hpp"
+
+namespace truepeak::report {
+namespace {
+
+std::string facts_of(const core::Board& board) {
+  std::string facts = fmt::format("{} SMs, compute capability {}", board.sms, board.rates.capability);
+  if (board.memory_gb)
+    facts += without_trailing_spaces(fmt::format(", {:g} GB {}", *board.memory_gb, board.memory_type));
+  if (board.tdp_w) facts += fmt::format(", {:g} W", *board.tdp_w);
+  return facts;
+}
+
+std::string provenance(const core::Board& board) {
+  if (board.confidence == core::Confidence::reported) {
+    return wrap("The catalog lacks this board, so these peaks come from what the driver reports.");
+  }
+  const bool recalled = board.confidence == core::Confidence::recalled;
+  return wrap(recalled ? "Some of these facts are recalled, not read from a source; --json lists them with the sources."
+                       : "--json lists the sources of these facts.");
+}
+
+std::string healthy_lines(const core::Specification& specification) {
+  constexpr std::string_view layout = "{:<22}{:>6}{:>9}{:>10} {}";
+  std::string text =
+      "\n" + without_trailing_spaces(fmt::format(layout, "Healthy boards sustain", "peak", "typical", "at least", "")) +
+      "\n";
+  for (const core::HealthyRange& range : specification.healthy) {
+    const core::Scale scale = core::scale_for(range.metric, range.peak);
+    const auto number = [&](double rate) { return core::format_number(rate / scale.factor); };
+    const std::string id = is_pcie(range.metric) ? "pcie" : range.id;
+    text += fmt::format(layout, range.condition.empty() ? id : id + ", " + range.condition, number(range.peak),
+                        number(range.rate.usual), number(range.rate.healthy_from), scale.name) +
+            "\n";
+  }
+  const auto whole = [](double mhz) { return fmt::format("{:.0f}", mhz); };
+  text += fmt::format(layout, "SM clock, heavy work", whole(specification.sheet.board.boost_mhz),
+                      whole(specification.clock_mhz.usual), whole(specification.clock_mhz.healthy_from), "MHz");
+  return text + "\n\n" +
+         wrap(
+             "These are for large work on random data, at the default power limit. Only those of H100 SXM and H200 "
+             "boards are truepeak's own measurements.");
+}
+
+std::string device_line(const core::Device& device) {
+  if (device.cpu) {
+    return wrap(fmt::format("CPU: {}, {} cores, {}, {:.0f} MHz (counted)", device.name, device.cpu->cores,
+                            device.cpu->instruction_set, device.cpu->clock_mhz));
+  }
+  const core::Board board = core::identify(device);
+  std::string text = wrap(fmt::format("GPU {}: {}, {}", device.gpu->ordinal, device.name, facts_of(board)));
+  if (board.confidence != core::Confidence::reported) text += fmt::format("  In the catalog as '{}'\n", board.name);
+  return text + wrap("  ", device.uuid.value_or(""), 2);
+}
+
+// `described` holds the benchmarks of the devices above, which need not be spelled out again.
+std::string benchmark_lines(const core::DeviceEntry& entry, std::vector<std::string>& described) {
+  std::string text;
+  std::vector<std::string> again;
+  Reasons unavailable;
+  for (const core::BenchmarkEntry& benchmark : entry.benchmarks) {
+    if (benchmark.reason) {
+      unavailable.add(benchmark.id, *benchmark.reason);
+    } else if (std::ranges::count(described, benchmark.id) > 0) {
+      again.push_back(benchmark.id);
+    } else {
+      text += fmt::format("  {:<19}{}\n", benchmark.id, benchmark.summary);
+      described.push_back(benchmark.id);
+    }
+  }
+  if (!again.empty()) text += wrap(fmt::format("Available: {}.", fmt::join(again, ", ")));
+  return text + paragraphs(unavailable.sentences("Unavailable"));
+}
+
+}  // namespace
+
+std::string render(const core::Specification& specification) {
+  const core::DataSheet& sheet = specification.sheet;
+  const bool sparse = !sheet.board.rates.sparse.empty();
+  const auto line = [&](std::string_view id, std::string_view dense, std::string_view doubled, std::string_view unit,
+                        std::string_view rest) {
+    return without_trailing_spaces(fmt::format("{:<18}{:>6}{:>{}} {:<7} {}", id, dense, sparse ? doubled : "",
+                                               sparse ? 7 : 0, unit, rest)) +
+           "\n";
+  };
+  std::string text = wrap(fmt::format("{}: {}", sheet.board.name, facts_of(sheet.board))) + "\n" +
+                     line("", sparse ? "dense" : "peak", "sparse", "", "");
+  for (const core::Rating& rating : sheet.ratings) {
+    const core::Scale scale = core::scale_for(rating.metric, rating.dense);
+    text += line(rating.id, core::format_number(rating.dense / scale.factor),
+                 rating.sparse ? core::format_number(*rating.sparse / scale.factor) : "", scale.name,
+                 rating.arithmetic + (rating.confirmed ? "" : " (?)"));
+  }
+  text += "\n";
+  if (sparse) text += wrap("Sparse peaks need 2:4 sparse matrices; an ordinary multiply gets the dense ones.");
+  if (sheet.board.rates.dense.contains(core::Metric::tensor_fp16)) {
+    text += wrap("Tensor work accumulates in FP32 unless it is marked acc16.");
+  }
+  if (!sheet.board.rates.unconfirmed.empty()) text += wrap("(?) No source confirms this rate per cycle.");
+  return text + healthy_lines(specification) + provenance(sheet.board);
+}
+
+std::string render(const core::Inventory& inventory) {
+  std::string text;
+  for (const std::string& note : inventory.notes) text += wrap(note) + "\n";
+  std::vector<std::string> described;
+  for (const core::DeviceEntry& entry : inventory.devices) {
+    text += device_line(entry.device) + benchmark_lines(entry, described);
+    if (entry.error) text += wrap(fmt::format("It cannot be used: {}.", *entry.error));
+    for (const std::string& note : entry.notes) text += wrap(note);
+    text += "\n";
+  }
+  text += wrap(fmt::format("Groups: {}.", fmt::join(inventory.groups, ", ")));
+  std::vector<std::string> libraries;
+  for (const auto& [name, version] : inventory.libraries) libraries.push_back(fmt::format("{} {}", name, version));
+  if (!libraries.empty()) text += wrap(fmt::format("Libraries: {}.", fmt::join(libraries, ", ")));
+  // Not wrapped, so that a path can be copied.
+  for (const core::LibraryFile& library : inventory.library_files) {
+    text += fmt::format("  {:<10}{:<10}{}\n", library.name, library.origin, library.file);
+  }
+  return text;
+}
+
+std::string render(std::span<const core::Board> boards) {
+  constexpr std::string_view layout = "{:<38}{:>5}{:>5}{:>7}{:>12}{:>12}\n";
+  std::string text = fmt::format(layout, "board", "cc", "SMs", "GB", "FP32 TFLOPS", "memory GB/s");
+  for (const core::Board& board : boards) {
+    text +=
+        fmt::format(layout, board.name, board.rates.capability, board.sms, fmt::format("{:g}", board.memory_gb.value()),
+                    core::format_number(core::peak(board, core::Metric::fp32).value() / core::tera),
+                    core::format_number(core::peak(board, core::Metric::memory_read).value() / core::giga));
+  }
+  return text;
+}
+
+}  // namespace truepeak::report

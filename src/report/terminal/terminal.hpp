@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/records/explanation.hpp"
+#include "core/records/inventory.hpp"
+#include "core/records/run.hpp"
+#include "core/subjects/benchmark/prediction.hpp"
+#include "core/subjects/benchmark/specification.hpp"
+#include "report/layout/text.hpp"
+
+namespace truepeak::report {
+
+std::string render(const core::Run& run, const Style& style);
+std::string render(const core::Explanation& explanation, const Style& style);
+std::string render(const core::Forecast& forecast);
+std::string render(const core::Specification& specification);
+std::string render(const core::Inventory& inventory);
+std::string render(std::span<const core::Board> boards);
+
+}  // namespace truepeak::report
