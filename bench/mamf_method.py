@@ -1,7 +1,7 @@
 """Times multiplies by the method behind mamf-finder's published H100 records, for figures that compare with them.
 
 The method is that of compute/accelerator/benchmarks/mamf-finder.py in github.com/stas00/ml-engineering, as of 2025.
-docs/gemm.md says how it differs from truepeak's.
+docs/figures.md sets its results beside truepeak's.
 """
 
 import argparse

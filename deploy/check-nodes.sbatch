@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks every node of the allocation, and compares them. The arguments go to `truepeak run`; see docs/fleets.md.
+# Checks every node of the allocation, and compares them. The arguments go to `truepeak run`; see docs/cluster.md.
 #   sbatch --nodes=32 --gpus-per-node=8 check-nodes.sbatch
 #SBATCH --job-name=truepeak
 #SBATCH --output=truepeak-%j.log

@@ -1,4 +1,4 @@
-# Checks each GPU node, and leaves a file for it on the shared volume. See docs/fleets.md.
+# Checks each GPU node, and leaves a file for it on the shared volume. See docs/cluster.md.
 apiVersion: batch/v1
 kind: Job
 metadata:

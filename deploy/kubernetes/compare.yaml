@@ -1,4 +1,4 @@
-# Compares the files that check.yaml left. See docs/fleets.md.
+# Compares the files that check.yaml left. See docs/cluster.md.
 apiVersion: batch/v1
 kind: Job
 metadata:
