@@ -52,7 +52,7 @@ std::string safe_in_name(std::string value) {
 
 }  // namespace
 
-NameValues name_values(const core::Run& run, const core::Device* device) {
+NameValues name_values(const core::RunInfo& run, const core::Device* device) {
   std::string time = run.time;
   std::erase_if(time, [](char letter) { return letter == '-' || letter == ':'; });
   return {run.host.name, launcher_rank(), device != nullptr ? device_in_name(*device) : "none", time, run.id};

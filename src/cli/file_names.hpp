@@ -18,7 +18,7 @@ struct NameValues {
 };
 
 // Of this process and this run; without a device, that is "none".
-NameValues name_values(const core::Run& run, const core::Device* device);
+NameValues name_values(const core::RunInfo& run, const core::Device* device);
 
 bool has_placeholders(const std::string& name);
 bool names_the_device(const std::string& name);

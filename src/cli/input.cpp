@@ -95,13 +95,13 @@ std::vector<core::Pasted> read_files(std::span<const std::string> paths) {
   return all;
 }
 
-core::Run read_sweep(const std::string& path) {
-  core::Run run;
+core::SweepRun read_sweep(const std::string& path) {
+  core::AnyRun run;
   read_saved(path, [&](const std::string& text) {
     run = formats::run_from_json(text);
-    if (run.kind != core::RunKind::sweep) throw core::BadInput("this is no saved sweep");
+    if (kind_of(run) != core::RunKind::sweep) throw core::BadInput("this is no saved sweep");
   });
-  return run;
+  return std::get<core::SweepRun>(std::move(run));
 }
 
 app::JobList read_jobs(std::span<const std::string> shapes, std::span<const std::string> paths,

@@ -7,6 +7,7 @@
 
 #include "app/gemm/gemm.hpp"
 #include "core/evidence/pasted.hpp"
+#include "core/records/sweep.hpp"
 
 namespace truepeak::cli {
 
@@ -29,7 +30,7 @@ std::vector<std::string> read_hosts(const std::string& path);
 std::vector<core::Pasted> read_files(std::span<const std::string> paths);
 
 // A saved sweep, explained again. Throws BadInput.
-core::Run read_sweep(const std::string& path);
+core::SweepRun read_sweep(const std::string& path);
 
 // The multiplies typed and those in the files, each once, with `defaults` for what they leave out. Throws BadInput.
 app::JobList read_jobs(std::span<const std::string> shapes, std::span<const std::string> paths,

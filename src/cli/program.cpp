@@ -45,30 +45,31 @@ Status deliver(const Answer& answer, const Output& output) {
       output.write([&] { return report::render(answer); }, {{Format::json, [&] { return formats::to_json(answer); }}}));
 }
 
-bool finds(const core::Run& run, const std::vector<std::string>& fail_on) {
+bool finds(const core::AnyRun& run, const std::vector<std::string>& fail_on) {
   const auto listed = [&](std::string_view id) { return std::ranges::count(fail_on, id) > 0; };
-  return std::ranges::any_of(run.devices, [&](const core::DeviceRun& device) {
+  return std::ranges::any_of(core::devices_of<core::DeviceRun>(run), [&](const core::DeviceRun* device) {
     // The device's own verdict also holds its counters, and what was not tested.
-    if (listed(id_of(verdict_on_counters(device))) ||
-        (verdict_of(device) == core::Verdict::unknown && listed("unknown")))
+    if (listed(id_of(verdict_on_counters(*device))) ||
+        (verdict_of(*device) == core::Verdict::unknown && listed("unknown")))
       return true;
-    return std::ranges::any_of(device.results, [&](const core::Result& result) {
+    return std::ranges::any_of(device->results, [&](const core::Result& result) {
       return result.failed() ? listed("failed") : result.ledger && listed(id_of(result.ledger->verdict));
     });
   });
 }
 
-template <typename Request>
-app::RunOutcome with_progress(app::RunOutcome (*command)(const Request&, const app::Observer&), const Request& request,
-                              core::RunKind kind, const RunOutput& output) {
+template <typename Run, typename Request>
+AnyOutcome with_progress(app::Outcome<Run> (*command)(const Request&, const app::Observer&), const Request& request,
+                         const RunOutput& output) {
   platform::catch_interrupts();
-  return output.noting_failure(kind, [&] {
+  auto [run, unmet, found_no_gpu] = output.noting_failure<Run>([&] {
     const ProgressLine progress;
     return command(request, {[&](auto... step) { progress.show(step...); }, platform::interrupted});
   });
+  return {std::move(run), std::move(unmet), found_no_gpu};
 }
 
-Status conclude(const app::RunOutcome& outcome, bool verbose, const std::vector<std::string>& fail_on,
+Status conclude(const AnyOutcome& outcome, bool verbose, const std::vector<std::string>& fail_on,
                 const RunOutput& output) {
   const Saved saved = output.save(outcome);
   const bool printed = output.print(outcome.run, verbose);
@@ -90,8 +91,7 @@ Status execute(const RunCommand& command, const Options& options) {
   app::RunRequest request = command.request;
   if (!command.matrix_files.empty()) request.benchmarks = app::with_spmv(request.benchmarks);
   request.matrices = read_matrices(command.matrix_files);
-  return conclude(with_progress(app::run, request, core::RunKind::run, output), command.verbose, command.fail_on,
-                  output);
+  return conclude(with_progress(app::run, request, output), command.verbose, command.fail_on, output);
 }
 
 Status execute(const GemmCommand& command, const Options& options) {
@@ -104,20 +104,18 @@ Status execute(const GemmCommand& command, const Options& options) {
   } else {
     request.jobs = read_jobs(command.shapes, command.files, defaults);
   }
-  return conclude(with_progress(app::gemm, request, core::RunKind::gemm, output), command.verbose, {"failed"}, output);
+  return conclude(with_progress(app::gemm, request, output), command.verbose, {"failed"}, output);
 }
 
 Status execute(const SweepCommand& command, const Options& options) {
   const RunOutput output(options);
   if (command.replay) return conclude({read_sweep(*command.replay)}, command.verbose, {}, output);
-  return conclude(with_progress(app::sweep, command.request, core::RunKind::sweep, output), command.verbose, {"failed"},
-                  output);
+  return conclude(with_progress(app::sweep, command.request, output), command.verbose, {"failed"}, output);
 }
 
 Status execute(const WatchCommand& command, const Options& options) {
   const RunOutput output(options);
-  return conclude(with_progress(app::watch_for_a_while, command.request, core::RunKind::watch, output), command.verbose,
-                  {}, output);
+  return conclude(with_progress(app::watch_for_a_while, command.request, output), command.verbose, {}, output);
 }
 
 Status execute(const ListCommand& command, const Options& options) {

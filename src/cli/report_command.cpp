@@ -20,7 +20,7 @@
 namespace truepeak::cli {
 namespace {
 
-using SavedResult = std::variant<core::Run, core::Explanation>;
+using SavedResult = std::variant<core::AnyRun, core::Explanation>;
 
 SavedResult saved_result_in(const std::string& text) {
   if (formats::kind_of(text) == "explain") return formats::explanation_from_json(text);
@@ -30,14 +30,15 @@ SavedResult saved_result_in(const std::string& text) {
 // A live run needs no word on where and when it was made, but a saved one does.
 std::string origin_of(const std::string& path, const SavedResult& result) {
   const std::string name = path == "-" ? input_name(path) : path;
-  const auto* run = std::get_if<core::Run>(&result);
-  return report::wrap(
-      run == nullptr ? name + ":" : fmt::format("{}: {} on {}, {}", name, id_of(run->kind), run->host.name, run->time));
+  const auto* run = std::get_if<core::AnyRun>(&result);
+  return report::wrap(run == nullptr ? name + ":"
+                                     : fmt::format("{}: {} on {}, {}", name, id_of(kind_of(*run)),
+                                                   info_of(*run).host.name, info_of(*run).time));
 }
 
 // Only a run holds the evidence to be explained again.
 std::string json_again(const std::string& path, const std::string& saved, const SavedResult& result) {
-  const auto* run = std::get_if<core::Run>(&result);
+  const auto* run = std::get_if<core::AnyRun>(&result);
   if (run == nullptr) return saved;
   std::string text = formats::to_json(*run);
   if (const auto lost = formats::keys_lost(saved, text); !lost.empty()) {
@@ -59,8 +60,8 @@ class Rendition {
     SavedResult result = saved_result_in(saved);
     if (wants(Format::json)) json_ = json_again(path, saved, result);
     // The file may hold the whole command line. Only JSON keeps that, being the record itself.
-    if (auto* run = std::get_if<core::Run>(&result); run != nullptr && run->command && !full_command_)
-      run->command = core::with_names_only(*run->command);
+    auto* watch = std::get_if<core::WatchRun>(std::get_if<core::AnyRun>(&result));
+    if (watch != nullptr && watch->command && !full_command_) watch->command = core::with_names_only(*watch->command);
     text_ += (text_.empty() ? "" : "\n") + origin_of(path, result) + "\n";
     std::visit(
         [&](const auto& each) {

@@ -35,18 +35,19 @@ std::string trial_path(const std::string& name) {
 }
 
 // Devices whose names come out alike share a file, so that none replaces another.
-std::map<std::string, core::Run> run_for_each_device(const std::string& name, core::Run run) {
-  std::map<std::string, core::Run> parts;
-  for (core::DeviceRun& device : std::exchange(run.devices, {})) {
-    core::Run& part = parts.try_emplace(fill_in(name, name_values(run, &device.device)), run).first->second;
+template <typename Run>
+std::map<std::string, Run> run_for_each_device(const std::string& name, Run run) {
+  std::map<std::string, Run> parts;
+  for (auto& device : std::exchange(run.devices, {})) {
+    Run& part = parts.try_emplace(fill_in(name, name_values(run, &device.device)), run).first->second;
     part.devices.push_back(std::move(device));
   }
   return parts;
 }
 
-bool save_in(Format format, const std::string& name, const std::string& path, const core::Run& run) {
+bool save_in(Format format, const std::string& name, const std::string& path, const core::AnyRun& run) {
   Renderers renderers = renderers_of(run);
-  renderers[Format::shapes] = [&] { return report::shapes_csv(*run.command->multiplies); };
+  renderers[Format::shapes] = [&] { return report::shapes_csv(multiplies_of(run)); };
   return write_to(path, [&] {
     create_folder_of(name, path);
     return renderers.at(format)();
@@ -69,12 +70,15 @@ RunOutput::RunOutput(const Options& options) : names_(options.destinations), gua
   guard_.check(trials);
 }
 
-Saved RunOutput::save(const app::RunOutcome& outcome) const {
-  const core::Run& run = outcome.run;
+Saved RunOutput::save(const AnyOutcome& outcome) const {
+  const core::AnyRun& run = outcome.run;
   Saved saved;
   for (const auto& [format, name] : names_) {
-    if (names_the_device(name) && run.devices.size() > 1) {
-      for (const auto& [path, part] : run_for_each_device(name, run)) save_part(format, path, part, outcome, saved);
+    if (names_the_device(name) && devices_of(run).size() > 1) {
+      const auto save_parts = [&, format = format, &name = name](const auto& whole) {
+        for (const auto& [path, part] : run_for_each_device(name, whole)) save_part(format, path, part, outcome, saved);
+      };
+      std::visit(save_parts, run);
     } else {
       save_part(format, first_path(format, run), run, outcome, saved);
     }
@@ -82,7 +86,7 @@ Saved RunOutput::save(const app::RunOutcome& outcome) const {
   return saved;
 }
 
-void RunOutput::save_part(Format format, const std::string& path, const core::Run& part, const app::RunOutcome& outcome,
+void RunOutput::save_part(Format format, const std::string& path, const core::AnyRun& part, const AnyOutcome& outcome,
                           Saved& saved) const {
   // The guard has not yet seen a name with {device}, nor a file that appeared during the run.
   auto reason = guard_.reason_to_keep(format, path);
@@ -103,17 +107,14 @@ void RunOutput::save_part(Format format, const std::string& path, const core::Ru
 }
 
 // Using a name again keeps a failing job from filling the disk, but results never give way to a run without any.
-std::string RunOutput::free_name_beside(Format format, const std::string& path, const core::Run& run) const {
+std::string RunOutput::free_name_beside(Format format, const std::string& path, const core::AnyRun& run) const {
   for (int number = 1;; ++number) {
     std::string name = partial_name(path, number);
     if (!guard_.reason_to_keep(format, name) && (has_results(run) || !holds_results(name))) return name;
   }
 }
 
-void RunOutput::save_failure(core::RunKind kind, const std::string& reason) const {
-  app::RunOutcome outcome = app::new_outcome({.notes = {fmt::format("Nothing was measured: {}.", reason)}});
-  outcome.run.kind = kind;
-  outcome.run.complete = false;
+void RunOutput::save_failure(const AnyOutcome& outcome) const {
   Saved saved;
   for (const auto& [format, name] : names_) {
     // No later run would replace the file of the device "none".
@@ -125,14 +126,15 @@ void RunOutput::save_failure(core::RunKind kind, const std::string& reason) cons
   for (const core::Error& warning : saved.warnings) print_warning(warning);
 }
 
-bool RunOutput::print(const core::Run& run, bool verbose) const {
+bool RunOutput::print(const core::AnyRun& run, bool verbose) const {
   return takes_standard_output(names_) || write_to(std::string(standard_output), [&] {
            return report::render(run, {use_colour(), verbose});
          });
 }
 
-std::string RunOutput::first_path(Format format, const core::Run& run) const {
-  return fill_in(names_.at(format), name_values(run, run.devices.empty() ? nullptr : &run.devices.front().device));
+std::string RunOutput::first_path(Format format, const core::AnyRun& run) const {
+  const auto devices = devices_of(run);
+  return fill_in(names_.at(format), name_values(info_of(run), devices.empty() ? nullptr : &devices.front()->device));
 }
 
 }  // namespace truepeak::cli

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "app/checkup/run.hpp"
 #include "cli/overwriting.hpp"
+#include "cli/partial_runs.hpp"
 
 namespace truepeak::cli {
 
@@ -21,31 +21,33 @@ class RunOutput {
   explicit RunOutput(const Options& options);
 
   // A run that is empty or partial goes beside a file that holds an earlier one. Reports a failed write.
-  [[nodiscard]] Saved save(const app::RunOutcome& outcome) const;
+  [[nodiscard]] Saved save(const AnyOutcome& outcome) const;
   // The text, unless a format took its place. Reports a failure, and returns whether all was written.
-  [[nodiscard]] bool print(const core::Run& run, bool verbose) const;
+  [[nodiscard]] bool print(const core::AnyRun& run, bool verbose) const;
 
   // Calls `measure`. If that fails for another reason than bad input, an empty run replaces the metrics and goes beside
   // any saved run, so that neither passes for the present state.
-  template <typename Measure>
-  [[nodiscard]] auto noting_failure(core::RunKind kind, Measure measure) const {
+  template <typename Run>
+  [[nodiscard]] auto noting_failure(auto measure) const {
     try {
       return measure();
     } catch (const core::BadInput&) {
       throw;
     } catch (const std::exception& error) {
-      save_failure(kind, error.what());
+      Run nothing{app::new_run_info({fmt::format("Nothing was measured: {}.", error.what())})};
+      nothing.complete = false;
+      save_failure({std::move(nothing)});
       throw;
     }
   }
 
-  [[nodiscard]] std::string first_path(Format format, const core::Run& run) const;
+  [[nodiscard]] std::string first_path(Format format, const core::AnyRun& run) const;
 
  private:
-  void save_failure(core::RunKind kind, const std::string& reason) const;
-  void save_part(Format format, const std::string& path, const core::Run& part, const app::RunOutcome& outcome,
+  void save_failure(const AnyOutcome& outcome) const;
+  void save_part(Format format, const std::string& path, const core::AnyRun& part, const AnyOutcome& outcome,
                  Saved& saved) const;
-  [[nodiscard]] std::string free_name_beside(Format format, const std::string& path, const core::Run& run) const;
+  [[nodiscard]] std::string free_name_beside(Format format, const std::string& path, const core::AnyRun& run) const;
 
   Destinations names_;
   OverwriteGuard guard_;

@@ -19,7 +19,7 @@ int run_under_watch(const WatchCommand& command, const Options& options) try {
   app::WatchRequest request = command.request;
   if (saves_shapes) request.read_log = formats::read_pasted;
   const auto [run, signal] =
-      output.noting_failure(core::RunKind::watch, [&] { return app::watch_command(request, print_warning); });
+      output.noting_failure<core::WatchRun>([&] { return app::watch_command(request, print_warning); });
 
   const Saved saved = output.save({run});
   std::string text = run.devices.empty() ? "" : "\n" + report::render(run, {use_colour(stderr), command.verbose});

@@ -36,8 +36,9 @@ struct MadeUpSweep {
   Params params;
 
   [[nodiscard]] std::vector<Cliff> cliffs() const {
-    DeviceRun run{.device = device, .sweep = sweep};
-    run.sweep->values = values;
+    DeviceRun run{{.device = device}};
+    Sweep swept = sweep;
+    swept.values = values;
     for (const double value : values) {
       const Window burst{.samples = {{1, rate(value), 1700}}, .time_share = time_share(value)};
       run.results.push_back({.id = id,
@@ -45,8 +46,8 @@ struct MadeUpSweep {
                              .metric = metric,
                              .outcome = Measured{.burst = burst, .details = details(value)}});
     }
-    explain_sweep(run);
-    return run.sweep->cliffs;
+    explain_sweep(run, swept);
+    return swept.cliffs;
   }
 
   [[nodiscard]] std::vector<std::string_view> mechanisms() const {

@@ -74,10 +74,10 @@ Signals scaled(Signals signals, double busy) {
 }
 
 std::optional<int> straggler_of(const std::vector<WatchedGpu>& gpus, bool one_command = true) {
-  Run run{.kind = RunKind::watch};
+  WatchRun run;
   if (one_command) run.command.emplace();
   for (const WatchedGpu& gpu : gpus) {
-    run.devices.push_back({.device = watched_h100, .watched = gpu});
+    run.devices.emplace_back(gpu).device = watched_h100;
     run.devices.back().device.gpu->ordinal = static_cast<int>(run.devices.size()) - 1;
   }
   explain_watch(run);

@@ -105,11 +105,11 @@ constexpr auto plants = std::to_array<Plant>({
 });
 
 void simulate(const std::filesystem::path& folder, int gpus, std::mt19937_64 random,
-              const std::vector<Run>& recordings) {
+              const std::vector<BenchmarkRun>& recordings) {
   constexpr int gpus_a_fault = 41;
   std::filesystem::create_directories(folder);
   for (int gpu = 0; gpu < gpus; ++gpu) {
-    Run run = recordings[static_cast<std::size_t>(gpu / gpus_a_host) % recordings.size()];
+    BenchmarkRun run = recordings[static_cast<std::size_t>(gpu / gpus_a_host) % recordings.size()];
     run.id = fmt::format("{:016x}", random());
     run.host.name = fmt::format("node{:04}", gpu / gpus_a_host);
     DeviceRun& device = run.devices.front();
@@ -133,10 +133,10 @@ void simulate(const std::filesystem::path& folder, int gpus, std::mt19937_64 ran
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv, argv + argc);
-  std::vector<truepeak::core::Run> recordings;
+  std::vector<truepeak::core::BenchmarkRun> recordings;
   for (std::size_t i = 4; i < arguments.size(); ++i)
-    recordings.push_back(
-        truepeak::formats::run_from_json(truepeak::platform::read_input(arguments[i], 1U << 24U).value()));
+    recordings.push_back(std::get<truepeak::core::BenchmarkRun>(
+        truepeak::formats::run_from_json(truepeak::platform::read_input(arguments[i], 1U << 24U).value())));
   truepeak::core::simulate(arguments.at(1), std::stoi(arguments.at(2)), std::mt19937_64(std::stoul(arguments.at(3))),
                            recordings);
   return 0;

@@ -164,9 +164,9 @@ Subject any_kernel() {
 
 // A real workload, with its samples stretched.
 Subject any_recorded_result() {
-  static const std::array runs{formats::run_from_json(recording("h100-workloads")).devices.at(0),
-                               formats::run_from_json(recording("h100-gemm")).devices.at(0),
-                               formats::run_from_json(recording("h200-capped")).devices.at(0)};
+  static const std::array runs{recorded("h100-workloads").devices.at(0),
+                               recorded<core::GemmRun>("h100-gemm").devices.at(0),
+                               recorded("h200-capped").devices.at(0)};
   const DeviceRun& run = runs.at(*rc::gen::inRange<std::size_t>(0, runs.size()));
   const Result& recorded =
       run.results.at(*rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, run.results.size())));
@@ -185,7 +185,7 @@ Subject any_recorded_result() {
 
 // The result is the tensor cores' activity, scaled by the steps about the clock.
 Subject any_watched_program() {
-  static const Device device = formats::run_from_json(recording("h100")).devices.at(0).device;
+  static const Device device = recorded("h100").devices.at(0).device;
   // With less, it is another kind of program, and not a worse result of this kind.
   constexpr double least_of_tensor_work = 0.08;
   Interval interval{.seconds = 0.25};

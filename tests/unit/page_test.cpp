@@ -125,7 +125,7 @@ TEST(Markdown, FitsAPostHoweverManyReportsThereAre) {
 }
 
 TEST(Page, AThousandShapesStaySmallWithTheTroubleFirst) {
-  core::Run run = formats::run_from_json(recording("h100-gemm"));
+  auto run = recorded<core::GemmRun>("h100-gemm");
   auto& results = run.devices[0].results;
   results.reserve(1000);
   while (results.size() < 1000) results.push_back(results[results.size() % 20]);
@@ -137,12 +137,12 @@ TEST(Page, AThousandShapesStaySmallWithTheTroubleFirst) {
 }
 
 TEST(Page, IsHealthyOnlyIfEveryGpuWasJudgedSoToTheEnd) {
-  core::Run run = formats::run_from_json(recording("h100-quick"));
+  core::BenchmarkRun run = recorded("h100-quick");
   EXPECT_EQ(page_of(run).verdict.text, "healthy");
   run.complete = false;
   EXPECT_EQ(page_of(run).verdict.text, "incomplete");
   run.complete = true;
-  run.devices.push_back({.device = run.devices[0].device});
+  run.devices.push_back({{.device = run.devices[0].device}});
   EXPECT_EQ(page_of(run).verdict.text, "unknown");
   run.devices.back().error = "it fell off the bus";
   EXPECT_EQ(page_of(run).verdict.text, "unusable");

@@ -34,7 +34,7 @@ RC_GTEST_PROP(PeerCopies, GetAChainedLedgerThatSurvivesSaving, (bool direct)) {
     RC_ASSERT(std::exchange(rate, step.to) == step.from);
     RC_ASSERT(rate > 0);
   }
-  const std::string saved = formats::to_json(Run{.devices = {{.device = gpu, .results = {result}}}});
+  const std::string saved = formats::to_json(BenchmarkRun{{}, {DeviceRun{{.device = gpu}, {result}}}});
   RC_ASSERT(formats::to_json(formats::run_from_json(saved)) == saved);
 }
 

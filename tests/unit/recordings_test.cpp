@@ -17,7 +17,7 @@ namespace {
 
 class HealthyRecording : public testing::TestWithParam<const char*> {
  protected:
-  core::Run run = formats::run_from_json(recording(GetParam()));
+  core::BenchmarkRun run = recorded(GetParam());
   DeviceRun& device = run.devices.at(0);
 };
 
@@ -44,7 +44,7 @@ TEST_P(HealthyRecording, IsSuspectWithTheSameEvidenceAndHalfTheWork) {
 
 // This board met its thermal limit at 650 of its 700 W, so better cooling would gain it little.
 TEST(WarmRecording, HeatIsNamedButCostsOnlyWhatThePowerLimitLeaves) {
-  const core::Run run = formats::run_from_json(recording("h100-warm"));
+  const core::BenchmarkRun run = recorded("h100-warm");
   for (const Result& result : run.devices.at(0).results) {
     EXPECT_EQ(result.ledger.value().steps.front().cause, Cause::thermal) << result.id;
   }
@@ -53,7 +53,7 @@ TEST(WarmRecording, HeatIsNamedButCostsOnlyWhatThePowerLimitLeaves) {
 
 // Its host had set the limit to 200 of 700 W.
 TEST(CappedRecording, AllArithmeticIsLimitedByThePowerCapAndMemoryPointsToIt) {
-  const core::Run run = formats::run_from_json(recording("h200-capped"));
+  const core::BenchmarkRun run = recorded("h200-capped");
   for (const Result& result : run.devices.at(0).results) {
     if (!result.ledger || is_pcie(*result.metric)) continue;
     const bool arithmetic = is_compute(*result.metric);
@@ -64,8 +64,8 @@ TEST(CappedRecording, AllArithmeticIsLimitedByThePowerCapAndMemoryPointsToIt) {
 }
 
 TEST(CappedRecording, TheDefaultLimitGivesAboutWhatTheAdviceSays) {
-  const core::Run capped = formats::run_from_json(recording("h200-capped"));
-  const core::Run free = formats::run_from_json(recording("h200"));
+  const core::BenchmarkRun capped = recorded("h200-capped");
+  const core::BenchmarkRun free = recorded("h200");
   for (const Result& result : capped.devices.at(0).results) {
     if (!result.ledger || !is_compute(*result.metric)) continue;
     const std::string& advice = result.ledger->advice.at(0);
@@ -77,7 +77,7 @@ TEST(CappedRecording, TheDefaultLimitGivesAboutWhatTheAdviceSays) {
 }
 
 TEST(GemmRecording, ExperimentsExplainRandomShapesWithoutTheirResults) {
-  core::Run run = formats::run_from_json(recording("h100-gemm"));
+  auto run = recorded<core::GemmRun>("h100-gemm");
   DeviceRun& device = run.devices.at(0);
   std::vector<double> left;
   for (Result& result : device.results) {
@@ -95,7 +95,7 @@ TEST(GemmRecording, ExperimentsExplainRandomShapesWithoutTheirResults) {
 
 // The recording has no control experiment, as saved runs may not.
 TEST(GemmRecording, ExperimentsThatTakeTwiceAsLongAreNotBlamedOnTheTiles) {
-  core::Run run = formats::run_from_json(recording("h100-gemm"));
+  auto run = recorded<core::GemmRun>("h100-gemm");
   DeviceRun& device = run.devices.at(0);
   const auto kept_by = [](const Result& result, Cause cause) {
     double kept = 1;
@@ -158,7 +158,7 @@ class LargestGap : public testing::Test {
     return rendered;
   }
 
-  core::Run run = formats::run_from_json(recording("h100"));
+  core::BenchmarkRun run = recorded("h100");
   std::vector<Result>& results = run.devices.at(0).results;
 };
 
@@ -183,7 +183,7 @@ TEST_F(LargestGap, SaysHowFarTheDeviceIsFromATypicalFigure) {
 }
 
 TEST(Recordings, ASecondProcessIsNamed) {
-  const core::Run run = formats::run_from_json(recording("h100-shared"));
+  const core::BenchmarkRun run = recorded("h100-shared");
   EXPECT_EQ(verdict_of(run.devices.at(0)), Verdict::limited);
   for (const Result& result : run.devices[0].results) {
     if (!result.ledger) continue;

@@ -44,7 +44,7 @@ Json quick_run_with(const std::string& pointer, const Json& value) {
 }
 
 std::string in_every_format(const Json& document) try {
-  const core::Run run = run_from_json(checked_text(document.dump()));
+  const core::AnyRun run = run_from_json(checked_text(document.dump()));
   const std::vector sheets{report::sheet_of(run)};
   const std::vector pages{report::page_of(run)};
   return report::render(run, {}) + report::render(run, {.all_ledgers = true}) + report::to_csv(sheets) +
@@ -173,10 +173,11 @@ TEST(SavedResults, EveryBenchmarkOfThisVersionIsKnown) {
 }
 
 TEST(SavedResults, WorkOfALaterVersionKeepsItsFiguresAndGetsNoVerdict) {
-  const core::Result known = run_from_json(short_recording("h100-quick").dump()).devices[0].results[1];
+  const core::Result known =
+      std::get<core::BenchmarkRun>(run_from_json(short_recording("h100-quick").dump())).devices[0].results[1];
   for (const char* key : {"id", "metric"}) {
     const Json document = quick_run_with(std::string("/devices/0/results/1/") + key, "stencil");
-    const core::Result later = run_from_json(document.dump()).devices[0].results[1];
+    const core::Result later = std::get<core::BenchmarkRun>(run_from_json(document.dump())).devices[0].results[1];
     EXPECT_EQ(later.unit(), core::Unit::operations_per_second);
     EXPECT_EQ(main_figure(*later.measured(), later.unit()).value, main_figure(*known.measured(), known.unit()).value);
     EXPECT_EQ(later.ledger->verdict, core::Verdict::unknown);

@@ -30,7 +30,7 @@ class Workloads : public testing::Test {
     return step == result.ledger->steps.end() ? 1 : step->to / step->from;
   }
 
-  core::Run run = formats::run_from_json(recording("h100-workloads"));
+  core::BenchmarkRun run = recorded("h100-workloads");
   DeviceRun& gpu = run.devices.at(0);
 };
 
@@ -112,8 +112,7 @@ TEST_F(Workloads, AFileThatLacksEvidenceIsBadInput) {
 }
 
 std::vector<Cliff> recorded_cliffs(const std::string& name, Mechanism mechanism) {
-  std::vector<Cliff> cliffs =
-      formats::run_from_json(recording("sweep/h100-" + name)).devices.at(0).sweep.value().cliffs;
+  std::vector<Cliff> cliffs = recorded<SweepRun>("sweep/h100-" + name).devices.at(0).sweep.value().cliffs;
   std::erase_if(cliffs, [&](const Cliff& cliff) { return cliff.mechanism != mechanism; });
   return cliffs;
 }

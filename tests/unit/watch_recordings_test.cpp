@@ -11,8 +11,8 @@
 namespace truepeak::core {
 namespace {
 
-Run watched(const std::string& name) { return formats::run_from_json(recording("watch/" + name)); }
-const Diagnosis& diagnosis_in(const Run& run) { return run.devices.at(0).watched.value().diagnosis; }
+WatchRun watched(const std::string& name) { return recorded<WatchRun>("watch/" + name); }
+const Diagnosis& diagnosis_in(const WatchRun& run) { return run.devices.at(0).diagnosis; }
 
 bool names(const Ledger& ledger, Cause cause) {
   return std::ranges::count(ledger.steps, cause, &Step::cause) +
@@ -43,7 +43,7 @@ class PlantedCause : public testing::TestWithParam<std::tuple<const char*, Plant
  protected:
   Planted expected = std::get<1>(GetParam());
   std::string name = std::string(std::get<0>(GetParam())) + "-" + expected.program;
-  core::Run run = watched(name);
+  WatchRun run = watched(name);
 };
 
 TEST_P(PlantedCause, IsNamed) {
@@ -57,7 +57,7 @@ TEST_P(PlantedCause, IsNamed) {
 }
 
 TEST_P(PlantedCause, IsNeverCalledHealthyOrGuessedWithoutGpm) {
-  for (Interval& interval : run.devices.at(0).watched->timeline) {
+  for (Interval& interval : run.devices.at(0).timeline) {
     for (int signal = static_cast<int>(Signal::kernels); signal <= static_cast<int>(Signal::dram); ++signal)
       interval[static_cast<Signal>(signal)].reset();
   }
@@ -116,13 +116,13 @@ TEST(WatchedPrograms, TwoProcessesSeenPassivelyGetNoAllClear) {
 
 // A language model that uploads its weights, starts up for another 5 s, and then trains with a vocabulary of 50257.
 TEST(WatchedPrograms, AnOddVocabularyIsFoundInATrainingRun) {
-  const core::Run run = watched("h200-gpt");
+  const WatchRun run = watched("h200-gpt");
   EXPECT_EQ(diagnosis_in(run).bottleneck, Bottleneck::slow_multiplies);
   EXPECT_THAT(diagnosis_in(run).ledger.advice, testing::Contains(testing::HasSubstr("50304")));
 }
 
 TEST(WatchedPrograms, TheLogNamesTheMisalignedShapeAndClaimsNoMoreTimeThanThereWas) {
-  const core::Run run = watched("h100-misaligned-shapes");
+  const WatchRun run = watched("h100-misaligned-shapes");
   EXPECT_THAT(diagnosis_in(run).summary, testing::HasSubstr("4097x4097x4097"));
   const MultiplyCost& worst = run.command.value().multiplies.value().at(0);
   EXPECT_EQ(worst.cause, Cause::alignment);

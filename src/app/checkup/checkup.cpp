@@ -91,7 +91,7 @@ class Checkup {
   }
 
   Checked finish() {
-    core::DeviceRun run{.device = target_.device(), .health = errors_.health()};
+    core::DeviceRun run{{.device = target_.device(), .health = errors_.health()}};
     for (Entry& entry : entries_) run.results.push_back(std::move(entry.result));
     return {std::move(run), !fault_ && !observer_.interrupted()};
   }

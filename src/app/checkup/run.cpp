@@ -1,10 +1,8 @@
 #include "app/checkup/run.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
-#include <random>
 
 #include "app/checkup/peers.hpp"
 #include "app/checkup/selection.hpp"
@@ -14,7 +12,6 @@
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/workload/speedup.hpp"
-#include "platform/system.hpp"
 
 namespace truepeak::app {
 namespace {
@@ -53,43 +50,10 @@ void measure_on(const OpenDevice& opened, const std::vector<Selected>& selected,
   run_suite(opened, with_peers(suite, checked.run.device, choice.gpus), request.plan, observer, checked);
   checked.run.seconds = since.seconds();
   note_unmet(checked.run, selected, outcome.unmet);
-  add_device(opened, std::move(checked), outcome);
+  core::explain_results(outcome.run.devices.emplace_back(finish_device(opened, std::move(checked), outcome.run)));
 }
 
 }  // namespace
-
-RunOutcome new_outcome(const DeviceChoice& choice) {
-  std::random_device random;
-  return {.run = {.id = fmt::format("{:08x}{:08x}", random(), random()),
-                  .time = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-                  .host = {platform::host_name(), platform::operating_system()},
-                  .notes = choice.notes}};
-}
-
-void add_device(const OpenDevice& opened, Checked checked, RunOutcome& outcome) {
-  std::ranges::copy(opened.notes(), std::back_inserter(checked.run.notes));
-  outcome.run.complete = outcome.run.complete && checked.complete;
-  checked.run.cut_short = !checked.complete;
-  if (!checked.run.sweep) core::explain_results(checked.run);
-  outcome.run.libraries.merge(opened.libraries());
-  outcome.run.devices.push_back(std::move(checked.run));
-}
-
-void on_each_gpu(const DeviceChoice& choice, const Observer& observer, measure::Stopwatch& since, RunOutcome& outcome,
-                 const std::function<void(const OpenDevice&)>& measure) {
-  for (const core::Device& gpu : choice.gpus) {
-    if (observer.interrupted()) break;
-    try {
-      measure(OpenDevice::for_gpu(gpu));
-    } catch (const core::DeviceUnusable& error) {
-      outcome.run.devices.push_back({.device = gpu, .error = error.what()});
-      outcome.run.complete = false;
-      outcome.unmet.emplace_back(
-          fmt::format("GPU {} ({}) cannot be used: {}", gpu.gpu->ordinal, gpu.name, error.what()), error.help());
-    }
-    since = {};
-  }
-}
 
 RunOutcome run(const RunRequest& request, const Observer& observer) {
   measure::Stopwatch since;
@@ -97,7 +61,7 @@ RunOutcome run(const RunRequest& request, const Observer& observer) {
   DeviceRequest devices = request.devices;
   if (request.together && devices.names.empty()) devices.names = {"all"};
   const DeviceChoice choice = choose_devices_for(devices, selected);
-  RunOutcome outcome = new_outcome(choice);
+  RunOutcome outcome{{new_run_info(choice.notes)}};
   outcome.found_no_gpu = choice.gpus.empty() && devices.names.empty();
   for (const auto& matrix : request.matrices) {
     for (const std::string& note : matrix->notes) outcome.run.notes.push_back(matrix->name + ": " + note);
@@ -126,7 +90,7 @@ RunOutcome run(const RunRequest& request, const Observer& observer) {
   }
   core::compare_with_cpu(outcome.run);
   if (observer.interrupted()) outcome.run.complete = false;
-  core::mark_device_cut_short(outcome.run);
+  if (!outcome.run.complete) core::mark_cut_short(outcome.run.devices, outcome.run.together);
   return outcome;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/checkup/checkup.hpp"
+#include "app/checkup/outcome.hpp"
 #include "app/devices/devices.hpp"
 #include "app/devices/open_device.hpp"
 #include "core/base/errors.hpp"
@@ -20,19 +21,7 @@ struct RunRequest {
   Plan plan;
 };
 
-struct RunOutcome {
-  core::Run run;
-  // Devices that could not be opened, and benchmarks that the user counted on and did not get.
-  std::vector<core::DeviceUnusable> unmet;
-  bool found_no_gpu = false;  // and so measured the CPU, unasked
-};
-
-// The parts of any command that measures.
-RunOutcome new_outcome(const DeviceChoice& choice);
-void add_device(const OpenDevice& opened, Checked checked, RunOutcome& outcome);
-// Opens each GPU in turn, notes those that cannot be used, and restarts `since` after each.
-void on_each_gpu(const DeviceChoice& choice, const Observer& observer, measure::Stopwatch& since, RunOutcome& outcome,
-                 const std::function<void(const OpenDevice&)>& measure);
+using RunOutcome = Outcome<core::BenchmarkRun>;
 
 // Throws BadInput or DeviceUnusable, but only before it measures anything.
 RunOutcome run(const RunRequest& request, const Observer& observer);

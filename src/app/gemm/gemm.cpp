@@ -11,6 +11,7 @@
 #include "core/catalog/typical.hpp"
 #include "core/evidence/asked_metric.hpp"
 #include "core/models/shape_search.hpp"
+#include "core/subjects/device/device_verdict.hpp"
 
 namespace truepeak::app {
 namespace {
@@ -31,14 +32,14 @@ struct Contender {
   double rate = 0;
 };
 
-class GemmRun {
+class GemmSession {
  public:
-  GemmRun(const OpenDevice& opened, const GemmRequest& request, const Observer& observer)
+  GemmSession(const OpenDevice& opened, const GemmRequest& request, const Observer& observer)
       : request_(request),
         observer_(observer),
         study_(opened, request.plan, observer),
         errors_(opened.sensor()),
-        checked_{.run = {.device = opened.target().device()}} {}
+        checked_{.run = {{.device = opened.target().device()}}} {}
 
   void measure_all() {
     const auto& jobs = request_.jobs.multiplies;
@@ -140,7 +141,7 @@ std::string multiply_benchmark(std::string_view metric) {
   return asked.benchmark.value_or(core::multiply_id(asked.metric));
 }
 
-RunOutcome gemm(const GemmRequest& request, const Observer& observer) {
+Outcome<core::GemmRun> gemm(const GemmRequest& request, const Observer& observer) {
   measure::Stopwatch since;
   const DeviceChoice choice = choose_devices(request.devices);
   if (choice.gpus.empty() || choice.cpu) {
@@ -148,11 +149,10 @@ RunOutcome gemm(const GemmRequest& request, const Observer& observer) {
         "`truepeak gemm` needs an NVIDIA GPU",
         "`truepeak explain --gpu NAME --metric bf16 --shape MxNxK` says what to expect without one");
   }
-  RunOutcome outcome = new_outcome(choice);
-  outcome.run.kind = core::RunKind::gemm;
+  Outcome<core::GemmRun> outcome{{new_run_info(choice.notes)}};
   std::ranges::copy(request.jobs.notes, std::back_inserter(outcome.run.notes));
   on_each_gpu(choice, observer, since, outcome, [&](const OpenDevice& opened) {
-    GemmRun run(opened, request, observer);
+    GemmSession run(opened, request, observer);
     request.find ? run.find(*request.find) : run.measure_all();
     Checked checked = run.finish();
     checked.run.seconds = since.seconds();
@@ -163,10 +163,10 @@ RunOutcome gemm(const GemmRequest& request, const Observer& observer) {
                                              shape ? " of " + to_string(*shape) : "", checked.run.device.name,
                                              result.reason()));
     }
-    add_device(opened, std::move(checked), outcome);
+    core::explain_results(outcome.run.devices.emplace_back(finish_device(opened, std::move(checked), outcome.run)));
   });
   if (observer.interrupted()) outcome.run.complete = false;
-  core::mark_device_cut_short(outcome.run);
+  if (!outcome.run.complete) core::mark_cut_short(outcome.run.devices, false);
   return outcome;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/checkup/run.hpp"
+#include "app/checkup/outcome.hpp"
 #include "measure/multiply.hpp"
 
 namespace truepeak::app {
@@ -23,6 +23,6 @@ struct GemmRequest {
 std::string multiply_benchmark(std::string_view metric);
 
 // Throws BadInput or DeviceUnusable, but only before it measures anything.
-RunOutcome gemm(const GemmRequest& request, const Observer& observer);
+Outcome<core::GemmRun> gemm(const GemmRequest& request, const Observer& observer);
 
 }  // namespace truepeak::app

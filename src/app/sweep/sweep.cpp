@@ -30,9 +30,10 @@ std::vector<core::Cache> caches_for(core::Subject subject, const core::Device& d
   return caches;
 }
 
-Checked measure_points(const OpenDevice& opened, const SweepRequest& request, const Observer& observer) {
+std::pair<Checked, core::Sweep> measure_points(const OpenDevice& opened, const SweepRequest& request,
+                                               const Observer& observer) {
   const core::SweepTopic& topic = request.topic;
-  Checked checked{.run = {.device = opened.target().device()}};
+  Checked checked{.run = {{.device = opened.target().device()}}};
   core::Sweep sweep{.axis = request.axis,
                     .parameter = std::string(core::parameter_of(topic.subject)),
                     .caches = caches_for(topic.subject, checked.run.device)};
@@ -61,28 +62,26 @@ Checked measure_points(const OpenDevice& opened, const SweepRequest& request, co
   }
   checked.complete = checked.complete && !observer.interrupted();
   checked.run.health = errors.health();
-  checked.run.sweep = std::move(sweep);
-  core::explain_sweep(checked.run);
-  return checked;
+  core::explain_sweep(checked.run, sweep);
+  return {std::move(checked), std::move(sweep)};
 }
 
 }  // namespace
 
-RunOutcome sweep(const SweepRequest& request, const Observer& observer) {
+Outcome<core::SweepRun> sweep(const SweepRequest& request, const Observer& observer) {
   measure::Stopwatch since;
   core::check_range(request.topic, request.range);
   const DeviceChoice choice = choose_devices(request.devices);
-  RunOutcome outcome = new_outcome(choice);
-  outcome.run.kind = core::RunKind::sweep;
+  Outcome<core::SweepRun> outcome{{new_run_info(choice.notes)}};
   const auto sweep_on = [&](const OpenDevice& opened) {
-    Checked checked = measure_points(opened, request, observer);
+    auto [checked, curve] = measure_points(opened, request, observer);
     checked.run.seconds = since.seconds();
     const auto& results = checked.run.results;
     if (!results.empty() && std::ranges::all_of(results, &core::Result::unavailable)) {
       outcome.unmet.emplace_back(fmt::format("{} is unavailable on {}: {}", request.topic.id, checked.run.device.name,
                                              results.front().reason()));
     }
-    add_device(opened, std::move(checked), outcome);
+    outcome.run.devices.push_back({finish_device(opened, std::move(checked), outcome.run), std::move(curve)});
   };
   on_each_gpu(choice, observer, since, outcome, sweep_on);
   if (choice.cpu && !observer.interrupted()) sweep_on(OpenDevice::for_cpu());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/checkup/run.hpp"
+#include "app/checkup/outcome.hpp"
 #include "core/subjects/sweep/plan.hpp"
 
 namespace truepeak::app {
@@ -21,6 +21,6 @@ SweepRequest sweep_named(std::string_view name, std::optional<core::Axis> axis,
                          const std::optional<std::string>& format);
 
 // Throws BadInput or DeviceUnusable, but only before it measures anything.
-RunOutcome sweep(const SweepRequest& request, const Observer& observer);
+Outcome<core::SweepRun> sweep(const SweepRequest& request, const Observer& observer);
 
 }  // namespace truepeak::app

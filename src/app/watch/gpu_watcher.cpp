@@ -26,7 +26,7 @@ constexpr double room_to_stay = core::gibibyte;
 }  // namespace
 
 GpuWatcher::GpuWatcher(const core::Device& device, const telemetry::Nvml& nvml, WatchPlan plan)
-    : run_{.device = device},
+    : run_{{.device = device}},
       plan_(plan),
       sensor_(telemetry::open_sensor(device, nvml)),
       meter_(telemetry::open_meter(device, nvml, plan.of_command)) {
@@ -96,11 +96,12 @@ void GpuWatcher::do_without_probe(const std::string& reason) {
   plan_.probe = false;
 }
 
-core::DeviceRun GpuWatcher::finish() {
+core::WatchedGpu GpuWatcher::finish() {
   if (!meter_) return std::move(run_);
   thread_ = {};  // stops and joins it
   run_.health->after = sensor_->error_counts();
-  run_.watched = {.timeline = timeline_.intervals(), .busy_before = meter_->busy_before()};
+  run_.timeline = timeline_.intervals();
+  run_.busy_before = meter_->busy_before();
   return std::move(run_);
 }
 

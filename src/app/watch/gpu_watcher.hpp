@@ -3,7 +3,7 @@
 #include <memory>
 #include <thread>
 
-#include "core/records/run.hpp"
+#include "core/records/watched.hpp"
 #include "measure/probe.hpp"
 #include "measure/stopwatch.hpp"
 #include "telemetry/nvml.hpp"
@@ -23,7 +23,7 @@ class GpuWatcher {
   [[nodiscard]] bool has_telemetry() const { return meter_ != nullptr; }
   void start(measure::Stopwatch since);
   void stop() { thread_.request_stop(); }
-  core::DeviceRun finish();
+  core::WatchedGpu finish();
 
  private:
   void record(const std::stop_token& stop, measure::Stopwatch since);
@@ -31,7 +31,7 @@ class GpuWatcher {
   void open_probe_if_due(const core::Interval& interval);
   void do_without_probe(const std::string& reason);
 
-  core::DeviceRun run_;
+  core::WatchedGpu run_;
   WatchPlan plan_;
   std::unique_ptr<telemetry::BoardSensor> sensor_;
   std::unique_ptr<telemetry::Meter> meter_;

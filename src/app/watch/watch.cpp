@@ -41,11 +41,11 @@ class Watchers {
 
   [[nodiscard]] double seconds() const { return since_.seconds(); }
 
-  void finish(core::Run& run) {
+  void finish(core::WatchRun& run) {
     const double watched_seconds = seconds();
     for (GpuWatcher& watcher : watchers_) watcher.stop();
     for (GpuWatcher& watcher : watchers_) {
-      core::DeviceRun& gpu = run.devices.emplace_back(watcher.finish());
+      core::WatchedGpu& gpu = run.devices.emplace_back(watcher.finish());
       gpu.seconds = watched_seconds;
       run.complete = run.complete && !gpu.error;
     }
@@ -57,12 +57,6 @@ class Watchers {
   measure::Stopwatch since_;
   std::list<GpuWatcher> watchers_;
 };
-
-RunOutcome new_watch() {
-  RunOutcome outcome = new_outcome({});
-  outcome.run.kind = core::RunKind::watch;
-  return outcome;
-}
 
 void start(platform::Child& child, const WatchRequest& request) try {
   child.start();
@@ -82,7 +76,7 @@ WatchedEnding watch_command(const WatchRequest& request, const std::function<voi
   std::optional<ShapeLog> log;
   if (request.read_log) log.emplace(request.read_log);
   platform::Child child(request.command, log ? log->environment() : std::map<std::string, std::string>{});
-  core::Run run = new_watch().run;
+  core::WatchRun run{new_run_info()};
   std::optional<Watchers> watchers;
   try {
     watchers.emplace(gpus_to_watch(request.devices), WatchPlan{.of_command = true, .probe = request.probe});
@@ -103,10 +97,10 @@ WatchedEnding watch_command(const WatchRequest& request, const std::function<voi
   return {std::move(run), ending.signal};
 }
 
-RunOutcome watch_for_a_while(const WatchRequest& request, const Observer& observer) {
+Outcome<core::WatchRun> watch_for_a_while(const WatchRequest& request, const Observer& observer) {
   constexpr std::size_t steps = 100;
   const double duration = request.duration.value();
-  RunOutcome outcome = new_watch();
+  Outcome<core::WatchRun> outcome{{new_run_info()}};
   Watchers watchers(gpus_to_watch(request.devices), {.probe = request.probe});
   // NOLINTNEXTLINE(bugprone-float-loop-counter): it is read from a clock
   for (double done = 0; done < duration && !observer.interrupted(); done = watchers.seconds()) {
@@ -116,7 +110,7 @@ RunOutcome watch_for_a_while(const WatchRequest& request, const Observer& observ
   }
   watchers.finish(outcome.run);
   if (observer.interrupted()) outcome.run.complete = false;
-  for (const core::DeviceRun& gpu : outcome.run.devices) {
+  for (const core::WatchedGpu& gpu : outcome.run.devices) {
     if (gpu.error)
       outcome.unmet.emplace_back(fmt::format("GPU {} cannot be watched: {}", gpu.device.gpu->ordinal, *gpu.error));
   }

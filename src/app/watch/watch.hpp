@@ -1,7 +1,8 @@
 #pragma once
 
-#include "app/checkup/run.hpp"
+#include "app/checkup/outcome.hpp"
 #include "app/watch/shape_log.hpp"
+#include "core/records/watched.hpp"
 
 namespace truepeak::app {
 
@@ -24,7 +25,7 @@ class CannotStart : public core::Error {
 };
 
 struct WatchedEnding {
-  core::Run run;
+  core::WatchRun run;
   std::optional<int> signal;  // that ended the command
 };
 
@@ -33,6 +34,6 @@ struct WatchedEnding {
 WatchedEnding watch_command(const WatchRequest& request, const std::function<void(const core::Error&)>& warn);
 
 // Throws BadInput or DeviceUnusable, but only before it watches.
-RunOutcome watch_for_a_while(const WatchRequest& request, const Observer& observer);
+Outcome<core::WatchRun> watch_for_a_while(const WatchRequest& request, const Observer& observer);
 
 }  // namespace truepeak::app

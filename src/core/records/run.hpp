@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstdint>
+// What every command that uses a device records, and the records of `run` and `gemm`.
+
 #include <map>
 #include <optional>
 #include <string>
@@ -9,21 +10,21 @@
 #include "core/catalog/device.hpp"
 #include "core/evidence/error_counts.hpp"
 #include "core/records/result.hpp"
-#include "core/records/sweep.hpp"
-#include "core/records/watched.hpp"
 
 namespace truepeak::core {
 
-struct DeviceRun {
+struct DeviceUse {
   Device device;
   std::vector<std::string> notes;
   std::optional<Health> health;
   std::optional<std::string> error;  // why the device could not be used at all
   bool cut_short = false;            // before all that was asked for had run
   double seconds = 0;
+};
+
+// A device that ran benchmarks.
+struct DeviceRun : DeviceUse {
   std::vector<Result> results;
-  std::optional<WatchedGpu> watched;  // the one result of `watch`
-  std::optional<Sweep> sweep;         // whose points the results are
 };
 
 struct Host {
@@ -33,27 +34,29 @@ struct Host {
 
 using Libraries = std::map<std::string, std::string>;  // name to version
 
-// The command that made a run.
+struct RunInfo {
+  std::string id;
+  std::string time;  // ISO 8601, UTC
+  bool complete = true;
+  Host host;
+  Libraries libraries;
+  std::vector<std::string> notes;
+};
+
+// The command that made a record.
 enum class RunKind { run, gemm, watch, sweep };
 
 constexpr auto ids_of(RunKind /*tag*/) { return std::to_array<std::string_view>({"run", "gemm", "watch", "sweep"}); }
 
-struct Run {
-  RunKind kind = RunKind::run;
-  std::string id;
-  std::string time;  // ISO 8601, UTC
-  bool complete = true;
-  bool together = false;  // the GPUs were loaded at the same time
-  Host host;
-  Libraries libraries;
-  std::vector<std::string> notes;
+struct BenchmarkRun : RunInfo {
+  static constexpr RunKind kind = RunKind::run;
   std::vector<DeviceRun> devices;
-  // Of `watch`.
-  std::optional<WatchedCommand> command;
-  std::optional<Straggler> straggler;
+  bool together = false;  // the GPUs were loaded at the same time
 };
 
-// Of a run that is not complete, marks the devices on which it may have stopped.
-void mark_device_cut_short(Run& run);
+struct GemmRun : RunInfo {
+  static constexpr RunKind kind = RunKind::gemm;
+  std::vector<DeviceRun> devices;
+};
 
 }  // namespace truepeak::core

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/ledger/ledger.hpp"
+#include "core/records/run.hpp"
 
 namespace truepeak::core {
 
@@ -90,6 +91,16 @@ struct Sweep {
   std::vector<Cliff> cliffs;
   std::optional<Roof> measured_roof;
   std::optional<Roof> rated_roof;
+};
+
+// Its results are the sweep's points.
+struct SweptDevice : DeviceRun {
+  std::optional<Sweep> sweep;  // none if the device was unusable, or the sweep is of a later version
+};
+
+struct SweepRun : RunInfo {
+  static constexpr RunKind kind = RunKind::sweep;
+  std::vector<SweptDevice> devices;
 };
 
 }  // namespace truepeak::core

@@ -9,6 +9,7 @@
 #include "core/evidence/pasted.hpp"
 #include "core/evidence/timeline.hpp"
 #include "core/ledger/ledger.hpp"
+#include "core/records/run.hpp"
 
 namespace truepeak::core {
 
@@ -54,7 +55,8 @@ struct Diagnosis {
   Ledger ledger{.unit = Unit::share};
 };
 
-struct WatchedGpu {
+// One with an `error` has no timeline.
+struct WatchedGpu : DeviceUse {
   std::vector<Interval> timeline;
   std::optional<double> busy_before;  // with processes that were there before the command
   Diagnosis diagnosis;
@@ -79,6 +81,13 @@ struct WatchedCommand {
 struct Straggler {
   int ordinal = 0;
   std::string evidence;
+};
+
+struct WatchRun : RunInfo {
+  static constexpr RunKind kind = RunKind::watch;
+  std::vector<WatchedGpu> devices;
+  std::optional<WatchedCommand> command;  // none if the GPUs were watched for a given time
+  std::optional<Straggler> straggler;
 };
 
 }  // namespace truepeak::core

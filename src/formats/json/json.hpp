@@ -6,15 +6,15 @@
 #include <string>
 #include <string_view>
 
+#include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
 #include "core/records/inventory.hpp"
-#include "core/records/run.hpp"
 #include "core/subjects/benchmark/prediction.hpp"
 #include "core/subjects/benchmark/specification.hpp"
 
 namespace truepeak::formats {
 
-std::string to_json(const core::Run& run);
+std::string to_json(const core::AnyRun& run);
 std::string to_json(const core::Explanation& explanation);
 std::string to_json(const core::Forecast& forecast);
 std::string to_json(const core::Specification& specification);
@@ -24,7 +24,7 @@ std::string to_json(std::span<const core::Board> boards);
 // The readers take what checked_text() passes.
 
 // The devices and raw evidence of a saved run, explained again by today's rules. Throws BadInput.
-core::Run run_from_json(std::string_view text);
+core::AnyRun run_from_json(std::string_view text);
 // The ledgers and notes as they were saved, without the readings. Throws BadInput.
 core::Explanation explanation_from_json(std::string_view text);
 

@@ -28,15 +28,13 @@ std::optional<double> usual_power_limit(const core::DeviceRun& run) {
   return limits.empty() ? std::nullopt : std::optional(core::median(limits));
 }
 
-Json device_run_json(const core::DeviceRun& run) {
+Json device_use_json(const core::DeviceUse& run, core::Verdict verdict) {
   Json json = device_json(run.device);
-  json["verdict"] = core::verdict_of(run);
+  json["verdict"] = verdict;
   json["seconds"] = run.seconds;
   json["notes"] = run.notes;
-  if (core::was_shared(run)) json["shared"] = true;
   put(json, "error", run.error);
   if (run.cut_short) json["cut_short"] = true;
-  put(json, "usual_power_limit_w", usual_power_limit(run));
   if (run.health) {
     json["health"] = *run.health;
     const auto& [before, after] = *run.health;
@@ -45,10 +43,28 @@ Json device_run_json(const core::DeviceRun& run) {
     put(growth, "ecc_uncorrected", core::growth(before.ecc_uncorrected, after.ecc_uncorrected));
     put(growth, "pcie_replays", core::growth(before.pcie_replays, after.pcie_replays));
   }
-  if (run.sweep) json["sweep"] = sweep_json(*run.sweep);
+  return json;
+}
+
+Json device_record_json(const core::DeviceRun& run) {
+  Json json = device_use_json(run, verdict_of(run));
+  if (core::was_shared(run)) json["shared"] = true;
+  put(json, "usual_power_limit_w", usual_power_limit(run));
   json["results"] = Json::array();
   for (const core::Result& result : run.results) json["results"].push_back(result_json(result));
-  if (run.watched) json["results"].push_back(watched_json(*run.watched));
+  return json;
+}
+
+Json device_record_json(const core::SweptDevice& swept) {
+  Json json = device_record_json(static_cast<const core::DeviceRun&>(swept));
+  if (swept.sweep) json["sweep"] = sweep_json(*swept.sweep);
+  return json;
+}
+
+Json device_record_json(const core::WatchedGpu& gpu) {
+  Json json = device_use_json(gpu, verdict_of(gpu));
+  json["results"] = Json::array();
+  if (!gpu.error) json["results"].push_back(watched_json(gpu));
   return json;
 }
 
@@ -62,40 +78,70 @@ core::Device read_device(const Json& json) {
   return device;
 }
 
+core::DeviceUse read_device_use(const Json& json) {
+  core::DeviceUse use{.device = read_device(json)};
+  take(json, "seconds", use.seconds);
+  take(json, "notes", use.notes);
+  take(json, "error", use.error);
+  take(json, "health", use.health);
+  use.cut_short = taken<std::optional<bool>>(json, "cut_short").value_or(false);
+  return use;
+}
+
+core::DeviceRun read_results(const Json& json) {
+  core::DeviceRun run{read_device_use(json)};
+  for (const Json& result : list_of(json, "results")) run.results.push_back(read_result(result));
+  return run;
+}
+
+core::DeviceRun read_explained_results(const Json& json) {
+  core::DeviceRun run = read_results(json);
+  core::explain_results(run);
+  return run;
+}
+
 // A sweep of a later version is left as plain results.
-void take_sweep(const Json& json, core::DeviceRun& run) {
+core::SweptDevice read_swept_device(const Json& json) {
+  if (!json.contains("sweep")) return {read_explained_results(json)};
+  core::SweptDevice run{read_results(json)};
   const bool known_results =
       std::ranges::none_of(run.results, [](const core::Result& each) { return each.ledger.has_value(); });
-  const auto axis = core::from_id<core::Axis>(taken<std::string>(json, "axis"));
+  const auto axis = core::from_id<core::Axis>(taken<std::string>(json.at("sweep"), "axis"));
   if (axis && known_results && (run.results.empty() || core::subject_of(run.results.front().id, *axis))) {
-    run.sweep = read_sweep(json);
-    core::explain_sweep(run);
+    core::explain_sweep(run, run.sweep.emplace(read_sweep(json.at("sweep"))));
   } else {
     run.notes.emplace_back("This version of truepeak does not know such a sweep; --verbose and --csv list its points.");
   }
+  return run;
 }
 
-core::DeviceRun read_device_run(const Json& json, core::RunKind kind) {
-  core::DeviceRun run{.device = read_device(json)};
-  take(json, "seconds", run.seconds);
-  take(json, "notes", run.notes);
-  take(json, "error", run.error);
-  take(json, "health", run.health);
-  run.cut_short = taken<std::optional<bool>>(json, "cut_short").value_or(false);
-  const bool is_sweep = json.contains("sweep");
-  for (const Json& result : list_of(json, "results")) {
-    if (kind == core::RunKind::watch && field_of(result, "id") == "watch") {
-      run.watched = read_watched(result);
-    } else {
-      run.results.push_back(read_result(result));
+core::WatchedGpu read_watched_gpu(const Json& json) {
+  core::WatchedGpu gpu{read_device_use(json)};
+  if (!gpu.device.gpu) refuse_field("gpu", "is missing");
+  if (gpu.error) return gpu;
+  const Json& results = list_of(json, "results");
+  const auto watched = std::ranges::find_if(results, [](const Json& each) { return field_of(each, "id") == "watch"; });
+  if (watched == results.end()) refuse_field("results", "lacks what was watched");
+  take_watched(*watched, gpu);
+  return gpu;
+}
+
+template <typename Run>
+Run read_run(const Json& document, auto read_device_record) {
+  Run run;
+  take(document, "id", run.id);
+  take(document, "time", run.time);
+  take(document, "complete", run.complete);
+  take(document, "host", run.host);
+  take(document, "libraries", run.libraries);
+  take(document, "notes", run.notes);
+  for (const Json& device : list_of(document, "devices")) {
+    try {
+      run.devices.push_back(read_device_record(device));
+    } catch (const UnknownId& unknown) {
+      run.notes.push_back(fmt::format("A device is left out: {}.", unknown.what()));
     }
   }
-  if (is_sweep) {
-    take_sweep(json.at("sweep"), run);
-  } else {
-    core::explain_results(run);
-  }
-  if (kind == core::RunKind::watch && !run.device.gpu) refuse_field("gpu", "is missing");
   return run;
 }
 
@@ -107,41 +153,46 @@ core::RunKind run_kind_of(const Json& document) {
 
 }  // namespace
 
-std::string to_json(const core::Run& run) {
-  Json document = new_document(std::string(id_of(run.kind)).c_str());
-  if (run.together) document["together"] = true;
-  document.update({{"id", run.id},
-                   {"time", run.time},
-                   {"complete", run.complete},
-                   {"host", run.host},
-                   {"libraries", run.libraries},
-                   {"notes", run.notes},
+std::string to_json(const core::AnyRun& any) {
+  Json document = new_document(std::string(id_of(core::kind_of(any))).c_str());
+  if (const auto* run = std::get_if<core::BenchmarkRun>(&any); run != nullptr && run->together)
+    document["together"] = true;
+  const core::RunInfo& info = info_of(any);
+  document.update({{"id", info.id},
+                   {"time", info.time},
+                   {"complete", info.complete},
+                   {"host", info.host},
+                   {"libraries", info.libraries},
+                   {"notes", info.notes},
                    {"devices", Json::array()}});
-  for (const core::DeviceRun& device : run.devices) document["devices"].push_back(device_run_json(device));
-  put_watch(document, run);
+  const auto put_devices = [&](const auto& run) {
+    for (const auto& device : run.devices) document["devices"].push_back(device_record_json(device));
+  };
+  std::visit(put_devices, any);
+  if (const auto* watch = std::get_if<core::WatchRun>(&any)) put_watch(document, *watch);
   return to_text(document, -1);
 }
 
-core::Run run_from_json(std::string_view text) try {
+core::AnyRun run_from_json(std::string_view text) try {
   const Json document = read_document(text);
-  core::Run run{.kind = run_kind_of(document)};
-  take(document, "id", run.id);
-  take(document, "time", run.time);
-  take(document, "complete", run.complete);
-  run.together = document.value("together", false);
-  take(document, "host", run.host);
-  take(document, "libraries", run.libraries);
-  take(document, "notes", run.notes);
-  for (const Json& device : list_of(document, "devices")) {
-    try {
-      run.devices.push_back(read_device_run(device, run.kind));
-    } catch (const UnknownId& unknown) {
-      run.notes.push_back(fmt::format("A device is left out: {}.", unknown.what()));
+  switch (run_kind_of(document)) {
+    case core::RunKind::sweep: return read_run<core::SweepRun>(document, read_swept_device);
+    case core::RunKind::watch: {
+      auto run = read_run<core::WatchRun>(document, read_watched_gpu);
+      take_watch(document, run);
+      return run;
     }
+    case core::RunKind::gemm: {
+      auto run = read_run<core::GemmRun>(document, read_explained_results);
+      if (!run.complete) core::mark_cut_short(run.devices, false);
+      return run;
+    }
+    case core::RunKind::run: break;
   }
-  core::mark_device_cut_short(run);
-  if (run.kind != core::RunKind::sweep) core::compare_with_cpu(run);
-  if (run.kind == core::RunKind::watch) take_watch(document, run);
+  auto run = read_run<core::BenchmarkRun>(document, read_explained_results);
+  run.together = document.value("together", false);
+  if (!run.complete) core::mark_cut_short(run.devices, run.together);
+  core::compare_with_cpu(run);
   return run;
 } catch (...) {
   rethrow_as_damage();

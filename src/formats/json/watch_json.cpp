@@ -96,15 +96,13 @@ Json watched_json(const core::WatchedGpu& gpu) {
   return json;
 }
 
-core::WatchedGpu read_watched(const Json& result) {
-  core::WatchedGpu gpu;
+void take_watched(const Json& result, core::WatchedGpu& gpu) {
   const Json& evidence = field_of(result, "evidence");
   gpu.timeline = read_timeline(field_of(evidence, "timeline"));
   take(evidence, "busy_before", gpu.busy_before);
-  return gpu;
 }
 
-void put_watch(Json& document, const core::Run& run) {
+void put_watch(Json& document, const core::WatchRun& run) {
   if (run.straggler)
     document["straggler"] = {{"ordinal", run.straggler->ordinal}, {"evidence", run.straggler->evidence}};
   if (!run.command) return;
@@ -115,7 +113,7 @@ void put_watch(Json& document, const core::Run& run) {
   for (const core::MultiplyCost& cost : *run.command->multiplies) document["multiplies"].push_back(multiply_json(cost));
 }
 
-void take_watch(const Json& document, core::Run& run) {
+void take_watch(const Json& document, core::WatchRun& run) {
   if (document.contains("command")) {
     run.command.emplace();
     take(document.at("command"), "words", run.command->words);

@@ -15,8 +15,8 @@ struct DevicePart {
 
 // Of `run` and `gemm`, of `sweep`, and of `watch`.
 DevicePart results_part(const core::DeviceRun& run, core::RunKind kind);
-DevicePart sweep_part(const core::DeviceRun& run);
-DevicePart watch_part(const core::DeviceRun& gpu);
+DevicePart sweep_part(const core::DeviceRun& run, const core::Sweep& sweep);
+DevicePart watch_part(const core::WatchedGpu& gpu);
 
 // The watched command, and its multiplies.
 Section command_section(const core::WatchedCommand& command);
@@ -36,14 +36,14 @@ Plot roofline_plot(const core::DeviceRun& run);
 // Clock and power.
 std::vector<Block> sustained_plots(const core::DeviceRun& run);
 // Activity, transfers, clock and power.
-std::vector<Block> timeline_plots(const core::DeviceRun& gpu);
+std::vector<Block> timeline_plots(const core::WatchedGpu& gpu);
 
 // Its roof, or else its peak.
 std::optional<double> limit_of(const core::Result& result);
 // The id, and what sets the result apart from others of that id.
 std::string short_title(const core::Result& result);
 
-Facts system_facts(const core::Run& run);
-Facts identifiers_of(const core::Run& run);
+Facts system_facts(const core::AnyRun& run);
+Facts identifiers_of(const core::AnyRun& run);
 
 }  // namespace truepeak::report

@@ -132,15 +132,15 @@ std::vector<Block> sustained_plots(const core::DeviceRun& run) {
   return {clock, power};
 }
 
-std::vector<Block> timeline_plots(const core::DeviceRun& gpu) {
+std::vector<Block> timeline_plots(const core::WatchedGpu& gpu) {
   const auto [divisor, time_title] = gpu.seconds < 600     ? std::pair{1., "seconds"}
                                      : gpu.seconds < 36000 ? std::pair{60., "minutes"}
                                                            : std::pair{3600., "hours"};
   std::vector<Moment> moments;
-  for (const Interval& each : gpu.watched->timeline)
+  for (const Interval& each : gpu.timeline)
     moments.push_back({each.start / divisor, (each.start + each.seconds) / divisor, "", each});
-  const bool gpm = std::ranges::any_of(gpu.watched->timeline, &Interval::has_activity);
-  const Signal plain = gpu.watched->diagnosis.busiest == Signal::fp64 ? Signal::fp64 : Signal::fp32;
+  const bool gpm = std::ranges::any_of(gpu.timeline, &Interval::has_activity);
+  const Signal plain = gpu.diagnosis.busiest == Signal::fp64 ? Signal::fp64 : Signal::fp32;
   Plot activity = gpm ? plot_over_time(moments, time_title, "Activity", "%",
                                        {{"kernels", Signal::kernels, 100},
                                         {"tensor", Signal::tensor, 100},
@@ -151,17 +151,17 @@ std::vector<Block> timeline_plots(const core::DeviceRun& gpu) {
                                        {{"busy", Signal::busy, 100}, {"memory", Signal::memory_busy, 100}});
   activity.low = false;
   activity.y.reaches = 100;
-  if (const Interval& working = gpu.watched->diagnosis.working; did_work(gpu))
+  if (const Interval& working = gpu.diagnosis.working; did_work(gpu))
     activity.shaded = {
         {working.start / divisor, (working.start + working.seconds) / divisor, "the part that is judged", Mark::none}};
   std::vector<Block> plots{activity, clock_plot(moments, time_title), power_plot(moments, time_title)};
   const auto copies = [&](const Interval& each) { return traffic_in(each, gpu.device).is_more_than_launches(); };
-  if (std::ranges::any_of(gpu.watched->timeline, copies)) {
+  if (std::ranges::any_of(gpu.timeline, copies)) {
     plots.emplace_back(
         plot_over_time(moments, time_title, "PCIe", "GB/s",
                        {{"in", Signal::pcie_in, 1 / core::giga}, {"out", Signal::pcie_out, 1 / core::giga}}));
   }
-  if (std::ranges::any_of(gpu.watched->timeline, core::uses_nvlink)) {
+  if (std::ranges::any_of(gpu.timeline, core::uses_nvlink)) {
     plots.emplace_back(
         plot_over_time(moments, time_title, "NVLink", "GB/s",
                        {{"in", Signal::nvlink_in, 1 / core::giga}, {"out", Signal::nvlink_out, 1 / core::giga}}));

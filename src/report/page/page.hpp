@@ -5,8 +5,8 @@
 #include <span>
 #include <variant>
 
+#include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
-#include "core/records/run.hpp"
 #include "report/layout/text.hpp"
 #include "report/page/charts.hpp"
 
@@ -81,7 +81,7 @@ struct Page {
 
 Cell verdict_cell(core::Verdict verdict);
 
-Page page_of(const core::Run& run);
+Page page_of(const core::AnyRun& run);
 Page page_of(const core::Explanation& explanation);
 
 std::string to_html(std::span<const Page> pages);

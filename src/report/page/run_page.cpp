@@ -15,48 +15,66 @@ namespace {
 // Further devices have only their row in the overview.
 constexpr std::size_t most_chapters = 16;
 
-Cell device_verdict(const core::DeviceRun& run) {
-  if (run.error) return {"unusable", Mark::bad};
-  if (has_failures(run)) return {"failed", Mark::bad};
-  const core::Verdict verdict = core::verdict_of(run);
-  // Most points of a sweep are not meant to reach a peak.
-  return run.sweep && verdict == core::Verdict::unknown ? Cell() : verdict_cell(verdict);
+// What the page says of one device, and where that goes.
+struct Chapter {
+  const core::Device* device = nullptr;
+  Cell verdict;
+  int urgency = 0;
+  DevicePart part;
+};
+
+// A GPU that was measured but not judged keeps its run from being called healthy. One that `may_be_unjudged` does not.
+Chapter chapter_with(const core::DeviceUse& use, core::Verdict verdict, bool may_be_unjudged, DevicePart part) {
+  if (use.error) return {&use.device, {"unusable", Mark::bad}, 0, {fmt::format("It cannot be used: {}.", *use.error)}};
+  int urgency = 2 + static_cast<int>(verdict);
+  if (verdict == core::Verdict::healthy) urgency = use.device.cpu ? 7 : 6;
+  if (verdict == core::Verdict::unknown) urgency = may_be_unjudged ? 8 : 5;
+  return {&use.device, verdict_cell(verdict), urgency, std::move(part)};
 }
 
-// A GPU that was measured but not judged keeps its run from being called healthy.
-int urgency(const core::DeviceRun* run) {
-  if (run->error) return 0;
-  if (has_failures(*run)) return 1;
-  const core::Verdict verdict = core::verdict_of(*run);
-  if (verdict < core::Verdict::healthy) return 2 + static_cast<int>(verdict);
-  if (verdict == core::Verdict::healthy) return run->device.cpu ? 7 : 6;
-  return run->device.cpu || run->watched ? 8 : 5;
+Chapter chapter_of(const core::WatchedGpu& gpu, core::RunKind /*kind*/) {
+  return chapter_with(gpu, verdict_of(gpu), true, gpu.error ? DevicePart{} : watch_part(gpu));
 }
 
-std::vector<const core::DeviceRun*> by_urgency(const core::Run& run) {
-  std::vector<const core::DeviceRun*> devices;
-  for (const core::DeviceRun& device : run.devices) devices.push_back(&device);
-  std::ranges::stable_sort(devices, {}, urgency);
-  return devices;
+Chapter chapter_on_results(const core::DeviceRun& run, DevicePart part) {
+  if (has_failures(run)) return {&run.device, {"failed", Mark::bad}, 1, std::move(part)};
+  return chapter_with(run, verdict_of(run), run.device.cpu.has_value(), std::move(part));
 }
 
-DevicePart part_of(const core::DeviceRun& device, core::RunKind kind) {
-  DevicePart part{device.error ? fmt::format("It cannot be used: {}.", *device.error) : "Nothing was measured."};
-  if (device.watched) return watch_part(device);
-  if (device.sweep && !device.results.empty()) return sweep_part(device);
-  if (!device.error && (count_measured(device) > 0 || has_failures(device))) part = results_part(device, kind);
-  if (kind == core::RunKind::watch) return part;
-  List remarks{gaps_of(device, count_measured(device) == 0)};
-  std::ranges::move(warnings_and_notes(device), std::back_inserter(remarks.items));
+Chapter chapter_of(const core::DeviceRun& run, core::RunKind kind) {
+  const bool has_results = count_measured(run) > 0 || has_failures(run);
+  Chapter chapter =
+      chapter_on_results(run, has_results ? results_part(run, kind) : DevicePart{"Nothing was measured."});
+  List remarks{gaps_of(run, count_measured(run) == 0)};
+  std::ranges::move(warnings_and_notes(run), std::back_inserter(remarks.items));
   // What failed belongs at the top.
-  const bool urgent = has_failures(device) || !warnings_of(device).empty();
-  const auto folded = std::ranges::find(part.sections, Shown::folded, &Section::shown);
-  part.sections.insert(urgent ? part.sections.begin() : folded, {"Remarks", {remarks}});
-  return part;
+  const bool urgent = has_failures(run) || !warnings_of(run).empty();
+  auto& sections = chapter.part.sections;
+  const auto folded = std::ranges::find(sections, Shown::folded, &Section::shown);
+  sections.insert(urgent ? sections.begin() : folded, {"Remarks", {remarks}});
+  return chapter;
 }
 
-std::string kind_name(const core::Run& run) {
-  switch (run.kind) {
+Chapter chapter_of(const core::SweptDevice& run, core::RunKind kind) {
+  Chapter chapter = run.sweep && !run.results.empty() ? chapter_on_results(run, sweep_part(run, *run.sweep))
+                                                      : chapter_of(static_cast<const core::DeviceRun&>(run), kind);
+  // Most points of a sweep are not meant to reach a peak.
+  if (run.sweep && verdict_of(run) == core::Verdict::unknown) chapter.verdict = {};
+  return chapter;
+}
+
+std::vector<Chapter> chapters_by_urgency(const core::AnyRun& any) {
+  std::vector<Chapter> chapters;
+  const auto add_chapters = [&](const auto& run) {
+    for (const auto& device : run.devices) chapters.push_back(chapter_of(device, run.kind));
+  };
+  std::visit(add_chapters, any);
+  std::ranges::stable_sort(chapters, {}, &Chapter::urgency);
+  return chapters;
+}
+
+std::string kind_name(core::RunKind kind) {
+  switch (kind) {
     case core::RunKind::gemm: return "Multiplies";
     case core::RunKind::watch: return "Watch";
     case core::RunKind::sweep: return "Sweep";
@@ -66,10 +84,10 @@ std::string kind_name(const core::Run& run) {
 }
 
 // "8 × NVIDIA H200". A CPU beside GPUs is only their baseline.
-std::string title_of_devices(const core::Run& run) {
+std::string title_of_devices(const std::vector<const core::DeviceUse*>& devices) {
   std::vector<std::string> names;
-  for (const core::DeviceRun& each : run.devices) {
-    if (!each.device.cpu || run.devices.size() == 1) names.push_back(each.device.name);
+  for (const core::DeviceUse* each : devices) {
+    if (!each->device.cpu || devices.size() == 1) names.push_back(each->device.name);
   }
   if (names.empty()) return "No device";
   if (names.size() == 1) return names.front();
@@ -77,9 +95,9 @@ std::string title_of_devices(const core::Run& run) {
   return alike ? fmt::format("{} × {}", names.size(), names.front()) : fmt::format("{} GPUs", names.size());
 }
 
-void add_overview_row(Table& table, const core::DeviceRun& device, const DevicePart& part, bool several) {
-  std::vector<Cell> row{device_title(device.device, several), device_verdict(device)};
-  for (const Highlight& figure : part.highlights) {
+void add_overview_row(Table& table, const Chapter& chapter, bool several) {
+  std::vector<Cell> row{device_title(*chapter.device, several), chapter.verdict};
+  for (const Highlight& figure : chapter.part.highlights) {
     auto column = std::ranges::find(table.columns, figure.label, &Column::title);
     if (column == table.columns.end()) column = table.columns.insert(column, {figure.label, true});
     const auto index = static_cast<std::size_t>(column - table.columns.begin());
@@ -90,66 +108,66 @@ void add_overview_row(Table& table, const core::DeviceRun& device, const DeviceP
 }
 
 // Markdown has room for the first device in full. It gives the headline of any other that is in trouble.
-void add_chapter(Page& page, const core::DeviceRun& device, DevicePart part, bool several, bool first) {
-  const Cell verdict = device_verdict(device);
-  page.sections.push_back({.title = device_title(device.device, several),
-                           .blocks = {Paragraph{part.headline}},
+void add_chapter(Page& page, const Chapter& chapter, bool several, bool first) {
+  const Cell& verdict = chapter.verdict;
+  page.sections.push_back({.title = device_title(*chapter.device, several),
+                           .blocks = {Paragraph{chapter.part.headline}},
                            .verdict = verdict,
                            .shown = first || verdict.mark > Mark::good ? Shown::everywhere : Shown::html_only,
                            .chapter = true});
-  for (Section& section : part.sections) {
+  for (Section section : chapter.part.sections) {
     // The first device already shows what each section looks like.
     if (!first) section.shown = verdict.mark > Mark::good ? std::max(section.shown, Shown::html_only) : Shown::folded;
     page.sections.push_back(std::move(section));
   }
 }
 
-void describe_devices(Page& page, const core::Run& run) {
+std::string headline_of_several(const core::AnyRun& run, std::span<const Chapter> chapters) {
+  if (const auto* watch = std::get_if<core::WatchRun>(&run))
+    return without_trailing_spaces(watch_overview(*watch) + " " + why_unjudged(*watch));
+  const auto healthy = std::ranges::count(chapters, Mark::good, [](const Chapter& each) { return each.verdict.mark; });
+  const Chapter& gravest = chapters.front();
+  if (gravest.verdict.mark > Mark::good) {
+    return fmt::format("{} of {} devices are healthy. {}: {}", healthy, chapters.size(),
+                       device_title(*gravest.device, true), gravest.part.headline);
+  }
+  return fmt::format("{} devices were measured{}.", chapters.size(),
+                     kind_of(run) == core::RunKind::sweep ? "" : fmt::format(", and {} are healthy", healthy));
+}
+
+void describe_devices(Page& page, const core::AnyRun& run) {
   const bool several = has_several_gpus(run);
-  std::vector<const core::DeviceRun*> devices = by_urgency(run);
-  page.verdict = device_verdict(*devices.front());
-  if (run.straggler) {
-    std::stable_partition(devices.begin(), devices.end(),
-                          [&](const auto* each) { return each->device.gpu->ordinal == run.straggler->ordinal; });
+  std::vector<Chapter> chapters = chapters_by_urgency(run);
+  if (chapters.empty()) return;
+  page.verdict = chapters.front().verdict;
+  if (const auto* watch = std::get_if<core::WatchRun>(&run)) {
+    std::ranges::stable_partition(chapters, [&](const Chapter& each) { return is_straggler(*watch, *each.device); });
   }
   Table overview{{{"Device"}, {"Verdict"}}};
-  for (const core::DeviceRun* device : devices) {
-    DevicePart part = part_of(*device, run.kind);
-    const bool first = device == devices.front();
-    add_overview_row(overview, *device, part, several);
-    if (first) page.headline = part.headline;
+  for (const Chapter& chapter : chapters) {
+    const bool first = &chapter == &chapters.front();
+    add_overview_row(overview, chapter, several);
     if (first && !several) {
-      page.highlights = part.highlights;
-      page.sections = part.sections;
+      page.highlights = chapter.part.highlights;
+      page.sections = chapter.part.sections;
     } else if (overview.rows.size() <= most_chapters) {
-      add_chapter(page, *device, std::move(part), several, first);
+      add_chapter(page, chapter, several, first);
     }
   }
-  if (!several) return;
-  page.sections.insert(page.sections.begin(), {"Devices", {overview}});
-  const auto healthy =
-      std::ranges::count_if(devices, [](const auto* each) { return device_verdict(*each).mark == Mark::good; });
-  if (run.kind == core::RunKind::watch) {
-    page.headline = without_trailing_spaces(watch_overview(run) + " " + why_unjudged(run));
-  } else if (page.verdict.mark > Mark::good) {
-    page.headline = fmt::format("{} of {} devices are healthy. {}: {}", healthy, devices.size(),
-                                device_title(devices.front()->device, true), page.headline);
-  } else {
-    page.headline = fmt::format("{} devices were measured{}.", devices.size(),
-                                run.kind == core::RunKind::sweep ? "" : fmt::format(", and {} are healthy", healthy));
-  }
+  page.headline = several ? headline_of_several(run, chapters) : chapters.front().part.headline;
+  if (several) page.sections.insert(page.sections.begin(), {"Devices", {overview}});
 }
 
 }  // namespace
 
-Page page_of(const core::Run& run) {
-  Page page{.kind = kind_name(run),
-            .title = title_of_devices(run),
+Page page_of(const core::AnyRun& run) {
+  Page page{.kind = kind_name(kind_of(run)),
+            .title = title_of_devices(devices_of(run)),
             .headline = "Nothing was measured.",
             .system = system_facts(run),
             .identifiers = identifiers_of(run)};
-  if (!run.devices.empty()) describe_devices(page, run);
-  if (!run.complete) {
+  describe_devices(page, run);
+  if (!info_of(run).complete) {
     page.headline = "The run did not finish; these are the results so far. " + page.headline;
     if (page.verdict.mark <= Mark::good) page.verdict = {"incomplete", Mark::warning};
   }
@@ -158,9 +176,10 @@ Page page_of(const core::Run& run) {
     return std::ranges::find_if(page.sections,
                                 [](const Section& each) { return each.chapter || each.shown == Shown::folded; });
   };
-  if (run.command) page.sections.insert(after_the_main_part(), command_section(*run.command));
+  const auto* watch = std::get_if<core::WatchRun>(&run);
+  if (watch != nullptr && watch->command) page.sections.insert(after_the_main_part(), command_section(*watch->command));
   page.sections.insert(after_the_main_part(),
-                       {"Notes", {List{run.kind == core::RunKind::watch ? watch_remarks(run) : notes_on(run)}}});
+                       {"Notes", {List{watch != nullptr ? watch_remarks(*watch) : notes_on(run)}}});
   return page;
 }
 

@@ -119,8 +119,8 @@ Section some_points(const core::Swept& swept, const SweepSummary& summary) {
 
 }  // namespace
 
-DevicePart sweep_part(const core::DeviceRun& run) {
-  const core::Swept swept(run);
+DevicePart sweep_part(const core::DeviceRun& run, const core::Sweep& sweep) {
+  const core::Swept swept(run, sweep);
   DevicePart part{fmt::format("{}: {}", sweep_subject(run, swept), sweep_tally(run, swept))};
   if (!swept.curve.empty()) {
     const SweepSummary summary(swept);

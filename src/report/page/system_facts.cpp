@@ -28,31 +28,31 @@ std::string hardware_text(const core::Device& device) {
 
 }  // namespace
 
-Facts system_facts(const core::Run& run) {
+Facts system_facts(const core::AnyRun& run) {
   Facts facts;
-  for (const core::DeviceRun& each : run.devices) {
-    const std::string text = hardware_text(each.device);
+  for (const core::DeviceUse* each : devices_of(run)) {
+    const std::string text = hardware_text(each->device);
     const std::string ordinal =
-        each.device.gpu && has_several_gpus(run) ? fmt::format(" {}", each.device.gpu->ordinal) : "";
+        each->device.gpu && has_several_gpus(run) ? fmt::format(" {}", each->device.gpu->ordinal) : "";
     if (const auto alike = std::ranges::find(facts, text, &Fact::text); alike != facts.end()) {
       alike->name += "," + ordinal;
     } else {
-      facts.push_back({(each.device.cpu ? "CPU" : "GPU") + ordinal, text});
+      facts.push_back({(each->device.cpu ? "CPU" : "GPU") + ordinal, text});
     }
   }
-  std::vector<std::string> software{run.host.system};
-  for (const auto& [name, version] : run.libraries) software.push_back(fmt::format("{} {}", name, version));
+  std::vector<std::string> software{info_of(run).host.system};
+  for (const auto& [name, version] : info_of(run).libraries) software.push_back(fmt::format("{} {}", name, version));
   facts.push_back({"Software", fmt::format("{}", fmt::join(software, ", "))});
-  facts.push_back({"Time", run.time});
+  facts.push_back({"Time", info_of(run).time});
   return facts;
 }
 
-Facts identifiers_of(const core::Run& run) {
-  Facts facts{{"Host", run.host.name}};
-  for (const core::DeviceRun& each : run.devices) {
-    const std::string owner = each.device.gpu ? fmt::format(" of GPU {}", each.device.gpu->ordinal) : "";
-    if (each.device.uuid) facts.push_back({"UUID" + owner, *each.device.uuid});
-    if (each.device.settings.serial) facts.push_back({"Serial number" + owner, *each.device.settings.serial});
+Facts identifiers_of(const core::AnyRun& run) {
+  Facts facts{{"Host", info_of(run).host.name}};
+  for (const core::DeviceUse* each : devices_of(run)) {
+    const std::string owner = each->device.gpu ? fmt::format(" of GPU {}", each->device.gpu->ordinal) : "";
+    if (each->device.uuid) facts.push_back({"UUID" + owner, *each->device.uuid});
+    if (each->device.settings.serial) facts.push_back({"Serial number" + owner, *each->device.settings.serial});
   }
   return facts;
 }

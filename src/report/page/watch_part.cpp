@@ -29,8 +29,8 @@ std::string as_shell_word(const std::string& word) {
 
 }  // namespace
 
-DevicePart watch_part(const core::DeviceRun& gpu) {
-  const core::Diagnosis& diagnosis = gpu.watched->diagnosis;
+DevicePart watch_part(const core::WatchedGpu& gpu) {
+  const core::Diagnosis& diagnosis = gpu.diagnosis;
   DevicePart part{fmt::format("Watched for {:.1f} s. {}", gpu.seconds, diagnosis.summary)};
   if (did_work(gpu)) {
     part.headline = diagnosis.summary + " " + working_time(gpu);

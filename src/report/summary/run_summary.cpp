@@ -61,8 +61,8 @@ double share_kept(const Result& result) {
 
 }  // namespace
 
-bool has_several_gpus(const core::Run& run) {
-  return std::ranges::count_if(run.devices, [](const auto& each) { return each.device.gpu.has_value(); }) > 1;
+bool has_several_gpus(const core::AnyRun& run) {
+  return std::ranges::count_if(devices_of(run), [](const auto* each) { return each->device.gpu.has_value(); }) > 1;
 }
 
 std::string device_title(const core::Device& device, bool one_of_several) {
@@ -149,15 +149,16 @@ std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full) {
   return gaps;
 }
 
-std::vector<std::string> warnings_and_notes(const core::DeviceRun& run) {
+std::vector<std::string> warnings_and_notes(const core::DeviceUse& run) {
   std::vector<std::string> sentences = warnings_of(run);
   sentences.insert(sentences.end(), run.notes.begin(), run.notes.end());
   return sentences;
 }
 
-std::vector<std::string> notes_on(const core::Run& run) {
-  std::vector<std::string> notes = run.notes;
-  if (run.together && has_several_gpus(run))
+std::vector<std::string> notes_on(const core::AnyRun& run) {
+  std::vector<std::string> notes = info_of(run).notes;
+  const auto* benchmarks = std::get_if<core::BenchmarkRun>(&run);
+  if (benchmarks != nullptr && benchmarks->together && has_several_gpus(run))
     notes.insert(notes.begin(), "The GPUs were loaded together; PCIe, latency and workloads take turns.");
   return notes;
 }

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "core/records/run.hpp"
+#include "core/records/any_run.hpp"
 
 namespace truepeak::report {
 
-bool has_several_gpus(const core::Run& run);
+bool has_several_gpus(const core::AnyRun& run);
 std::string device_title(const core::Device& device, bool one_of_several);
 
 std::ptrdiff_t count_measured(const core::DeviceRun& run);
@@ -30,7 +30,7 @@ std::vector<const core::Result*> distinct_troubles(const std::vector<const core:
 
 // Sentences on what did not run or could not be judged.
 std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full);
-std::vector<std::string> warnings_and_notes(const core::DeviceRun& run);
-std::vector<std::string> notes_on(const core::Run& run);
+std::vector<std::string> warnings_and_notes(const core::DeviceUse& run);
+std::vector<std::string> notes_on(const core::AnyRun& run);
 
 }  // namespace truepeak::report

@@ -9,10 +9,10 @@
 
 namespace truepeak::report {
 
-bool did_work(const core::DeviceRun& gpu) { return gpu.watched && gpu.watched->diagnosis.working.seconds > 0; }
+bool did_work(const core::WatchedGpu& gpu) { return gpu.diagnosis.working.seconds > 0; }
 
-std::string working_time(const core::DeviceRun& gpu) {
-  return fmt::format("At work for {:.1f} of {:.1f} s.", gpu.watched->diagnosis.working.seconds, gpu.seconds);
+std::string working_time(const core::WatchedGpu& gpu) {
+  return fmt::format("At work for {:.1f} of {:.1f} s.", gpu.diagnosis.working.seconds, gpu.seconds);
 }
 
 std::string reason_name(core::Signal reason) {
@@ -38,7 +38,11 @@ std::string_view starting_point(const core::Diagnosis& diagnosis) {
   return diagnosis.busiest == core::Signal::fp64 ? "peak: FP64 activity" : "peak: FP32 activity";
 }
 
-std::string watch_overview(const core::Run& run) {
+bool is_straggler(const core::WatchRun& run, const core::Device& device) {
+  return run.straggler && device.gpu && run.straggler->ordinal == device.gpu->ordinal;
+}
+
+std::string watch_overview(const core::WatchRun& run) {
   std::string text = fmt::format("{} of {} GPUs worked in {:.1f} s.", std::ranges::count_if(run.devices, did_work),
                                  run.devices.size(), run.devices.front().seconds);
   if (run.straggler)
@@ -46,30 +50,26 @@ std::string watch_overview(const core::Run& run) {
   return text;
 }
 
-std::string why_unjudged(const core::Run& run) {
-  const auto unjudged = std::ranges::find_if(run.devices, [](const core::DeviceRun& gpu) {
-    return gpu.watched && !is_at_rest(core::merged(gpu.watched->timeline));
-  });
+std::string why_unjudged(const core::WatchRun& run) {
+  const auto unjudged = std::ranges::find_if(
+      run.devices, [](const core::WatchedGpu& gpu) { return !gpu.error && !is_at_rest(core::merged(gpu.timeline)); });
   if (std::ranges::any_of(run.devices, did_work) || unjudged == run.devices.end()) return {};
-  return fmt::format("GPU {}: {}", unjudged->device.gpu->ordinal, unjudged->watched->diagnosis.summary);
+  return fmt::format("GPU {}: {}", unjudged->device.gpu->ordinal, unjudged->diagnosis.summary);
 }
 
-std::vector<const core::DeviceRun*> gpus_to_detail(const core::Run& run, bool all) {
-  std::vector<const core::DeviceRun*> gpus;
-  for (const core::DeviceRun& gpu : run.devices) {
-    if (did_work(gpu) || (gpu.watched && run.devices.size() == 1)) gpus.push_back(&gpu);
+std::vector<const core::WatchedGpu*> gpus_to_detail(const core::WatchRun& run, bool all) {
+  std::vector<const core::WatchedGpu*> gpus;
+  for (const core::WatchedGpu& gpu : run.devices) {
+    if (did_work(gpu) || (!gpu.error && run.devices.size() == 1)) gpus.push_back(&gpu);
   }
   if (all) return gpus;
-  const auto straggles = [&](const core::DeviceRun* gpu) {
-    return run.straggler && run.straggler->ordinal == gpu->device.gpu->ordinal;
-  };
-  std::ranges::stable_sort(gpus, {}, [&](const core::DeviceRun* gpu) {
-    return std::pair{!straggles(gpu), verdict_of(*gpu)};
+  std::ranges::stable_sort(gpus, {}, [&](const core::WatchedGpu* gpu) {
+    return std::pair{!is_straggler(run, gpu->device), verdict_of(*gpu)};
   });
-  std::vector<const core::DeviceRun*> shown;
-  for (const core::DeviceRun* gpu : gpus) {
-    const auto is_alike = [&](const core::DeviceRun* other) {
-      return other->watched->diagnosis.bottleneck == gpu->watched->diagnosis.bottleneck;
+  std::vector<const core::WatchedGpu*> shown;
+  for (const core::WatchedGpu* gpu : gpus) {
+    const auto is_alike = [&](const core::WatchedGpu* other) {
+      return other->diagnosis.bottleneck == gpu->diagnosis.bottleneck;
     };
     if (shown.size() < 3 && std::ranges::none_of(shown, is_alike)) shown.push_back(gpu);
   }
@@ -97,9 +97,9 @@ std::vector<std::array<std::string, 6>> multiply_rows(std::span<const core::Mult
   return rows;
 }
 
-std::vector<std::string> watch_remarks(const core::Run& run) {
+std::vector<std::string> watch_remarks(const core::WatchRun& run) {
   std::vector<std::string> remarks;
-  for (const core::DeviceRun& gpu : run.devices) {
+  for (const core::WatchedGpu& gpu : run.devices) {
     const std::string lead = run.devices.size() > 1 ? fmt::format("GPU {}: ", gpu.device.gpu->ordinal) : "";
     if (gpu.error) remarks.push_back(lead + *gpu.error + ".");
     for (const std::string& warning : warnings_of(gpu)) remarks.push_back(lead + warning);

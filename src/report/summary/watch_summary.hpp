@@ -4,13 +4,13 @@
 
 #include <array>
 
-#include "core/records/run.hpp"
+#include "core/records/watched.hpp"
 #include "report/layout/text.hpp"
 
 namespace truepeak::report {
 
-bool did_work(const core::DeviceRun& gpu);
-std::string working_time(const core::DeviceRun& gpu);
+bool did_work(const core::WatchedGpu& gpu);
+std::string working_time(const core::WatchedGpu& gpu);
 
 // "power-cap".
 std::string reason_name(core::Signal reason);
@@ -19,19 +19,20 @@ Facts throttling_facts(const core::Diagnosis& diagnosis);
 // The name of the figure that the ledger starts from.
 std::string_view starting_point(const core::Diagnosis& diagnosis);
 
+bool is_straggler(const core::WatchRun& run, const core::Device& device);
 // Of several GPUs: how many worked, and which is the straggler.
-std::string watch_overview(const core::Run& run);
+std::string watch_overview(const core::WatchRun& run);
 // If none worked, why the first busy one is not judged; otherwise empty.
-std::string why_unjudged(const core::Run& run);
+std::string why_unjudged(const core::WatchRun& run);
 
 // Unless `all` are wanted: the straggler, and then one GPU for each other finding, the gravest first.
-std::vector<const core::DeviceRun*> gpus_to_detail(const core::Run& run, bool all);
+std::vector<const core::WatchedGpu*> gpus_to_detail(const core::WatchRun& run, bool all);
 
 // The sentence above the table of multiplies.
 std::string multiplies_lead(std::span<const core::MultiplyCost> costs);
 // Its headings and up to `most` rows; nothing if no multiply loses time.
 std::vector<std::array<std::string, 6>> multiply_rows(std::span<const core::MultiplyCost> costs, std::size_t most);
 
-std::vector<std::string> watch_remarks(const core::Run& run);
+std::vector<std::string> watch_remarks(const core::WatchRun& run);
 
 }  // namespace truepeak::report

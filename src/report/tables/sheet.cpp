@@ -61,6 +61,17 @@ SheetRow sheet_row(const core::Reported& result) {
           .ledger = result.ledger};
 }
 
+std::vector<SheetRow> sheet_rows(const core::DeviceRun& run) {
+  std::vector<SheetRow> rows;
+  for (const core::Result& result : run.results) rows.push_back(sheet_row(result));
+  return rows;
+}
+
+std::vector<SheetRow> sheet_rows(const core::WatchedGpu& gpu) {
+  if (gpu.error) return {};
+  return {sheet_row(gpu.diagnosis)};
+}
+
 }  // namespace
 
 std::string params_in_line(const core::Params& params) {
@@ -70,16 +81,16 @@ std::string params_in_line(const core::Params& params) {
   return fmt::to_string(fmt::join(pairs, " "));
 }
 
-Sheet sheet_of(const core::Run& run) {
-  Sheet sheet{std::string(id_of(run.kind)), run.id, run.time, run.host.name, run.complete};
-  for (const core::DeviceRun& each : run.devices) {
-    const std::string id = each.device.backend == core::Backend::cpu ? "cpu" : each.device.uuid.value_or("");
-    SheetDevice device{each.device.name, id, core::verdict_of(each), each.error};
-    for (const core::Result& result : each.results) device.rows.push_back(sheet_row(result));
-    if (each.watched) device.rows.push_back(sheet_row(each.watched->diagnosis));
-    sheet.devices.push_back(std::move(device));
-  }
-  return sheet;
+Sheet sheet_of(const core::AnyRun& any) {
+  const auto sheet_of_run = [](const auto& run) {
+    Sheet sheet{std::string(id_of(run.kind)), run.id, run.time, run.host.name, run.complete};
+    for (const auto& each : run.devices) {
+      const std::string id = each.device.backend == core::Backend::cpu ? "cpu" : each.device.uuid.value_or("");
+      sheet.devices.push_back({each.device.name, id, core::verdict_of(each), each.error, sheet_rows(each)});
+    }
+    return sheet;
+  };
+  return std::visit(sheet_of_run, any);
 }
 
 Sheet sheet_of(const core::Explanation& explanation) {

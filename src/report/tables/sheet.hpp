@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
-#include "core/records/run.hpp"
 
 namespace truepeak::report {
 
@@ -51,7 +51,7 @@ struct Sheet {
 // "format=fp32 length=1024"
 std::string params_in_line(const core::Params& params);
 
-Sheet sheet_of(const core::Run& run);
+Sheet sheet_of(const core::AnyRun& run);
 Sheet sheet_of(const core::Explanation& explanation);
 
 }  // namespace truepeak::report

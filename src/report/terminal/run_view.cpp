@@ -82,8 +82,6 @@ std::string summary(const core::DeviceRun& run, const Style& style) {
 }
 
 std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool one_of_several, const Style& style) {
-  if (run.sweep && !run.results.empty())
-    return render_sweep(run, device_title(run.device, one_of_several), style) + paragraphs(warnings_and_notes(run));
   const bool few = count_measured(run) <= few_results;
   std::string text = headline(run, one_of_several, style);
   if (!few) text += kind == core::RunKind::gemm ? render_shapes(run, style) : summary(run, style);
@@ -98,8 +96,15 @@ std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool o
   return remarks.empty() ? text : text + "\n" + remarks;
 }
 
+std::string render_device(const core::SweptDevice& run, core::RunKind kind, bool one_of_several, const Style& style) {
+  if (!run.sweep || run.results.empty())
+    return render_device(static_cast<const core::DeviceRun&>(run), kind, one_of_several, style);
+  return render_sweep(run, *run.sweep, device_title(run.device, one_of_several), style) +
+         paragraphs(warnings_and_notes(run));
+}
+
 // The first GPUs have scrolled off the screen by now.
-std::string node_summary(const core::Run& run) {
+std::string node_summary(const core::BenchmarkRun& run) {
   std::map<std::string_view, std::vector<int>> ordinals;
   for (const core::DeviceRun& each : run.devices) {
     if (!each.device.gpu) continue;
@@ -120,15 +125,20 @@ std::string node_summary(const core::Run& run) {
 
 }  // namespace
 
-std::string render(const core::Run& run, const Style& style) {
-  if (run.kind == core::RunKind::watch) return render_watch(run, style);
-  const bool several = has_several_gpus(run);
+std::string render(const core::AnyRun& any, const Style& style) {
+  if (const auto* watch = std::get_if<core::WatchRun>(&any)) return render_watch(*watch, style);
+  const bool several = has_several_gpus(any);
   std::vector<std::string> parts;
-  for (const core::DeviceRun& device : run.devices) parts.push_back(render_device(device, run.kind, several, style));
-  if (several && run.kind == core::RunKind::run) parts.push_back(node_summary(run));
-  std::string text = fmt::format("{}", fmt::join(parts, "\n"));
-  text += paragraphs(notes_on(run));
-  if (!run.complete) text += "The run did not finish; these are the results so far.\n";
+  const auto add_devices = [&]<typename Run>(const Run& run) {
+    if constexpr (Run::kind != core::RunKind::watch) {
+      for (const auto& device : run.devices) parts.push_back(render_device(device, Run::kind, several, style));
+    }
+  };
+  std::visit(add_devices, any);
+  if (const auto* run = std::get_if<core::BenchmarkRun>(&any); run != nullptr && several)
+    parts.push_back(node_summary(*run));
+  std::string text = fmt::format("{}", fmt::join(parts, "\n")) + paragraphs(notes_on(any));
+  if (!info_of(any).complete) text += "The run did not finish; these are the results so far.\n";
   return text;
 }
 

@@ -85,8 +85,9 @@ class SweepView {
 
 }  // namespace
 
-std::string render_sweep(const core::DeviceRun& run, std::string_view device_title, const Style& style) {
-  const core::Swept swept(run);
+std::string render_sweep(const core::DeviceRun& run, const core::Sweep& sweep, std::string_view device_title,
+                         const Style& style) {
+  const core::Swept swept(run, sweep);
   return wrap(fmt::format("{}: {}", device_title, sweep_subject(run, swept))) + sweep_tally(run, swept) + "\n" +
          (swept.curve.empty() ? "" : SweepView(swept).render(style)) + paragraphs(sweep_remarks(run, swept));
 }

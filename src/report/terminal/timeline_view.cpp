@@ -88,8 +88,8 @@ std::string moment_text(double seconds, double total) {
 
 }  // namespace
 
-std::string timeline_table(const core::DeviceRun& gpu, std::size_t rows) {
-  const std::span<const Interval> all = gpu.watched->timeline;
+std::string timeline_table(const core::WatchedGpu& gpu, std::size_t rows) {
+  const std::span<const Interval> all = gpu.timeline;
   const auto working = core::working_part(all);
   if (working.empty()) return {};
   std::vector<Interval> parts;
@@ -112,13 +112,13 @@ std::string timeline_table(const core::DeviceRun& gpu, std::size_t rows) {
   return signal_table("from", parts, texts);
 }
 
-std::string gpus_table(const core::Run& run) {
+std::string gpus_table(const core::WatchRun& run) {
   std::vector<Interval> rows;
   std::vector<std::pair<std::string, std::string>> texts;
-  for (const core::DeviceRun& gpu : run.devices) {
-    if (!gpu.watched) continue;
-    const core::Diagnosis& diagnosis = gpu.watched->diagnosis;
-    rows.push_back(diagnosis.working.seconds > 0 ? diagnosis.working : core::merged(gpu.watched->timeline));
+  for (const core::WatchedGpu& gpu : run.devices) {
+    if (gpu.error) continue;
+    const core::Diagnosis& diagnosis = gpu.diagnosis;
+    rows.push_back(diagnosis.working.seconds > 0 ? diagnosis.working : core::merged(gpu.timeline));
     texts.emplace_back(std::to_string(gpu.device.gpu->ordinal), id_of(diagnosis.bottleneck));
   }
   return signal_table("GPU", rows, texts);

@@ -17,8 +17,8 @@ std::string throttling_lines(const core::Diagnosis& diagnosis) {
   return lines.empty() ? lines : "\n" + lines;
 }
 
-std::string watched_details(const core::DeviceRun& gpu, bool one_of_several, const Style& style) {
-  const core::Diagnosis& diagnosis = gpu.watched->diagnosis;
+std::string watched_details(const core::WatchedGpu& gpu, bool one_of_several, const Style& style) {
+  const core::Diagnosis& diagnosis = gpu.diagnosis;
   const core::Verdict verdict = core::verdict_of(gpu);
   const std::string name = printable(device_title(gpu.device, one_of_several));
   if (!did_work(gpu)) return wrap(fmt::format("{}, watched for {:.1f} s: {}", name, gpu.seconds, diagnosis.summary));
@@ -32,7 +32,7 @@ std::string watched_details(const core::DeviceRun& gpu, bool one_of_several, con
   return text;
 }
 
-std::string overview(const core::Run& run) {
+std::string overview(const core::WatchRun& run) {
   const std::string unjudged = why_unjudged(run);
   return wrap("", watch_overview(run), 0) + gpus_table(run) + (unjudged.empty() ? "" : wrap(unjudged));
 }
@@ -49,11 +49,11 @@ std::string multiply_lines(std::span<const core::MultiplyCost> costs) {
 
 }  // namespace
 
-std::string render_watch(const core::Run& run, const Style& style) {
+std::string render_watch(const core::WatchRun& run, const Style& style) {
   const bool several = run.devices.size() > 1;
   std::vector<std::string> parts;
   if (several) parts.push_back(overview(run));
-  for (const core::DeviceRun* gpu : gpus_to_detail(run, style.all_ledgers))
+  for (const core::WatchedGpu* gpu : gpus_to_detail(run, style.all_ledgers))
     parts.push_back(watched_details(*gpu, several, style));
   std::string text = fmt::format("{}", fmt::join(parts, "\n"));
   if (run.command && run.command->multiplies && !run.devices.empty()) text += multiply_lines(*run.command->multiplies);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/records/run.hpp"
+#include "core/records/watched.hpp"
 #include "report/layout/text.hpp"
 
 namespace truepeak::report {
 
-std::string render_watch(const core::Run& run, const Style& style);
+std::string render_watch(const core::WatchRun& run, const Style& style);
 
 }  // namespace truepeak::report

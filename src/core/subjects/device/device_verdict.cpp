@@ -19,13 +19,13 @@ void explain(const Device& device, Result& result, bool other_work_seen) {
         account_for(evidence_of(device, result, other_work_seen), main_figure(*measured, result.unit()).value);
 }
 
-Verdict verdict_on_counters(const DeviceRun& run) {
+Verdict verdict_on_counters(const DeviceUse& run) {
   if (!run.health) return Verdict::healthy;
   return build_ledger({.needs_result = false, .concerns = error_concerns(*run.health, run.seconds)}, std::nullopt)
       .verdict;
 }
 
-std::vector<std::string> warnings_of(const DeviceRun& run) {
+std::vector<std::string> warnings_of(const DeviceUse& run) {
   std::vector<std::string> warnings;
   if (!run.health) return warnings;
   for (const Concern& concern : error_concerns(*run.health, run.seconds)) warnings.push_back(concern.advice);
@@ -70,8 +70,7 @@ std::vector<std::string_view> untested_parts(const DeviceRun& run) {
 
 Verdict verdict_of(const DeviceRun& run) {
   Verdict gravest = verdict_on_counters(run);
-  bool judged = run.watched.has_value();
-  if (run.watched) gravest = graver(gravest, run.watched->diagnosis.ledger.verdict);
+  bool judged = false;
   for (const Result& result : run.results) {
     if (result.failed()) gravest = graver(gravest, Verdict::suspect);
     if (!result.ledger) continue;
@@ -81,6 +80,16 @@ Verdict verdict_of(const DeviceRun& run) {
     judged = judged || counts;
   }
   return judged && !run.cut_short && untested_parts(run).empty() ? gravest : graver(gravest, Verdict::unknown);
+}
+
+Verdict verdict_of(const WatchedGpu& gpu) { return graver(verdict_on_counters(gpu), gpu.diagnosis.ledger.verdict); }
+
+void mark_cut_short(std::span<DeviceRun> devices, bool together) {
+  const auto broke = [](const DeviceRun& device) {
+    return device.error || std::ranges::any_of(device.results, &Result::failed);
+  };
+  if (std::ranges::any_of(devices, broke)) return;
+  for (DeviceRun& device : devices) device.cut_short = device.cut_short || together || &device == &devices.back();
 }
 
 }  // namespace truepeak::core

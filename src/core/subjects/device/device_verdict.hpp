@@ -2,11 +2,13 @@
 
 // The ledgers of all that ran on one device, and the verdict on the device as a whole.
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/records/run.hpp"
+#include "core/records/watched.hpp"
 
 namespace truepeak::core {
 
@@ -14,13 +16,13 @@ namespace truepeak::core {
 void explain(const Device& device, Result& result, bool other_work_seen = false);
 
 // What the hardware's rules make of the device's counters: `healthy` if they show nothing.
-Verdict verdict_on_counters(const DeviceRun& run);
+Verdict verdict_on_counters(const DeviceUse& run);
 
 // Another process was on the device at some time of its benchmarks.
 bool was_shared(const DeviceRun& run);
 
 // Sentences on what the counters show; none for a clean board.
-std::vector<std::string> warnings_of(const DeviceRun& run);
+std::vector<std::string> warnings_of(const DeviceUse& run);
 
 // Sets the ledger of each result that has none of another version's, with what the whole run shows of other work.
 void explain_results(DeviceRun& run);
@@ -31,5 +33,9 @@ std::vector<std::string_view> untested_parts(const DeviceRun& run);
 // The gravest verdict among the results and the counters; a failed result counts as suspect. A device is not called
 // healthy while a part of it is untested, or a result that has a peak, or all of its arithmetic, could not be judged.
 Verdict verdict_of(const DeviceRun& run);
+Verdict verdict_of(const WatchedGpu& gpu);
+
+// Marks the devices on which a run that is not complete may have stopped.
+void mark_cut_short(std::span<DeviceRun> devices, bool together);
 
 }  // namespace truepeak::core

@@ -41,8 +41,7 @@ std::vector<Cliff> with_teeth_gathered(const std::vector<Cliff>& cliffs) {
   return gathered;
 }
 
-void require_fit(const DeviceRun& run) {
-  const Sweep& sweep = run.sweep.value();
+void require_fit(const DeviceRun& run, const Sweep& sweep) {
   const auto fits = [&](const Result& result) {
     const auto subject = subject_of(result.id, sweep.axis);
     return subject && result.id == run.results.front().id && (result.metric || subject == Subject::latency);
@@ -56,13 +55,12 @@ void require_fit(const DeviceRun& run) {
 
 }  // namespace
 
-void explain_sweep(DeviceRun& run) {
-  require_fit(run);
+void explain_sweep(DeviceRun& run, Sweep& sweep) {
+  require_fit(run, sweep);
   if (run.results.empty()) return;
-  const Swept swept(run);
+  const Swept swept(run, sweep);
   for (Result& result : run.results) result.peak = result.metric ? peak(swept.board, *result.metric) : std::nullopt;
   if (swept.curve.empty()) return;
-  Sweep& sweep = *run.sweep;
   sweep.cliffs = with_teeth_gathered(cliffs_in(swept));
   std::ranges::stable_sort(sweep.cliffs, {}, &Cliff::position);
   if (swept.subject != Subject::roofline) return;

@@ -41,9 +41,9 @@ std::optional<Cause> cause_of(Mechanism mechanism) {
 
 }  // namespace
 
-Swept::Swept(const DeviceRun& run)
+Swept::Swept(const DeviceRun& run, const Sweep& its_sweep)
     : device(run.device),
-      sweep(run.sweep.value()),
+      sweep(its_sweep),
       id(run.results.front().id),
       subject(subject_of(id, sweep.axis).value()),
       board(identify(device)) {

@@ -2,7 +2,7 @@
 
 // What the readers of each kind of curve share.
 
-#include "core/records/run.hpp"
+#include "core/records/sweep.hpp"
 #include "core/subjects/sweep/curve.hpp"
 #include "core/subjects/sweep/subject.hpp"
 
@@ -11,8 +11,8 @@ namespace truepeak::core {
 // The measured points of a sweep, with the evidence around them.
 class Swept {
  public:
-  // The run has a sweep and a result, and outlives this.
-  explicit Swept(const DeviceRun& run);
+  // The run has a result. Both outlive this.
+  Swept(const DeviceRun& run, const Sweep& its_sweep);
 
   const Device& device;
   const Sweep& sweep;

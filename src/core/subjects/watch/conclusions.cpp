@@ -11,20 +11,20 @@ namespace truepeak::core {
 namespace {
 
 // The log does not say on which GPU a multiply ran, so all are priced on the first that worked.
-std::optional<Misalignment> price_multiplies(std::vector<MultiplyCost>& costs, std::span<const DeviceRun> gpus) {
-  const DeviceRun* first = &gpus.front();
+std::optional<Misalignment> price_multiplies(std::vector<MultiplyCost>& costs, std::span<const WatchedGpu> gpus) {
+  const WatchedGpu* first = &gpus.front();
   std::optional<double> clock_mhz;
   double kernel_seconds = 0;
 
-  for (const DeviceRun& gpu : gpus) {
-    const Interval work = gpu.watched ? merged(working_part(gpu.watched->timeline)) : Interval{};
+  for (const WatchedGpu& gpu : gpus) {
+    const Interval work = merged(working_part(gpu.timeline));
     if (work.seconds == 0) continue;
     if (kernel_seconds == 0) {
       first = &gpu;
       clock_mhz = work.clock();
     }
 
-    const Interval whole = merged(gpu.watched->timeline);
+    const Interval whole = merged(gpu.timeline);
     kernel_seconds += whole.running() * whole.seconds;
   }
   price(costs, identify(first->device), clock_mhz, kernel_seconds);
@@ -44,11 +44,11 @@ std::optional<Misalignment> price_multiplies(std::vector<MultiplyCost>& costs, s
 
 }  // namespace
 
-void explain_watch(Run& run) {
+void explain_watch(WatchRun& run) {
   const bool has_log = run.command && run.command->multiplies && !run.devices.empty();
   const auto misalignment = has_log ? price_multiplies(*run.command->multiplies, run.devices) : std::nullopt;
-  for (DeviceRun& gpu : run.devices) {
-    if (gpu.watched) gpu.watched->diagnosis = diagnose(*gpu.watched, gpu.device, misalignment);
+  for (WatchedGpu& gpu : run.devices) {
+    if (!gpu.error) gpu.diagnosis = diagnose(gpu, gpu.device, misalignment);
   }
   run.straggler = find_straggler(run);
 }

@@ -11,13 +11,13 @@
 namespace truepeak::core {
 namespace {
 
-using Peers = std::vector<const DeviceRun*>;
+using Peers = std::vector<const WatchedGpu*>;
 
-const Diagnosis& diagnosis_of(const DeviceRun* gpu) { return gpu->watched->diagnosis; }
+const Diagnosis& diagnosis_of(const WatchedGpu* gpu) { return gpu->diagnosis; }
 
 // A command's GPUs are one job. Otherwise the ranks of a job show by their traffic, or by holding the same data.
-bool work_together(const Run& run, const DeviceRun& one, const DeviceRun& other) {
-  if (&one == &other || !other.watched || one.device.name != other.device.name) return false;
+bool work_together(const WatchRun& run, const WatchedGpu& one, const WatchedGpu& other) {
+  if (&one == &other || other.error || one.device.name != other.device.name) return false;
   const Interval& mine = diagnosis_of(&one).working;
   const Interval& theirs = diagnosis_of(&other).working;
   if (theirs.seconds == 0) return false;
@@ -29,15 +29,15 @@ bool work_together(const Run& run, const DeviceRun& one, const DeviceRun& other)
 // One GPU beside its peers, over the time in which any of them worked, so that one that stopped shows as idle.
 class Comparison {
  public:
-  Comparison(const DeviceRun& gpu, const Peers& peers) {
+  Comparison(const WatchedGpu& gpu, const Peers& peers) {
     double from = diagnosis_of(&gpu).working.start;
     double to = from + diagnosis_of(&gpu).working.seconds;
-    for (const DeviceRun* peer : peers) {
+    for (const WatchedGpu* peer : peers) {
       from = std::min(from, diagnosis_of(peer).working.start);
       to = std::max(to, diagnosis_of(peer).working.start + diagnosis_of(peer).working.seconds);
     }
-    const auto in_that_time = [&](const DeviceRun& each) {
-      std::vector<Interval> part = each.watched->timeline;
+    const auto in_that_time = [&](const WatchedGpu& each) {
+      std::vector<Interval> part = each.timeline;
       std::erase_if(part, [&](const Interval& interval) {
         const double middle = interval.start + interval.seconds / 2;
         return middle < from || middle > to;
@@ -45,7 +45,7 @@ class Comparison {
       return merged(part);
     };
     own_ = in_that_time(gpu);
-    for (const DeviceRun* peer : peers) others_.push_back(in_that_time(*peer));
+    for (const WatchedGpu* peer : peers) others_.push_back(in_that_time(*peer));
   }
 
   [[nodiscard]] const Interval& own() const { return own_; }
@@ -87,11 +87,11 @@ struct Lag {
 };
 
 // GPUs that wait for a peer spin in a collective, so they are fully busy on a few SMs.
-Lag lag_of(const DeviceRun& gpu, const Peers& peers) {
+Lag lag_of(const WatchedGpu& gpu, const Peers& peers) {
   // Healthy boards of one model differ by about 3% under the power cap.
   constexpr double slower_clock = 0.07;
   constexpr double other_load = 0.15;
-  const auto is_shared = [](const DeviceRun* each) { return diagnosis_of(each).bottleneck == Bottleneck::shared; };
+  const auto is_shared = [](const WatchedGpu* each) { return diagnosis_of(each).bottleneck == Bottleneck::shared; };
   if (is_shared(&gpu) && std::ranges::none_of(peers, is_shared))
     return {0.5, "another process shares it, and none of the others"};
 
@@ -115,7 +115,7 @@ Lag lag_of(const DeviceRun& gpu, const Peers& peers) {
   const Signal load = own.has_activity() ? Signal::sms : Signal::busy;
   // Peers that ended early did not wait for it, so each counts while it worked.
   std::vector<double> loads;
-  for (const DeviceRun* peer : peers) loads.push_back(diagnosis_of(peer).working.or_zero(load));
+  for (const WatchedGpu* peer : peers) loads.push_back(diagnosis_of(peer).working.or_zero(load));
   const double usual = std::max(median(loads), beside.theirs(load));
   if (const double more = own.or_zero(load) - usual; own.running() >= 0.9 && more >= other_load) {
     return {more, fmt::format("it works for {:.0f}% of the time, and the others for about {:.0f}%", 100 * *own[load],
@@ -126,13 +126,13 @@ Lag lag_of(const DeviceRun& gpu, const Peers& peers) {
 
 }  // namespace
 
-std::optional<Straggler> find_straggler(const Run& run) {
+std::optional<Straggler> find_straggler(const WatchRun& run) {
   std::optional<Straggler> straggler;
   double largest = 0;
-  for (const DeviceRun& gpu : run.devices) {
-    if (!gpu.watched || diagnosis_of(&gpu).working.seconds == 0) continue;
+  for (const WatchedGpu& gpu : run.devices) {
+    if (diagnosis_of(&gpu).working.seconds == 0) continue;
     Peers peers;
-    for (const DeviceRun& other : run.devices) {
+    for (const WatchedGpu& other : run.devices) {
       if (work_together(run, gpu, other)) peers.push_back(&other);
     }
     Lag lag = peers.empty() ? Lag{} : lag_of(gpu, peers);

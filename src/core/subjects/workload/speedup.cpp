@@ -31,7 +31,7 @@ Speedup speedup_of(const Result& gpu, const Footprint& call, const Result& cpu) 
 
 }  // namespace
 
-void compare_with_cpu(Run& run) {
+void compare_with_cpu(BenchmarkRun& run) {
   const auto cpu = std::ranges::find_if(run.devices, [](const DeviceRun& each) { return each.device.cpu.has_value(); });
   if (cpu == run.devices.end()) return;
   for (DeviceRun& gpu : run.devices) {
