@@ -43,6 +43,9 @@ class Answer:
     def words(self):
         return " ".join([*self.advice, *(step["evidence"] for step in self.steps), self.notes])
 
+    def evidence(self, cause):
+        return next(step["evidence"] for step in self.steps if step["cause"] == cause)
+
     def after(self, cause):
         return next(step["to"] for step in self.steps if step["cause"] == cause)
 

@@ -55,6 +55,15 @@ class Outcome:
         return self.saved["devices"][0]
 
     @property
+    def all_notes(self):
+        """Those on the run and on its first device."""
+        return [*self.saved.get("notes", []), *self.device.get("notes", [])]
+
+    @property
+    def notes(self):
+        return " ".join(self.all_notes)
+
+    @property
     def results(self):
         return {result["id"]: result for result in self.device["results"]}
 
@@ -63,6 +72,12 @@ class Outcome:
 
     def verdict(self, benchmark):
         return self.results[benchmark]["ledger"]["verdict"]
+
+    def advice(self, benchmark):
+        return " ".join(self.results[benchmark]["ledger"]["advice"])
+
+    def evidence(self, benchmark, cause):
+        return next(step["evidence"] for step in self.results[benchmark]["ledger"]["steps"] if step["cause"] == cause)
 
 
 class Machine:
