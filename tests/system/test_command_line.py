@@ -1,39 +1,42 @@
+import errno
 import os
 import pty
+import re
 import resource
 import shutil
 
 import pytest
 from conftest import validated
 from machines import FUTURE, H100
+from prose import holds
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "tokens"),
     [
-        (["run", "fp61"], "did you mean"),
-        (["run", "tensor.bf61"], "'tensor.bf16'"),
-        (["lits"], "did you mean 'list'"),
-        (["spec", "h100"], "'H100 PCIe'"),
-        (["spec", "voodoo"], "unknown board 'voodoo'"),
-        (["spec", "l4", "--clock", "1.8"], "1.83GHz"),
-        (["--duration", "-1"], "--duration cannot be '-1'"),
-        (["--duration", "nan"], "cannot be"),
-        (["--duration", "3 TFLOPS"], "cannot be"),
-        (["--duration", ""], "cannot be"),
-        (["--quick", "--duration", "1"], "excludes"),
-        (["--data", "twos"], "twos"),
-        (["--device", "gpu0"], "not a device"),
-        (["--fail-on", "slow"], "slow"),
-        (["--expect-gpus", "many"], "many"),
-        (["--frobnicate"], "--frobnicate"),
+        (["run", "fp61"], ["fp61", "fp64", "fp16"]),
+        (["run", "tensor.bf61"], ["tensor.bf16"]),
+        (["lits"], ["lits", "list"]),
+        (["spec", "h100"], ["H100 PCIe"]),
+        (["spec", "voodoo"], ["voodoo", "truepeak list --boards"]),
+        (["spec", "l4", "--clock", "1.8"], ["--clock", "1.83GHz"]),
+        (["--duration", "-1"], ["--duration", "-1"]),
+        (["--duration", "nan"], ["--duration", "nan"]),
+        (["--duration", "3 TFLOPS"], ["--duration", "3 TFLOPS"]),
+        (["--duration", ""], ["--duration", "''"]),
+        (["--quick", "--duration", "1"], ["--quick", "--duration"]),
+        (["--data", "twos"], ["twos"]),
+        (["--device", "gpu0"], ["gpu0", "--device"]),
+        (["--fail-on", "slow"], ["slow"]),
+        (["--expect-gpus", "many"], ["many"]),
+        (["--frobnicate"], ["--frobnicate"]),
     ],
 )
-def test_bad_usage(machine, arguments, message):
+def test_bad_usage(machine, arguments, tokens):
     outcome = machine.run(*arguments)
     assert (outcome.status, outcome.out, outcome.saved) == (2, "", None)
     assert outcome.err.startswith("error: ")
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +57,7 @@ def test_json_on_standard_output_is_all_that_is_there(machine, command):
 def test_an_unwritable_path_is_refused_before_measuring(machine, path):
     outcome = machine.with_gpus(H100).run("--duration", "1h", "--json", path, save=False)
     assert outcome.status == 2
-    assert f"cannot write '{path}'" in outcome.err
+    assert holds(outcome.err, f"'{path}'", os.strerror(errno.ENOENT if "missing" in path else errno.EISDIR))
 
 
 def test_a_failed_write_leaves_the_old_file_and_still_prints(machine):
@@ -69,7 +72,7 @@ def test_a_failed_write_leaves_the_old_file_and_still_prints(machine):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
     )
     assert (outcome.status, old.read_text(), list(machine.folder.iterdir())) == (4, "precious", [old])
-    assert "File too large" in outcome.err
+    assert os.strerror(errno.EFBIG) in outcome.err
     assert "tensor.bf16" in outcome.out
 
 
@@ -99,7 +102,7 @@ def test_a_terminal_gets_progress_and_colour(machine, no_colour, coloured):
         screen += os.read(ours, 65536).decode()
     os.close(ours)
     os.close(theirs)
-    assert "] fp32, burst" in screen
+    assert re.search(r"\] [^\r\n]*fp32[^\r\n]*burst", screen)
     assert ("\x1b[" in screen) == coloured
 
 

@@ -1,5 +1,6 @@
 """Completion, by pressing Tab in the shells themselves."""
 
+import errno
 import os
 import pty
 import re
@@ -8,6 +9,7 @@ import subprocess
 
 import pytest
 from commands import COMMANDS, flags_in, help_of, printed
+from prose import holds
 
 # What is typed after `truepeak`, and what Tab makes of its last word.
 CASES = {
@@ -113,11 +115,12 @@ def test_the_boards_and_metrics_on_offer_are_understood(home):
     assert "bf16" in formats
     for command, words in (("explain", metrics), ("gemm", formats)):
         for word in words:
-            assert "cannot write" in home.run(command, "--metric", word, "--json", ".", save=False).err
+            # A metric that is not understood would be refused first.
+            assert os.strerror(errno.EISDIR) in home.run(command, "--metric", word, "--json", ".", save=False).err
 
 
 def test_an_unknown_shell_is_refused(machine):
     outcome = machine.run("completion", "tcsh", save=False)
     assert (outcome.status, outcome.out) == (2, "")
-    assert "bash,zsh,fish" in outcome.err
+    assert holds(outcome.err, "bash", "zsh", "fish")
     assert printed("completion", "BASH") == printed("completion", "bash")

@@ -1,5 +1,6 @@
 """A full disk, a closed pipe and an unwritable path, for every command and each of its formats."""
 
+import errno
 import os
 import resource
 
@@ -7,6 +8,7 @@ import pytest
 from commands import COMMANDS, flags_in, help_of
 from conftest import ROOT
 from machines import H100
+from prose import errors_in, holds
 
 SAVED = ROOT / "tests" / "saved" / "schema-1"
 BRIEF = {
@@ -36,6 +38,13 @@ def run(machine, command, *flags, **options):
     return machine.with_gpus(H100).run(command, *BRIEF[command], *flags, save=False, **options)
 
 
+def assert_errors(outcome, number, *places):
+    """One for each place, with the system's reason, and no other."""
+    errors = errors_in(outcome.err)
+    assert len(errors) == len(places), outcome.err
+    assert all(any(holds(error, place, os.strerror(number)) for error in errors) for place in places), outcome.err
+
+
 @pytest.mark.parametrize("command", WITH_FILES)
 def test_a_full_disk_spares_each_old_file_and_is_named(machine, command):
     files = {flag: machine.folder / flag.strip("-") for flag in formats_of(command)}
@@ -44,9 +53,7 @@ def test_a_full_disk_spares_each_old_file_and_is_named(machine, command):
     flags = [f"{flag}={file.name}" for flag, file in files.items()]
     outcome = run(machine, command, *flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10)))
     assert outcome.status == 4
-    assert sorted(outcome.err.splitlines()) == [
-        f"error: cannot write '{f.name}': File too large" for f in files.values()
-    ]
+    assert_errors(outcome, errno.EFBIG, *(f"'{file.name}'" for file in files.values()))
     assert {file: file.read_text() for file in machine.folder.iterdir()} == dict.fromkeys(files.values(), "precious")
     assert outcome.out
 
@@ -55,12 +62,14 @@ def test_a_full_disk_spares_each_old_file_and_is_named(machine, command):
 def test_standard_output_that_is_full_or_closed_is_named(machine, command):
     with open("/dev/full", "w") as full:
         outcome = run(machine, command, stdout=full)
-    assert (outcome.status, outcome.err) == (4, "error: cannot write to standard output: No space left on device\n")
+    assert outcome.status == 4
+    assert_errors(outcome, errno.ENOSPC, "standard output")
     reader, writer = os.pipe()
     os.close(reader)
     for flags in [[], *([flag, "-"] for flag in formats_of(command))]:
         outcome = run(machine, command, *flags, stdout=writer)
-        assert (outcome.status, outcome.err) == (4, "error: cannot write to standard output: Broken pipe\n"), flags
+        assert outcome.status == 4, flags
+        assert_errors(outcome, errno.EPIPE, "standard output")
     os.close(writer)
 
 
@@ -71,7 +80,7 @@ def test_an_unwritable_path_is_refused_before_a_device_is_sought(machine, comman
     for flag in formats_of(command):
         outcome = machine.run(command, *BRIEF[command], flag, "missing/out", save=False)
         assert (outcome.status, outcome.out) == (2, "")
-        assert outcome.err == "error: cannot write 'missing/out': No such file or directory\n"
+        assert_errors(outcome, errno.ENOENT, "missing/out")
 
 
 @pytest.mark.parametrize("flag", [*formats_of("watch"), "--save-shapes"])
@@ -81,5 +90,5 @@ def test_watch_with_a_command_has_its_own_status_for_both(machine, flag):
 
     early, late = watch("missing/out"), watch("/dev/full")
     assert (early.status, early.out, late.status, late.out) == (125, "", 125, "ran\n")
-    assert "cannot write 'missing/out'" in early.err
-    assert "cannot write '/dev/full': No space left on device" in late.err
+    assert_errors(early, errno.ENOENT, "missing/out")
+    assert_errors(late, errno.ENOSPC, "/dev/full")

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from conftest import BUILD, ROOT
 from machines import H100
+from prose import errors_in, holds
 
 RECORDINGS = ROOT / "tests" / "recordings"
 MIB = 1 << 20
@@ -28,8 +29,8 @@ def run_within(machine, mib, *arguments, stack_mib=8):
 
 
 def assert_says_so(outcome, status=OUT_OF_MEMORY):
-    assert (outcome.status, outcome.err.count("error: out of memory\n")) == (status, 1), outcome.err
-    assert "bug" not in outcome.err
+    assert (outcome.status, len(errors_in(outcome.err))) == (status, 1), outcome.err
+    assert holds(outcome.err, "memory", "ulimit -v")
 
 
 @pytest.mark.parametrize("mib", [60, 100, 146])

@@ -1,6 +1,8 @@
 """The output flags of the commands that measure, and the names that they take."""
 
+import errno
 import json
+import os
 import re
 import stat
 from datetime import datetime
@@ -8,6 +10,7 @@ from datetime import datetime
 import pytest
 from conftest import ROOT, validated
 from machines import H100
+from prose import holds
 from tables import rows_in, samples_in, values_of
 
 QUICK = ("run", "fp32", "--quick")
@@ -88,39 +91,40 @@ def test_the_manual_lists_every_column_and_metric(node):
 
 
 @pytest.mark.parametrize(
-    ("flags", "message"),
+    ("flags", "tokens"),
     [
-        (["--csv", "-", "--markdown", "/dev/stdout"], "--markdown and --csv both go to standard output"),
-        (["--csv", "a", "--html", "./a"], "--html and --csv name the same file"),
-        (["--csv", "a", "--html", "link"], "name the same file"),
-        (["--csv", "{device}", "--html", "./{device}"], "name the same file"),
-        (["--csv", "--quick"], "--csv needs a file, not '--quick'"),
-        (["--prometheus", "-v"], "needs a file, not '-v'"),
-        (["--html", "missing/a.html"], "cannot write 'missing/a.html'"),
-        (["--html", "loop"], "cannot write 'loop'"),
-        (["--json", "out/{hostname}.json"], "unknown placeholder '{hostname}'"),
-        (["--json", "{host.json"], "unknown placeholder"),
-        (["--json", "/dev/null/{host}/a.json"], "cannot create the folder"),
-        (["--json", "{device}/"], "cannot write"),
+        (["--csv", "-", "--markdown", "/dev/stdout"], ["--markdown", "--csv", "standard output"]),
+        (["--csv", "a", "--html", "./a"], ["--html", "--csv"]),
+        (["--csv", "a", "--html", "link"], ["--html", "--csv"]),
+        (["--csv", "{device}", "--html", "./{device}"], ["--html", "--csv"]),
+        (["--csv", "--quick"], ["--csv", "./--quick"]),
+        (["--prometheus", "-v"], ["--prometheus", "./-v"]),
+        (["--html", "missing/a.html"], ["missing/a.html", os.strerror(errno.ENOENT)]),
+        (["--html", "loop"], ["loop", os.strerror(errno.ELOOP)]),
+        (["--json", "out/{hostname}.json"], ["{hostname}", "{host}"]),
+        (["--json", "{host.json"], ["{host.json", "{host}"]),
+        (["--json", "/dev/null/{host}/a.json"], ["/dev/null/", os.strerror(errno.ENOTDIR)]),
+        (["--json", "{device}/"], [os.strerror(errno.EISDIR)]),
     ],
 )
-def test_bad_destinations_are_refused_before_measuring(node, flags, message):
+def test_bad_destinations_are_refused_before_measuring(node, flags, tokens):
     (node.folder / "link").symlink_to("a")
     (node.folder / "loop").symlink_to("loop")
     outcome = node.run("--duration", "1h", *flags, save=False)
     assert (outcome.status, outcome.out, files_in(node.folder)) == (2, "", [])
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
 
 
 def test_the_file_behind_standard_output_is_one_place_with_it(node):
     with (node.folder / "a").open("w") as stream:
-        assert "both go to standard output" in node.run(*QUICK, "--csv", "-", "--html", "a", stdout=stream).err
+        outcome = node.run(*QUICK, "--csv", "-", "--html", "a", stdout=stream)
+        assert (outcome.status, holds(outcome.err, "--csv", "--html", "standard output")) == (2, True)
 
 
 def test_a_failed_write_does_not_stop_the_other_formats(node):
     outcome = node.run(*QUICK, "--json", "/dev/full", "--csv", "a.csv", save=False)
     assert (outcome.status, len(rows_in((node.folder / "a.csv").read_text()))) == (4, 1)
-    assert "cannot write '/dev/full'" in outcome.err
+    assert holds(outcome.err, "/dev/full", os.strerror(errno.ENOSPC))
     assert "fp32" in outcome.out
 
 
@@ -173,4 +177,4 @@ def test_a_value_cannot_leave_its_folder(node):
 def test_a_command_that_measures_nothing_refuses_placeholders(node):
     outcome = node.run(*EXPLAIN, "--csv", "{host}.csv")
     assert (outcome.status, files_in(node.folder)) == (2, [])
-    assert "needs a plain name" in outcome.err
+    assert holds(outcome.err, "{host}.csv")

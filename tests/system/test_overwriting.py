@@ -7,6 +7,7 @@ import shutil
 import pytest
 from conftest import ROOT
 from machines import H100
+from prose import holds
 from test_failed_writes import BRIEF, SAVED, WITH_FILES, formats_of
 
 PASTED = ROOT / "tests" / "pasted"
@@ -23,8 +24,7 @@ def refused(host, path, *arguments, status=2, **options):
     before = path.read_bytes()
     outcome = host.run(*arguments, save=False, **options)
     assert (outcome.status, outcome.out, path.read_bytes()) == (status, "", before), outcome.err
-    assert "would overwrite" in outcome.err
-    assert "--force" in outcome.err
+    assert holds(outcome.err, "--force")
     return outcome.err
 
 

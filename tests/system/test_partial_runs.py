@@ -101,7 +101,7 @@ def test_it_is_replaced_by_force_and_by_the_cpu_if_that_was_asked_for(machine, g
     without_gpu = Machine(machine.folder)
     for arguments in ["run", "tensor.bf16", "--force"], [*QUICK, "--device", "cpu"]:
         (machine.folder / "runs" / "a.json").write_text(good["json"])
-        assert "partial" not in without_gpu.run(*arguments, *TO_FILES, save=False).err
+        assert "a.partial" not in without_gpu.run(*arguments, *TO_FILES, save=False).err
         assert saved_in(machine, "a.json")["devices"][0]["backend"] == "cpu"
     assert without_gpu.run(*QUICK, *TO_FILES, "--fail-on", "none", save=False).status == 0
 

@@ -1,5 +1,6 @@
 import pytest
 from asking import document, truepeak
+from prose import holds
 
 
 def predictions(flags):
@@ -45,18 +46,18 @@ def test_a_described_board_joins_the_named_ones():
 
 
 @pytest.mark.parametrize(
-    ("flags", "message"),
+    ("flags", "tokens"),
     [
-        ("--gpu 4090 --metric fp32", "--shape"),
-        ("--gpu 4090 --shape 64", "--metric"),
-        ("--metric fp32 --shape 64", "--gpu"),
-        ("--gpu h100 --metric bf16 --shape 8192", "'H100 NVL'"),
-        ("--gpu 4090 --rows 5", "--nonzeros"),
-        ("--gpu 4090 --fft 64 --metric int8", "fp32"),
-        ("--gpu 1080 --metric int8 --shape 64", "no tensor.int8 peak"),
+        ("--gpu 4090 --metric fp32", ["--shape"]),
+        ("--gpu 4090 --shape 64", ["--metric"]),
+        ("--metric fp32 --shape 64", ["--gpu"]),
+        ("--gpu h100 --metric bf16 --shape 8192", ["H100 NVL"]),
+        ("--gpu 4090 --rows 5", ["--nonzeros"]),
+        ("--gpu 4090 --fft 64 --metric int8", ["fp32"]),
+        ("--gpu 1080 --metric int8 --shape 64", ["GTX 1080", "tensor.int8"]),
     ],
 )
-def test_bad_input_is_named(flags, message):
+def test_bad_input_is_named(flags, tokens):
     done = truepeak("predict", flags)
     assert done.returncode == 2
-    assert message in done.stderr
+    assert holds(done.stderr, *tokens)

@@ -1,5 +1,6 @@
 """A watched command runs as it would alone."""
 
+import errno
 import fcntl
 import os
 import select
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from machines import H100
+from prose import holds
 
 # Prints each signal that it gets, until its input ends.
 LISTENER = """
@@ -167,25 +169,25 @@ def test_a_command_that_cannot_run(host, name, status):
     (host.folder / "text").write_text("")
     outcome = host.run("watch", "--", name)
     assert (outcome.status, outcome.saved) == (status, None)
-    assert f"cannot run '{name}'" in outcome.err
+    assert holds(outcome.err, name, os.strerror({127: errno.ENOENT, 126: errno.EACCES}[status]))
 
 
 @pytest.mark.parametrize(
-    ("flags", "message"),
+    ("flags", "tokens"),
     [
-        (["--bogus"], "--bogus"),
-        (["--json", "-"], "belongs to the watched command"),
-        (["--json", "absent/run.json"], "cannot write"),
-        (["--save-shapes", "absent/s.csv"], "cannot write"),
-        (["--save-shapes", "same", "--json", "./same"], "the same file"),
-        (["--duration", "5"], "until it ends"),
-        (["--device", "4"], "no GPU '4'"),
+        (["--bogus"], ["--bogus"]),
+        (["--json", "-"], ["standard output"]),
+        (["--json", "absent/run.json"], ["absent/run.json"]),
+        (["--save-shapes", "absent/s.csv"], ["absent/s.csv"]),
+        (["--save-shapes", "same", "--json", "./same"], ["--json", "--save-shapes"]),
+        (["--duration", "5"], ["--duration"]),
+        (["--device", "4"], ["4", "truepeak list"]),
     ],
 )
-def test_our_own_failure_is_125_and_runs_nothing(host, flags, message):
+def test_our_own_failure_is_125_and_runs_nothing(host, flags, tokens):
     outcome = host.run("watch", *flags, "--", "touch", "ran", save=False)
     assert outcome.status == 125
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
     assert not (host.folder / "ran").exists()
 
 
@@ -193,7 +195,7 @@ def test_a_users_own_log_is_not_taken_over(host):
     host.env["CUBLASLT_LOG_FILE"] = "mine.log"
     outcome = host.run("watch", "--save-shapes", "s.csv", "--", "true")
     assert outcome.status == 125
-    assert "CUBLASLT_LOG_FILE is set" in outcome.err
+    assert holds(outcome.err, "CUBLASLT_LOG_FILE")
 
 
 @pytest.mark.parametrize(("own_status", "status"), [(0, 125), (3, 3)])
@@ -201,10 +203,10 @@ def test_a_lost_file_fails_only_a_command_that_succeeded(host, own_status, statu
     (host.folder / "out").mkdir()
     outcome = host.run("watch", "--json", "out/run.json", "--", "sh", "-c", f"rmdir out; exit {own_status}", save=False)
     assert outcome.status == status
-    assert "cannot write 'out/run.json'" in outcome.err
+    assert holds(outcome.err, "out/run.json", os.strerror(errno.ENOENT))
 
 
 def test_without_a_gpu_the_command_still_runs(machine):
     outcome = machine.run("watch", "--", "sh", "-c", "echo hello; exit 3")
     assert (outcome.status, outcome.out, outcome.saved["complete"]) == (3, "hello\n", False)
-    assert "the command runs unwatched" in outcome.err
+    assert holds(outcome.err, "warning:", "NVIDIA")
