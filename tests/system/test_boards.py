@@ -3,6 +3,7 @@
 import pytest
 from asking import answer, document, truepeak
 from machines import H100, RTX_4090
+from prose import holds, quotes
 
 
 def device_query(name, capability, mebibytes, sms, clock, memory_clock, bus, l2_mib=2):
@@ -116,7 +117,7 @@ def test_a_small_turing_has_no_tensor_peak(name):
         "--from - --metric fp16 --got '4.5 TFLOPS'", paste=device_query(name, "7.5", 3900, 14, 1395, 5001, 128)
     )
     assert got.result["peak"] == pytest.approx(5e12, rel=0.01)
-    assert "GeForce" not in got.notes
+    assert got.notes == ""
 
 
 @pytest.mark.parametrize(
@@ -142,7 +143,7 @@ def test_an_orins_headline_counts_its_dla_engines(name, headline):
 def test_a_paste_tells_a_laptop_from_its_desktop_namesake(name, columns, board):
     got = answer("--from - --metric fp32 --got '4 TFLOPS'", paste=smi_row(f"NVIDIA GeForce {name}", columns))
     assert got.result["board"] == f"GeForce {board}"
-    assert "may be any" not in got.notes
+    assert got.notes == ""  # which would list the boards that it may be
 
 
 @pytest.mark.parametrize("name", ["GeForce RTX 2070", "GeForce GTX 1660 Ti"])
@@ -185,7 +186,8 @@ def test_a_live_vgpu_is_judged_as_its_board(machine):
     outcome = machine.with_gpus(H100 | {"name": "NVIDIA H100XM-20C", "memory_gib": 20}).run("run", "fp32")
     board = outcome.saved["devices"][0]["board"]
     assert (board["name"], board["memory_gb"]) == ("H100 SXM", 20)
-    assert "virtual GPU" in outcome.out
+    assert holds(outcome.notes, "virtual", "H100 SXM")
+    assert quotes(outcome.out, *outcome.all_notes)
 
 
 def test_a_mining_cards_tensor_rate():

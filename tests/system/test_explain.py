@@ -1,7 +1,10 @@
+import errno
+import os
 import re
 
 import pytest
 from asking import answer, truepeak
+from prose import holds
 
 LAPTOP = "--gpu 'RTX 500 Ada' --metric fp16.acc16 --got 29.1TFLOPS --clock 2025 --shape 4096 --batch 16"
 
@@ -102,7 +105,7 @@ def test_a_modelled_loss_that_the_result_disproves_limits_nothing():
 def test_a_link_has_no_part_in_a_copy_within_the_board():
     given = answer("--gpu 'Quadro 4000' --metric memory.copy --got 45GB/s --link gen1x16")
     assert "link" not in [*given.kept, *given.guesses]
-    assert "no part" in given.words
+    assert holds(given.words, "gen1x16")
 
 
 @pytest.mark.parametrize(("mfu", "verdict"), [("35%", "healthy"), ("0.35", "healthy"), ("4%", "limited")])
@@ -127,19 +130,19 @@ def test_a_slow_kernel_of_ones_own_is_not_the_boards_fault():
 
 
 @pytest.mark.parametrize(
-    ("flags", "value", "note"),
+    ("flags", "value", "token"),
     [
-        ("--metric memory.copy --got '879.6 Gb/s'", 879.6e9, "read as bytes"),
-        ("--metric pcie.h2d --got '200 Gb/s'", 25e9, "read as bits"),
-        ("--metric fp16 --shape 8192 --got 160TFLOPS", 160e12, "read as tensor.fp16"),
+        ("--metric memory.copy --got '879.6 Gb/s'", 879.6e9, "880 GB/s"),
+        ("--metric pcie.h2d --got '200 Gb/s'", 25e9, "25.0 GB/s"),
+        ("--metric fp16 --shape 8192 --got 160TFLOPS", 160e12, "tensor.fp16"),
         ("--metric memory.copy --size 1GiB --got '2,5 ms'", 2 * 2**30 / 2.5e-3, ""),
     ],
 )
-def test_charitable_readings(flags, value, note):
+def test_charitable_readings(flags, value, token):
     given = answer("--gpu 4090", flags)
     assert (given.verdict, given.result["sustained"]["value"]) == ("healthy", pytest.approx(value))
-    assert note in given.notes
-    assert bool(note) == bool(given.notes)
+    assert token in given.notes
+    assert bool(token) == bool(given.notes)
 
 
 def test_a_name_for_several_boards_serves_where_their_answers_agree():
@@ -156,37 +159,37 @@ def test_a_board_described_by_flags():
 
 
 @pytest.mark.parametrize(
-    ("flags", "message"),
+    ("flags", "tokens"),
     [
-        ("", "nothing to explain"),
-        ("--gpu 4090 --metric fp32 --got=-5TFLOPS", "it is negative"),
-        ("--gpu 4090 --metric fp32 --got '-5 TFLOPS'", "it is negative"),
-        ("--gpu 4090 --metric fp32 --got 5", "it has no unit"),
-        ("--gpu 4090 --metric fp32 --got 5GB/s", "a rate of bytes, but fp32 counts operations"),
-        ("--gpu 4090 --metric memory.copy --got 5GB", "that is a size"),
-        ("--gpu 4090 --metric fp32 --got 5ms", "--shape"),
-        ("--gpu 4090 --metric fp61 --got 5TFLOPS", "did you mean"),
-        ("--gpu 4090 --got 5TFLOPS", "--metric"),
-        ("--metric fp32 --got 5TFLOPS", "--gpu"),
-        ("--gpu 4090 --metric memory.copy --got 5GB/s --shape 64", "--shape does not go with memory.copy"),
-        ("--gpu 4090 --metric fp32 --got 5TFLOPS --throttle hot", "thermal"),
-        ("--gpu h100 --metric bf16 --got 600TFLOPS", "'H100 PCIe'"),
-        ("--gpu 'rtx 4091' --metric fp32 --got 5TFLOPS", "did you mean 'GeForce RTX 4090'"),
-        ("--gpu 'gtx 750' --metric fp32 --got 1TFLOPS", "--sms"),
-        ("--gpu mystery --sms 10 --metric fp32 --got 1TFLOPS", "--capability"),
-        ("--gpu 'H100 80GB' --metric bf16 --got 430TFLOPS", "'H100 PCIe'"),
-        ("--gpu 'quadro 5000' --metric fp32 --got 1TFLOPS", "unknown board"),
-        ("--gpu 'H100 SXM' --metric bf16 --got 1500TFLOPS --clock 3000", "rated for 1980"),
-        ("--gpu 4090 --capability 8.6 --metric fp32", "8.9, not 8.6"),
-        ("--gpu 4090 --metric fp32 --shape 1,024x512", "MxNxK"),
-        ("--from absent.txt", "No such file"),
-        ("--from .", "directory"),
+        ("", ["--gpu", "--got", "--from"]),
+        ("--gpu 4090 --metric fp32 --got=-5TFLOPS", ["--got", "-5TFLOPS", "negative"]),
+        ("--gpu 4090 --metric fp32 --got '-5 TFLOPS'", ["--got", "-5 TFLOPS", "negative"]),
+        ("--gpu 4090 --metric fp32 --got 5", ["--got", "5", "unit"]),
+        ("--gpu 4090 --metric fp32 --got 5GB/s", ["--got", "fp32", "TFLOPS", "memory.copy"]),
+        ("--gpu 4090 --metric memory.copy --got 5GB", ["--got", "5GB", "size"]),
+        ("--gpu 4090 --metric fp32 --got 5ms", ["--shape"]),
+        ("--gpu 4090 --metric fp61 --got 5TFLOPS", ["fp61", "fp64", "fp16"]),
+        ("--gpu 4090 --got 5TFLOPS", ["--metric"]),
+        ("--metric fp32 --got 5TFLOPS", ["--gpu"]),
+        ("--gpu 4090 --metric memory.copy --got 5GB/s --shape 64", ["--shape", "memory.copy", "--size"]),
+        ("--gpu 4090 --metric fp32 --got 5TFLOPS --throttle hot", ["--throttle", "thermal"]),
+        ("--gpu h100 --metric bf16 --got 600TFLOPS", ["H100 PCIe"]),
+        ("--gpu 'rtx 4091' --metric fp32 --got 5TFLOPS", ["rtx 4091", "GeForce RTX 4090"]),
+        ("--gpu 'gtx 750' --metric fp32 --got 1TFLOPS", ["--sms"]),
+        ("--gpu mystery --sms 10 --metric fp32 --got 1TFLOPS", ["--capability"]),
+        ("--gpu 'H100 80GB' --metric bf16 --got 430TFLOPS", ["H100 PCIe"]),
+        ("--gpu 'quadro 5000' --metric fp32 --got 1TFLOPS", ["quadro 5000", "Quadro P5000", "--sms"]),
+        ("--gpu 'H100 SXM' --metric bf16 --got 1500TFLOPS --clock 3000", ["--clock", "3000", "1980"]),
+        ("--gpu 4090 --capability 8.6 --metric fp32", ["--capability", "8.9", "8.6"]),
+        ("--gpu 4090 --metric fp32 --shape 1,024x512", ["MxNxK"]),
+        ("--from absent.txt", ["absent.txt", os.strerror(errno.ENOENT)]),
+        ("--from .", [os.strerror(errno.EISDIR)]),
     ],
 )
-def test_bad_input_is_named(flags, message):
+def test_bad_input_is_named(flags, tokens):
     done = truepeak("explain", flags)
     assert (done.returncode, done.stdout) == (2, "")
-    assert message in done.stderr
+    assert holds(done.stderr, *tokens)
 
 
 H100 = "--gpu 'H100 SXM' --metric bf16"
@@ -230,8 +233,8 @@ def test_a_measurement_is_not_taken_for_a_rating(board, metric, expected):
 def test_the_shape_that_is_advised_takes_no_longer():
     board = "--gpu 'V100 SXM2 32GB' --metric fp16 --clock 1400 --shape"
     given = answer(board, "2304x1280x8192")
-    filled = re.search(r"A shape of (\d+)x(\d+)x8192", given.words)
-    area = int(filled[1]) * int(filled[2])
-    larger = answer(board, f"{filled[1]}x{filled[2]}x8192")
+    [(m, n)] = set(re.findall(r"(\d+)x(\d+)x8192", " ".join(given.advice))) - {("2304", "1280")}
+    area = int(m) * int(n)
+    larger = answer(board, f"{m}x{n}x8192")
     assert area > 1.05 * 2304 * 1280
     assert area / larger.steps[-1]["to"] <= 1.03 * 2304 * 1280 / given.steps[-1]["to"]

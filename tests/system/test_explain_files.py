@@ -3,6 +3,7 @@ import json
 import pytest
 from asking import SHARED, answer, answers, document, needs_shared, truepeak
 from conftest import ROOT
+from prose import holds
 
 PASTED = ROOT / "tests" / "pasted"
 COLUMNS = (
@@ -35,15 +36,14 @@ def test_every_sample_file_gives_the_values_of_its_index():
 def test_the_laptops_fragment_gives_the_power_cap_and_the_gain():
     given = answer("--from", [SHARED / "files" / "tools" / "laptop-thread-fragment.txt"])
     assert given.kept["power-cap"] == pytest.approx((31.14 / 35) ** 0.5)
-    assert "35 W" in given.words
-    assert "6% faster" in given.words
+    assert holds(" ".join(given.advice), "35 W", "6%")
 
 
 def test_a_snapshot_says_what_limits_each_gpu():
     capped, idle, hot, braked = answers("--from -", paste=gpus(CAPPED, IDLE, HOT, BRAKED))
     assert (capped.verdict, capped.kept["power-cap"]) == ("healthy", pytest.approx(1400 / 1980))
     assert (idle.verdict, idle.steps) == ("unknown", [])
-    assert "no evidence" in idle.words
+    assert (idle.command, holds(idle.words, "idle")) == ("nvidia-smi -q", True)
     assert (hot.verdict, hot.kept["thermal"]) == ("limited", pytest.approx(1200 / 1980))
     assert (braked.verdict, braked.guesses) == ("suspect", ["hardware-slowdown"])
 
@@ -56,7 +56,7 @@ def test_a_loaded_snapshot_gives_the_board_and_the_clock_of_a_result():
 def test_an_idle_snapshot_is_no_evidence_about_a_result():
     given = answer(RESULT, paste=gpus(IDLE))
     assert (given.verdict, given.steps[0]["basis"]) == ("healthy", "typical")
-    assert "no evidence" in given.notes
+    assert holds(given.notes, "idle")
     assert "link" not in answer("--metric pcie.h2d --got 52GB/s --from -", paste=gpus(IDLE)).kept
 
 
@@ -69,14 +69,15 @@ def test_a_result_belongs_to_the_loaded_gpu_or_to_the_one_named():
     paste = gpus(IDLE, CAPPED, HOT)
     assert answer(RESULT, paste=paste).result["device"] == 1
     assert "thermal" in answer(RESULT, "--device 2", paste=paste).kept
-    assert "no GPU 7" in truepeak("explain", RESULT, "--device 7", paste=paste).stderr
+    absent = truepeak("explain", RESULT, "--device 7", paste=paste)
+    assert (absent.returncode, holds(absent.stderr, "7", "--device")) == (2, True)
 
 
 def test_a_log_counts_its_loaded_part_and_names_its_episodes():
     log = COLUMNS + "".join(f"0, {row}\n" for row in [IDLE] * 50 + [CAPPED] * 16 + [HOT] * 4)
     given = answer("--from -", paste=log)
     assert given.kept["power-cap"] == pytest.approx(1400 / 1980)
-    assert "20% of the samples" in given.words
+    assert holds(given.evidence("thermal"), "20%")
 
 
 def test_files_add_up():
@@ -90,14 +91,17 @@ def test_each_profiled_kernel_gets_a_ledger():
     kernels = answers("--from", [ROOT / "tests" / "recordings" / "h200-own-kernels.csv"])
     copy, strided, naive, fma, few_blocks, tail, tiny, chase = kernels
     assert [kernel.verdict for kernel in (copy, fma)] == ["healthy", "healthy"]
-    assert "memory-bound" in copy.words
-    assert "compute-bound" in fma.words
+    assert (copy.guesses, fma.guesses) == (["memory-bound"], [])
+    assert holds(" ".join(copy.advice), "88%")
+    assert holds(" ".join(fma.advice), "99%", "compute")
     assert all(kernel.verdict == "limited" for kernel in (strided, naive, few_blocks, tail, tiny, chase))
-    assert all("caches" in kernel.candidates[0]["check"] for kernel in (strided, naive))
+    assert [kernel.guesses for kernel in (strided, naive, chase)] == [["slow-kernel"]] * 3
+    assert holds(strided.candidates[0]["check"], "L2", "64%")
+    assert holds(naive.candidates[0]["check"], "L1", "99%")
     assert few_blocks.kept["quantization"] == pytest.approx(16 / 132, rel=0.03)
     assert tail.kept["quantization"] == pytest.approx(140 / 264, rel=0.03)
     assert tiny.kept["launch-overhead"] < 0.1
-    assert "latency" in chase.candidates[0]["check"]
+    assert holds(chase.candidates[0]["check"], "2%")  # of the warps that could hide latency
 
 
 def test_logged_multiplies_are_judged_by_their_shapes():
@@ -112,12 +116,11 @@ def test_a_copy_that_nvbandwidth_counts_once():
     assert (given.verdict, given.kept["counted-once"]) == ("healthy", 0.5)
 
 
-@pytest.mark.parametrize(("paste", "message"), [("my GPU is slow\n", "format"), ("", "empty")])
-def test_text_of_no_known_format(paste, message):
+@pytest.mark.parametrize(("paste", "word"), [("my GPU is slow\n", "format"), ("", "empty")])
+def test_text_of_no_known_format(paste, word):
     done = truepeak("explain --from -", paste=paste)
     assert done.returncode == 2
-    assert "standard input" in done.stderr
-    assert message in done.stderr
+    assert holds(done.stderr, "standard input", word)
 
 
 def test_a_name_cannot_command_the_terminal():
@@ -138,7 +141,7 @@ def test_a_fault_in_an_idle_sample_outlasts_the_loaded_ones():
 
 def test_a_starved_gpu_is_named():
     log = COLUMNS + "".join(f"0, {row}\n" for row in [IDLE] * 9 + [CAPPED])
-    assert "only 10% of the time" in answer("--from -", paste=log).words
+    assert holds(" ".join(answer("--from -", paste=log).advice), "10%")
 
 
 def test_flags_override_the_reasons_of_a_file():
@@ -161,7 +164,8 @@ def test_the_memory_tells_variants_apart():
 def test_a_log_gives_the_format_of_the_shape_that_was_timed():
     flags = ["--gpu", "H100 SXM", "--got", "1.64 ms", "--from", PASTED / "cublaslt.txt"]
     assert answer(flags, "--shape 8192").result["id"] == "gemm.bf16"
-    assert "give --shape" in truepeak("explain", flags).stderr
+    refused = truepeak("explain", flags)
+    assert (refused.returncode, holds(refused.stderr, "--shape")) == (2, True)
 
 
 @pytest.mark.parametrize("underscore", ["", " "])

@@ -6,6 +6,7 @@ import re
 import pytest
 from asking import answer, answers, document, truepeak
 from conftest import ROOT
+from prose import FALSE_READING, holds
 from saved_runs import on, reading, save
 from test_verdicts import A100, H100, RTX_4090, log, pasted, query
 
@@ -49,7 +50,7 @@ def test_a_low_clock_on_little_power_is_never_healthy(name, mhz, limit):
 @pytest.mark.parametrize(("name", "mhz", "limit"), SERVERS)
 def test_signs_at_a_good_clock(name, mhz, limit):
     hot_memory = answer(["--gpu", name], "--from -", paste=dmon((0.7 * limit, 70, 104, mhz)))
-    assert (hot_memory.verdict, "9 C past its limit" in hot_memory.words) == ("unknown", True)
+    assert (hot_memory.verdict, holds(hot_memory.words, "9 C")) == ("unknown", True)
     assert pasted((name, 100, mhz * 9 // 10, limit - 2, limit, 87, 0x24)).verdict == "unknown"
     assert pasted((name, 100, mhz, 0.7 * limit, limit, 60, 0x8)).verdict == "unknown"
     assert pasted((name, 0, 345, 70, limit, 99)).verdict == "limited"
@@ -112,7 +113,7 @@ def test_what_else_could_be_the_reason_spares_the_board(flags, verdict):
 
 @pytest.mark.parametrize(("name", "mhz", "limit", "celsius"), [("Tesla T4", 405, 70, 70), (RTX_4090, 600, 450, 91)])
 def test_a_small_or_hot_board_can_fill_its_limit_at_a_low_clock(name, mhz, limit, celsius):
-    assert "is false" not in pasted((name, 100, mhz, limit - 1, limit, celsius, 0x4)).words
+    assert not holds(pasted((name, 100, mhz, limit - 1, limit, celsius, 0x4)).words, FALSE_READING)
 
 
 @pytest.mark.parametrize(("name", "mhz", "limit"), SERVERS)
@@ -120,7 +121,9 @@ def test_a_page_is_not_healthy_while_one_of_its_gpus_is_unknown(name, mhz, limit
     header, *rows = log((name, 100, mhz, 400, limit, 60), (name, 100, mhz, 400, limit, 95)).splitlines()
     paste = f"index, {header}\n0, {rows[0]}\n1, {rows[1]}\n"
     assert [each.verdict for each in answers("--from -", paste=paste)] == ["healthy", "unknown"]
-    assert re.search("healthy|unknown", truepeak("explain --from - --markdown -", paste=paste).stdout)[0] == "unknown"
+    page = truepeak("explain --from - --markdown -", paste=paste).stdout
+    title = re.search("^#.*", page, re.MULTILINE)[0]
+    assert re.findall("healthy|unknown", title) == ["unknown"]
 
 
 def fleet_with(tmp_path, recording, *changes, odd=None):

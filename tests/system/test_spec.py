@@ -5,6 +5,7 @@ from collections import defaultdict
 import pytest
 from conftest import ROOT
 from machines import H100
+from prose import holds, quotes
 
 SPECS = ROOT.parent / "shared" / "specs"
 needs_shared = pytest.mark.skipif(not SPECS.exists(), reason="../shared is absent")
@@ -51,7 +52,8 @@ def test_peaks_at_another_clock(machine, clock):
     assert (peaks["tensor.bf16"]["dense"], peaks["tensor.bf16"]["sparse"]) == (132 * 4096 * 1e9, 132 * 8192 * 1e9)
     assert "sparse" not in peaks["fp32"]
     assert peaks["memory"]["dense"] == pytest.approx(3352e9, rel=1e-3)
-    assert "132 SMs x 4096 a cycle x 1000 MHz" in outcome.out
+    assert holds(peaks["tensor.bf16"]["arithmetic"], "132", "4096", "1000 MHz")
+    assert quotes(outcome.out, peaks["tensor.bf16"]["arithmetic"])
 
 
 def test_without_a_name_it_is_the_local_board(machine):

@@ -6,6 +6,7 @@ import re
 import pytest
 from asking import SHARED, answer, answers, document, needs_shared, truepeak
 from conftest import ROOT
+from prose import FALSE_READING, VENDOR, holds, mentions, quotes, sentences_in
 
 RECORDINGS = ROOT / "tests" / "recordings"
 H100, A100, RTX_4090 = "NVIDIA H100 80GB HBM3", "NVIDIA A100-SXM4-80GB", "NVIDIA GeForce RTX 4090"
@@ -26,6 +27,14 @@ def pasted(*rows):
     return answer("--from -", paste=log(*rows))
 
 
+def blames_only_the_limit(given):
+    """Whether it says what is said of a healthy board at its power limit, and not of one below it."""
+    at_it, below = pasted((H100, 100, 1400, 698, 700, 60, 0x4)), pasted((H100, 100, 1980, 500, 700, 60, 0))
+    excuses = sentences_in(" ".join(at_it.advice)) - sentences_in(" ".join(below.advice))
+    assert (at_it.verdict, below.verdict, bool(excuses)) == ("healthy", "healthy", True)
+    return excuses <= sentences_in(" ".join(given.advice))
+
+
 @pytest.mark.parametrize(
     ("name", "mhz", "watts", "limit"), [(H100, 1000, 250, 700), (A100, 720, 150, 400), (RTX_4090, 1300, 170, 450)]
 )
@@ -44,7 +53,9 @@ def test_a_hot_slow_board_is_suspect_in_every_form(name, mhz, watts, limit):
 def test_a_warm_board_at_its_power_limit_is_healthy_and_says_from_where(name, mhz, limit):
     given = pasted((name, 100, mhz, limit - 2, limit, 82, 0x4))
     assert given.verdict == "healthy"
-    assert re.search(r"healthy boards hold \d+ MHz", given.words)
+    # Besides its own clock, the lowest healthy one.
+    [lowest] = {int(each) for each in re.findall(r"(\d+) MHz", " ".join(given.advice))} - {mhz}
+    assert 0.7 * mhz < lowest < mhz
 
 
 @pytest.mark.parametrize(("name", "mhz", "limit"), [(H100, 1400, 700), (RTX_4090, 2550, 450)])
@@ -56,7 +67,7 @@ def test_dips_with_no_flag_are_named_and_sized(name, mhz, limit, dips, verdict):
     if verdict != "healthy":
         dip = given.steps[-2]
         assert (dip["cause"], dip["to"] / dip["from"]) == ("clock", pytest.approx(1 - dips / 100 * (1 - 345 / mhz)))
-        assert f"{dips}% of the samples" in dip["evidence"]
+        assert holds(dip["evidence"], f"{dips}%")
 
 
 def query(errors=0, failure="No", pending="No", name=H100, uuid=1, celsius=60, mhz=1400, heat="Not Active"):
@@ -197,7 +208,8 @@ def test_a_check_up_that_was_stopped_says_what_it_did_not_test(tmp_path, recordi
 
     stopped = edited(tmp_path, RECORDINGS / f"{recording}.json", stop)
     assert device_in(stopped)["verdict"] == "unknown"
-    assert "nothing after fp16 was tested" in " ".join(truepeak("report", [stopped]).stdout.split())
+    # In the table, and again as the last that was tested.
+    assert mentions(truepeak("report", [stopped]).stdout, "fp16") >= 2
 
 
 @pytest.mark.parametrize("recording", ["h100", "h200"])
@@ -221,7 +233,7 @@ def test_a_profile_above_its_peak_is_impossible(metric):
 def test_a_good_board_beside_a_neighbour_is_not_suspect(name):
     path = SHARED / "recordings" / f"{name}.json"
     assert device_in(path)["verdict"] in {"limited", "unknown"}
-    assert "vendor" not in truepeak("report -v", [path]).stdout
+    assert not holds(truepeak("report -v", [path]).stdout, VENDOR)
 
 
 @pytest.mark.parametrize(("board", "peak"), [("H200 SXM", 989.4e12), ("A100 SXM4 80GB", 311.9e12)])
@@ -246,8 +258,8 @@ def test_short_work_runs_at_the_burst_clock(board):
 def test_a_power_that_the_clock_cannot_draw_is_a_false_reading(name, watts, limit):
     given = pasted((name, 100, 210, watts, limit, 40, 0x4))
     assert given.verdict == "suspect"
-    assert "reading is false" in given.words
-    assert "on any board" not in given.words
+    assert holds(given.words, FALSE_READING, f"{watts} W")
+    assert not blames_only_the_limit(given)
 
 
 @pytest.mark.parametrize(
@@ -264,15 +276,15 @@ def test_an_idle_laptops_false_reading_is_no_load(name, watts, limit):
 def test_overheating_at_the_power_limit_is_named_as_heat(name, limit):
     given = pasted((name, 100, 600, limit - 2, limit, 95, 0x4C))
     assert (given.verdict, given.steps[0]["cause"]) == ("suspect", "hardware-slowdown")
-    assert "overheating" in given.words
-    assert "on any board" not in given.words
+    assert holds(given.evidence("hardware-slowdown"), "overheat")
+    assert not blames_only_the_limit(given)
 
 
 @pytest.mark.parametrize(("board", "mhz"), [("A100 PCIe 80GB", 1140), ("A30", 930)])
 def test_the_power_brake_costs_more_than_the_clock_shows(board, mhz):
     given = answer(["--gpu", board], f"--clock {mhz} --throttle 0x88")
     assert (given.verdict, given.steps[-1]["to"]) == ("suspect", pytest.approx(0.25))
-    assert "mainboard" in given.words
+    assert holds(given.words, "BMC")
 
 
 @pytest.mark.parametrize(("board", "mhz", "limit"), [("H100 SXM", 787, 500), ("A100 SXM4 80GB", 600, 300)])
@@ -288,7 +300,9 @@ def test_a_limit_accounts_only_for_the_clock_that_healthy_boards_hold_at_it(boar
 def test_a_boards_own_limits_are_reasons(name, mask):
     given = pasted((name, 100, 1900, 250, 450, 60, mask))
     assert given.verdict == "unknown"
-    assert "no reason" not in given.words
+    unflagged = pasted((name, 100, 1900, 250, 450, 60, 0))
+    unread = pasted((name, 100, 1900, 250, 450, 60))
+    assert given.evidence("clock") not in {unflagged.evidence("clock"), unread.evidence("clock")}
     assert "-rgc" not in given.words
 
 
@@ -355,7 +369,9 @@ def test_work_that_does_not_fit_gets_no_time(board, size):
     flags = ["--gpu", board, "--metric", "memory.read", "--size", size]
     small, large = document("predict", flags, "--gpu 4090")["predictions"]
     assert (small["fits"], "seconds" in small, large["fits"], large["ratio"]) == (False, False, True, 1)
-    assert "does not fit" in truepeak("predict", flags).stdout
+    alone = document("predict", flags)
+    assert holds(" ".join(alone["notes"]), board)
+    assert quotes(truepeak("predict", flags).stdout, *alone["notes"])
     spilled = answer(flags, "--got 40GB/s")
     assert (spilled.verdict, spilled.guesses[0]) == ("limited", "spilled-memory")
 
