@@ -2,6 +2,7 @@
 
 import pytest
 from machines import B200, FUTURE, H100, LAPTOP, MIG_SLICE, RTX_5090
+from prose import a_line_holds, holds, quotes
 
 
 def ids_with(outcome, status):
@@ -11,7 +12,9 @@ def ids_with(outcome, status):
 def test_a_healthy_h100(machine):
     outcome = machine.with_gpus(H100).run()
     assert (outcome.status, outcome.err, outcome.saved["complete"]) == (0, "", True)
-    assert outcome.out.startswith("NVIDIA H100 80GB HBM3: healthy. 27 results verified")
+    assert outcome.device["verdict"] == "healthy"
+    assert a_line_holds(outcome.out, H100["name"], "healthy")
+    assert [outcome.results[name]["verified"] for name in ids_with(outcome, "measured")] == [True] * 27
     assert ids_with(outcome, "unavailable") == {"tensor.fp4", "gemm.fp4", "gemm.fp8.acc16"}
     assert all("sustained" in outcome.results[name] for name in ids_with(outcome, "measured"))
 
@@ -36,13 +39,13 @@ def test_a_4_gb_laptop_with_a_display_runs_everything(machine):
 
 
 def test_the_saved_run_has_what_a_vendor_asks_for(machine):
-    outcome = machine.with_gpus(H100 | {"replays": 5}).run("run", "pcie.h2d", "--quick")
+    outcome = machine.with_gpus(H100 | {"replays": 7}).run("run", "pcie.h2d", "--quick")
     device = outcome.device
     assert (device["settings"]["serial"], device["settings"]["vbios"]) == ("1650000000001", "96.00.00.00.01")
     assert device["gpu"]["pci_address"] == "0000:A0:00.0"
     assert device["health"]["after"]["rows_remapped_correctable"] == 2
-    assert device["health"]["growth"] == {"ecc_corrected": 0, "ecc_uncorrected": 0, "pcie_replays": 5}
-    assert "PCIe packets sent again during this run: 5" in outcome.text
+    assert device["health"]["growth"] == {"ecc_corrected": 0, "ecc_uncorrected": 0, "pcie_replays": 7}
+    assert holds(outcome.out, "PCIe", "7")
     assert "sustained" not in outcome.results["pcie.h2d"]
 
 
@@ -50,8 +53,8 @@ def test_the_saved_run_has_what_a_vendor_asks_for(machine):
 def test_an_untested_instruction_is_left_to_the_library(machine, gpu, needed):
     outcome = machine.with_gpus(gpu).run("run", "tensor", "gemm.fp4", "--quick")
     assert outcome.status == 0
-    assert needed in outcome.results["tensor.fp4"]["reason"]
-    assert "the gemm results stand in" in outcome.text
+    assert holds(outcome.results["tensor.fp4"]["reason"], needed, "gemm")
+    assert quotes(outcome.out, outcome.results["tensor.fp4"]["reason"])
     assert outcome.verdict("gemm.fp4") == "healthy"
 
 
@@ -60,14 +63,15 @@ def test_a_mig_slice_has_its_own_peaks(machine):
     assert outcome.device["uuid"].startswith("MIG-")
     assert outcome.results["tensor.bf16"]["peak"] == 16 * 4096 * 1830e6
     assert outcome.results["memory.read"]["peak"] == pytest.approx(3352.3e9 / 8, rel=1e-3)
-    assert "MIG slice: its peaks come from what the driver reports" in outcome.text
+    assert holds(outcome.notes, "MIG")
+    assert quotes(outcome.out, *outcome.all_notes)
     assert outcome.device["verdict"] == "healthy"
 
 
 def test_a_mig_slices_slow_transfers_may_be_its_neighbours_doing(machine):
     outcome = machine.with_gpus(MIG_SLICE | {"speed": {"h2d": 0.4}}).run("run", "pcie.h2d", "--quick")
     assert outcome.verdict("pcie.h2d") == "unknown"
-    assert "slices of a card share its link" in outcome.text
+    assert holds(outcome.advice("pcie.h2d"), "slice")
 
 
 def test_a_board_newer_than_the_catalog_is_measured_but_not_judged(machine):
@@ -75,13 +79,15 @@ def test_a_board_newer_than_the_catalog_is_measured_but_not_judged(machine):
     assert (outcome.verdict("fp32"), outcome.verdict("memory.read")) == ("unknown", "healthy")
     assert outcome.device["verdict"] == "unknown"
     assert "peak" not in outcome.results["fp32"]
-    assert "The catalog lacks this board" in outcome.text
+    assert holds(outcome.notes, FUTURE["capability"])
+    assert quotes(outcome.out, *outcome.all_notes)
 
 
 def test_a_soak_lasts_its_duration_and_shows_drift(machine):
     outcome = machine.with_gpus(H100).run("run", "fp32", "--duration", "0.1min")
     assert outcome.results["fp32"]["sustained"]["seconds"] == pytest.approx(6, abs=0.1)
-    assert "drift" in outcome.out
+    assert "drift" in outcome.results["fp32"]["sustained"]
+    assert holds(outcome.out, "drift")
 
 
 @pytest.mark.parametrize("data", ["zeros", "ones"])
@@ -110,7 +116,7 @@ def test_the_cpu_beside_a_gpu_runs_only_what_it_has(machine):
 
 def test_library_overrides_are_ignored_and_named(machine):
     machine.env["NVIDIA_TF32_OVERRIDE"] = "0"
-    assert "NVIDIA_TF32_OVERRIDE=0 was ignored" in machine.with_gpus(H100).run("run", "gemm.tf32", "--quick").text
+    assert holds(machine.with_gpus(H100).run("run", "gemm.tf32", "--quick").out, "NVIDIA_TF32_OVERRIDE=0")
 
 
 def test_list_says_why_a_benchmark_is_unavailable(machine):
@@ -118,8 +124,9 @@ def test_list_says_why_a_benchmark_is_unavailable(machine):
     gpu, cpu = ({entry["id"]: entry for entry in device["benchmarks"]} for device in outcome.saved["devices"])
     assert gpu["tensor.bf16"]["available"]
     assert "conda install" in gpu["gemm.bf16"]["reason"]
-    assert cpu["pcie.h2d"]["reason"] == "it needs an NVIDIA GPU"
-    assert "In the catalog as 'H100 SXM'" in outcome.out
+    assert not cpu["pcie.h2d"]["available"]
+    assert holds(cpu["pcie.h2d"]["reason"], "NVIDIA")
+    assert holds(outcome.out, "H100 SXM")
 
 
 def test_a_device_name_cannot_command_the_terminal(machine):

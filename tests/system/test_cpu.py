@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from prose import holds, quotes
 
 ANY_SPEED = ["--fail-on", "failed"]
 
@@ -10,7 +11,8 @@ ANY_SPEED = ["--fail-on", "failed"]
 def test_without_a_gpu_the_checkup_says_so_and_measures_the_cpu(machine):
     outcome = machine.run("--duration", "0.2", *ANY_SPEED)
     assert (outcome.status, outcome.device["backend"]) == (0, "cpu")
-    assert "No NVIDIA GPU was found" in outcome.out
+    assert holds(outcome.notes, "NVIDIA", "CPU")
+    assert quotes(outcome.out, *outcome.all_notes)
     assert list(outcome.results) == [
         "fp64",
         "fp32",
@@ -32,7 +34,8 @@ def test_the_cpu_can_be_chosen_beside_a_broken_gpu(machine):
 def test_a_gpu_benchmark_is_unavailable(machine):
     outcome = machine.run("run", "tensor.bf16")
     assert outcome.status == 3
-    assert "needs an NVIDIA GPU" in outcome.err
+    assert outcome.results["tensor.bf16"]["status"] == "unavailable"
+    assert holds(outcome.err, "tensor.bf16", "NVIDIA")
 
 
 def test_without_openblas(machine):
@@ -42,7 +45,7 @@ def test_without_openblas(machine):
 
 def test_too_little_host_memory(machine):
     outcome = machine.with_files({"proc/meminfo": "MemAvailable: 200000 kB"}).run("run", "memory.read")
-    assert "195 MiB is available" in outcome.err
+    assert holds(outcome.err, "memory.read", "195 MiB")
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two processors")

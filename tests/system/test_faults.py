@@ -6,32 +6,35 @@ import time
 import pytest
 from conftest import BUILD
 from machines import H100, RTX_5090, faulty
+from prose import VENDOR, a_line_holds, holds, quotes
 
 
 def test_a_gpu_without_a_driver_never_passes_as_a_cpu(machine):
     outcome = machine.with_card_on_the_bus().run()
     assert (outcome.status, outcome.out, outcome.saved) == (3, "", None)
-    assert "has an NVIDIA GPU, but NVIDIA's driver is not installed" in outcome.err
+    assert holds(outcome.err, "driver", machine.env["TRUEPEAK_CUDA_DRIVER"], "--gpus all")
 
 
 @pytest.mark.parametrize(
-    ("gpus", "script", "message"),
+    ("gpus", "script", "tokens"),
     [
-        ([H100], {"driver_version": 11040}, "the driver is too old: it supports CUDA 11.4"),
-        ([H100], {"init_error": 803}, "cuInit: CUDA error 803"),
-        ([], {}, "driver sees no GPU"),
-        ([H100 | {"context_error": 2}], {}, "too little memory"),
-        ([H100 | {"module_error": 209}], {}, "no such kernel for compute capability 9.0"),
+        ([H100], {"driver_version": 11040}, ["driver", "11.4"]),
+        ([H100], {"init_error": 803}, ["cuInit", "803"]),
+        ([], {}, ["nvidia-smi", "CUDA_VISIBLE_DEVICES"]),
+        ([H100 | {"context_error": 2}], {}, ["memory", "CUDA_ERROR_OUT_OF_MEMORY"]),
+        ([H100 | {"module_error": 209}], {}, ["kernel", "9.0"]),
     ],
 )
-def test_an_unusable_gpu(machine, gpus, script, message):
+def test_an_unusable_gpu(machine, gpus, script, tokens):
     outcome = machine.with_card_on_the_bus().with_gpus(*gpus, **script).run()
     assert outcome.status == 3
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
     assert "help: " in outcome.err
     listed = machine.run("list")
     assert listed.status == 0
-    assert message in listed.text
+    reasons = [*listed.saved["notes"], *(device["error"] for device in listed.saved["devices"] if "error" in device)]
+    assert holds(" ".join(reasons), *tokens)
+    assert quotes(listed.out, *reasons)
 
 
 @pytest.mark.parametrize("flags", [["--device", "all"], ["--device", "0"], ["--expect-gpus", "1"]])
@@ -43,13 +46,13 @@ def test_asking_for_a_gpu_where_there_is_none(machine, flags):
 def test_asking_for_a_gpu_that_is_missing(machine, flags):
     outcome = machine.with_gpus(H100).run(*flags)
     assert outcome.status == 3
-    assert "1 GPU is visible" in outcome.err
+    assert holds(outcome.err, "1 GPU", flags[1].removeprefix("GPU-"))
 
 
 def test_a_build_without_a_toolkit_never_passes_a_gpu_as_a_cpu(machine):
     outcome = machine.with_card_on_the_bus().call(BUILD / "tests" / "truepeak_without_cuda")
     assert outcome.status == 3
-    assert "without a CUDA toolkit" in outcome.err
+    assert holds(outcome.err, "CUDA", "scripts/build")
 
 
 def test_one_unusable_gpu_does_not_stop_the_others(machine):
@@ -64,7 +67,8 @@ def test_without_nvml_the_clock_is_still_counted(machine, how):
     assert (outcome.status, outcome.verdict("tensor.bf16")) == (0, "healthy")
     assert outcome.steps("tensor.bf16")["clock"] == pytest.approx(1400 / 1830, rel=1e-3)
     assert "power_w" not in outcome.results["tensor.bf16"]["sustained"]
-    assert "NVML is unavailable" in outcome.text
+    assert holds(outcome.notes, "NVML")
+    assert quotes(outcome.out, *outcome.all_notes)
 
 
 def test_a_missing_library_costs_only_its_benchmarks(machine):
@@ -74,7 +78,8 @@ def test_a_missing_library_costs_only_its_benchmarks(machine):
 
     named = machine.run("run", "fp32", "gemm.bf16", "--quick")
     assert (named.status, named.verdict("fp32")) == (3, "healthy")
-    assert "gemm.bf16 is unavailable" in named.err
+    assert named.results["gemm.bf16"]["status"] == "unavailable"
+    assert holds(named.err, "gemm.bf16", "cuBLASLt")
     assert machine.run("run", "gemm").status == 3  # nothing was measured
 
 
@@ -82,11 +87,11 @@ def test_a_missing_library_costs_only_its_benchmarks(machine):
 def test_too_little_memory(machine, shortage):
     outcome = machine.with_gpus(H100 | shortage).run("--quick")
     assert (outcome.status, outcome.device["verdict"]) == (0, "unknown")
-    assert "did not test its memory" in outcome.text
-    assert "too little" in outcome.results["memory.copy"]["reason"]
+    lost = outcome.results["memory.copy"]
+    assert (lost["status"], holds(lost["reason"], "memory")) == ("unavailable", True)
     assert outcome.verdict("gemm.bf16") == outcome.verdict("pcie.h2d") == "healthy"
-    assert "memory.copy, memory.memcpy: too little" in outcome.text
-    assert " skipped." in outcome.out.splitlines()[0]
+    assert quotes(outcome.out, lost["reason"])
+    assert holds(outcome.out, "memory.copy", "memory.memcpy", "skip", "`truepeak`")
 
 
 def test_a_launch_that_fails_midway(machine):
@@ -94,8 +99,9 @@ def test_a_launch_that_fails_midway(machine):
     assert (outcome.status, outcome.saved["complete"]) == (1, False)
     assert outcome.results["fp32"]["status"] == "measured"
     assert "CUDA_ERROR_LAUNCH_FAILED" in outcome.results["tensor.bf16"]["reason"]
-    assert outcome.results["memory.read"]["reason"] == "not run, because the device failed in tensor.bf16"
-    assert outcome.out.startswith("NVIDIA H100 80GB HBM3: failed.")
+    assert outcome.results["memory.read"]["status"] == "failed"
+    assert holds(outcome.results["memory.read"]["reason"], "tensor.bf16")
+    assert a_line_holds(outcome.out, H100["name"], "failed")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +125,7 @@ def test_work_that_goes_wrong_after_the_warm_up_fails_and_the_run_goes_on(machin
     outcome = machine.with_gpus(faulty(work, kind, after=2)).run("run", benchmark, "fp64", "--quick")
     assert (outcome.status, outcome.saved["complete"], outcome.verdict("fp64")) == (1, True, "healthy")
     assert outcome.results[benchmark]["verified"] is False
-    assert f"Failed {benchmark}: wrong result" in outcome.text
+    assert quotes(outcome.out, benchmark, outcome.results[benchmark]["reason"])
 
 
 def test_a_wrong_result_late_in_a_soak(machine):
@@ -130,7 +136,8 @@ def test_a_wrong_result_late_in_a_soak(machine):
 def test_a_new_uncorrectable_error_fails_the_run(machine):
     outcome = machine.with_gpus(faulty("memory_read", "ecc")).run("run", "memory.read", "memory.write", "--quick")
     assert outcome.status == 1
-    assert "uncorrectable" in outcome.results["memory.read"]["reason"]
+    assert outcome.results["memory.read"]["status"] == "failed"
+    assert holds(outcome.results["memory.read"]["reason"], "uncorrectable")
     assert outcome.device["health"]["growth"]["ecc_uncorrected"] == 1
 
 
@@ -143,29 +150,30 @@ def test_an_interruption_keeps_the_results_so_far(machine, number):
     process.send_signal(number)
     outcome = machine.finish(process)
     assert (outcome.status, outcome.saved["complete"], outcome.verdict("tensor.bf16")) == (130, False, "healthy")
-    assert "results so far" in outcome.out
+    assert holds(outcome.out, "tensor.bf16", "finish")
 
 
 @pytest.mark.parametrize(
-    ("change", "benchmark", "verdict", "cause", "advice"),
+    ("change", "benchmark", "verdict", "cause", "token"),
     [
-        ({"time_share": 0.5, "other_processes": 1}, "gemm.bf16", "limited", "shared-device", "1 other process"),
+        ({"time_share": 0.5, "other_processes": 1}, "gemm.bf16", "limited", "shared-device", "process"),
         ({"limit_w": 400, "throttled_w": 400, "throttled_mhz": 1000}, "tensor.bf16", "limited", "power-cap", "-pl 700"),
-        ({"reasons": 0x20, "throttled_w": 500, "celsius": 88}, "tensor.bf16", "limited", "thermal", "cooling"),
+        ({"reasons": 0x20, "throttled_w": 500, "celsius": 88}, "tensor.bf16", "limited", "thermal", "cool"),
         ({"reasons": 0x2, "throttled_w": 400}, "tensor.bf16", "limited", "clock-setting", "-rgc"),
-        ({"reasons": 0x88, "throttled_mhz": 495}, "tensor.bf16", "suspect", "hardware-slowdown", "power supply"),
-        ({"link": "gen5x4"}, "pcie.h2d", "suspect", "link", "Reseat"),
-        ({"link": "gen4x16", "max_link": "gen4x16"}, "pcie.d2h", "limited", "link", "gen5x16 slot"),
+        ({"reasons": 0x88, "throttled_mhz": 495}, "tensor.bf16", "suspect", "hardware-slowdown", "BMC"),
+        ({"link": "gen5x4"}, "pcie.h2d", "suspect", "link", "riser"),
+        ({"link": "gen4x16", "max_link": "gen4x16"}, "pcie.d2h", "limited", "link", "gen5x16"),
         ({"memory_set_to_mhz": 1593}, "memory.read", "limited", "memory-clock", "-rmc"),
-        ({"speed": {"wgmma_bf16": 0.9}}, "tensor.bf16", "suspect", "unexplained", "vendor"),
-        ({"speed": {"memory_read": 1.2}}, "memory.read", "impossible", "unexplained", "physical limit"),
+        ({"speed": {"wgmma_bf16": 0.9}}, "tensor.bf16", "suspect", "unexplained", VENDOR),
+        ({"speed": {"memory_read": 1.2}}, "memory.read", "impossible", "unexplained", "catalog"),
     ],
 )
-def test_a_board_in_a_bad_state_is_told_why(machine, change, benchmark, verdict, cause, advice):
+def test_a_board_in_a_bad_state_is_told_why(machine, change, benchmark, verdict, cause, token):
     outcome = machine.with_gpus(H100 | change).run("run", benchmark, "--duration", "0.3")
     assert (outcome.verdict(benchmark), outcome.status) == (verdict, int(verdict != "limited"))
     assert abs(outcome.steps(benchmark)[cause] - 1) > 0.09
-    assert advice in outcome.text
+    assert holds(outcome.evidence(benchmark, cause) if cause == "shared-device" else outcome.advice(benchmark), token)
+    assert holds(outcome.out, token)
 
 
 @pytest.mark.parametrize(("slot_lanes", "verdict"), [("4", "limited"), ("16", "suspect")])
@@ -186,7 +194,8 @@ def test_fail_on(machine, fail_on, status):
 def test_a_row_that_could_not_be_remapped_is_suspect(machine):
     outcome = machine.with_gpus(H100 | {"remap_failed": 1}).run("run", "fp32", "--quick")
     assert (outcome.status, outcome.device["verdict"]) == (1, "suspect")
-    assert "could not be remapped" in outcome.text
+    assert outcome.device["health"]["after"]["remap_failed"]
+    assert holds(outcome.out, "row", VENDOR)
 
 
 def test_a_volta_is_not_sent_to_a_cublas_that_dropped_it(machine):

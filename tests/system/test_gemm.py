@@ -4,6 +4,7 @@ misaligned rows take four times as long."""
 import pytest
 from conftest import ROOT
 from machines import FUTURE, H100, LAPTOP
+from prose import holds, quotes
 
 WHOLE_WAVES = "3072x2816x8192"
 
@@ -24,20 +25,21 @@ def test_the_first_pick_is_measured_and_a_better_one_is_named(machine):
     assert (outcome.status, outcome.saved["kind"]) == (0, "gemm")
     assert (kept["slow-kernel"], steps["slow-kernel"]["basis"]) == (pytest.approx(1 / 1.1, rel=0.01), "experiment")
     assert kept["unexplained"] == pytest.approx(1, abs=0.01)
-    assert "264 tiles of 128x256 in 2.00 waves" in outcome.text
+    assert (details_of(outcome)["tile_m"], details_of(outcome)["tile_n"]) == (128, 256)
+    assert holds(outcome.out, "264", "128x256", "2.00")
 
 
 def test_padding_is_sized_and_advised_by_experiment(machine):
     ledger, kept, steps = ledger_of(gemm(machine, "3072x2816x8191"))
     assert (ledger["verdict"], steps["alignment"]["basis"]) == ("limited", "experiment")
     assert kept["alignment"] * kept["slow-kernel"] == pytest.approx(1 / 4, rel=0.02)
-    assert f"Pad the shape to {WHOLE_WAVES}: 4.0 times as fast, as measured." in ledger["advice"]
+    assert any(holds(advice, WHOLE_WAVES, "4.0") for advice in ledger["advice"])
 
 
 def test_a_nearly_empty_last_wave_is_advised_by_experiment(machine):
     ledger, kept, _ = ledger_of(gemm(machine, "1664x2816x8192"))
     assert (ledger["verdict"], kept["quantization"]) == ("limited", pytest.approx(143 / 264, rel=0.1))
-    assert any(WHOLE_WAVES in advice and "85% faster" in advice for advice in ledger["advice"])
+    assert any(holds(advice, WHOLE_WAVES, "85%") for advice in ledger["advice"])
 
 
 def test_a_shared_device_is_counted_once(machine):
@@ -61,13 +63,13 @@ def test_a_multiply_that_does_no_work_fails_even_in_an_experiment(machine, after
 
 
 @pytest.mark.parametrize(
-    ("arguments", "reason"),
-    [(["512", "--metric", "fp8", "--layout", "nn"], "offers no such multiply"), (["2000000000"], "device memory")],
+    ("arguments", "token"),
+    [(["512", "--metric", "fp8", "--layout", "nn"], "--layout nt"), (["2000000000"], "79.2 GiB")],
 )
-def test_a_multiply_that_cannot_run(machine, arguments, reason):
+def test_a_multiply_that_cannot_run(machine, arguments, token):
     outcome = gemm(machine, *arguments)
-    assert outcome.status == 3
-    assert reason in outcome.err
+    assert (outcome.status, outcome.device["results"][0]["status"]) == (3, "unavailable")
+    assert holds(outcome.err, token)
 
 
 @pytest.mark.parametrize("gpu", [LAPTOP, FUTURE])
@@ -127,21 +129,21 @@ def test_the_shapes_of_a_log(machine):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "tokens"),
     [
-        ("4096,2048,512\n", "no header"),
-        ("m,n,k\n4096,,512\n", "line 2"),
-        ("m,n,k\n1,2,-3\n", "'-3'"),
-        ("m,n,k,dtype\n8,8,8,bf16\n8,8,8,torch.complex64\n", "line 3: the format 'torch.complex64'"),
-        ("512x512x512,128\n", "may be one number or two"),
-        ("512x512\n", "three sides"),
-        ("", "no shapes"),
+        ("4096,2048,512\n", ["4096,2048,512", "m,n,k"]),
+        ("m,n,k\n4096,,512\n", ["line 2", "4096,,512"]),
+        ("m,n,k\n1,2,-3\n", ["-3"]),
+        ("m,n,k,dtype\n8,8,8,bf16\n8,8,8,torch.complex64\n", ["line 3", "torch.complex64"]),
+        ("512x512x512,128\n", ["512,128", "comma"]),
+        ("512x512\n", ["512x512", "MxNxK"]),
+        ("", ["MxNxK", "CUBLASLT_LOG_LEVEL=2"]),
     ],
 )
-def test_a_bad_list_is_refused_before_any_measuring(machine, text, message):
+def test_a_bad_list_is_refused_before_any_measuring(machine, text, tokens):
     outcome = listed(machine, text)
     assert (outcome.status, outcome.saved) == (2, None)
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
 
 
 def details_of(outcome):
@@ -190,8 +192,9 @@ def test_a_poor_kernel_on_a_good_board_is_not_quantization_and_not_the_users_to_
 
 def test_a_ceiling_that_the_experiments_set_is_not_called_typical(machine):
     ceiling = ledger_of(gemm(machine, "4096x4096x32"))[2]["practical-ceiling"]
-    assert (ceiling["basis"], "typical" in ceiling["evidence"]) == ("experiment", False)
-    assert ledger_of(gemm(machine, "3072x2816x32768"))[2]["practical-ceiling"]["basis"] == "typical"
+    usual = ledger_of(gemm(machine, "3072x2816x32768"))[2]["practical-ceiling"]
+    assert (ceiling["basis"], holds(ceiling["evidence"], "typical")) == ("experiment", False)
+    assert (usual["basis"], holds(usual["evidence"], "typical")) == ("typical", True)
 
 
 def test_the_launch_is_sized_by_a_minimal_multiply(machine):
@@ -207,7 +210,7 @@ def test_the_launch_is_sized_by_a_minimal_multiply(machine):
 def test_operands_out_of_l2_size_the_cache_and_give_advice(machine):
     ledger, kept, steps = ledger_of(gemm(machine, "128x2048x4096", gpu=H100 | {"cold_slowdown": 1.25}))
     assert (kept["cache-resident"], steps["cache-resident"]["basis"]) == (pytest.approx(1.25, abs=0.01), "experiment")
-    assert any("where weights come from memory: 19% slower" in advice for advice in ledger["advice"])
+    assert any(holds(advice, "L2", "19%") for advice in ledger["advice"])
     assert kept["unexplained"] == pytest.approx(1, abs=0.01)
 
 
@@ -227,8 +230,9 @@ def test_without_room_for_a_deeper_run_a_shallower_one_stands_in(machine):
     _, kept, steps = ledger_of(outcome)
     assert (details_of(outcome)["shallow.k"], details_of(outcome)["deep.k"]) == (81921, 122881)
     assert (steps["alignment"]["basis"], kept["unexplained"]) == ("experiment", pytest.approx(1, abs=0.01))
-    assert "first pick 264 tiles" in outcome.text
-    assert "`deep` (too little device memory" in outcome.text
+    assert holds(outcome.out, "264", "128x256")
+    assert holds(outcome.notes, "deep", "3.0 GiB", "122881")
+    assert quotes(outcome.out, *outcome.all_notes)
 
 
 @pytest.mark.parametrize("metric", ["fp16", "fp16.acc16"])
@@ -236,7 +240,7 @@ def test_sums_of_ones_never_overflow_fp16(machine, metric):
     flags = ["--metric", metric, "--data", "ones"]
     assert details_of(gemm(machine, "512x512x49152", *flags))["deep.k"] == 36864
     outcome = gemm(machine, "512x512x65536", *flags)
-    assert (outcome.status, "overflows FP16" in outcome.err) == (3, True)
+    assert (outcome.status, holds(outcome.err, "FP16", "--data")) == (3, True)
 
 
 def test_a_multiply_near_a_display_watchdog_is_refused(machine):
@@ -254,7 +258,8 @@ def test_the_watchdog_is_kept_away_from_at_the_clock_that_the_gpu_holds(machine,
 
 def test_a_kernel_that_the_watchdog_ended_is_reported_as_such(machine):
     outcome = gemm(machine, "8192", "--metric", "fp32", gpu=LAPTOP)
-    assert "the display's watchdog ended a kernel" in outcome.device["results"][0]["reason"]
+    (result,) = outcome.device["results"]
+    assert (result["status"], holds(result["reason"], "watchdog")) == ("failed", True)
 
 
 @pytest.mark.parametrize(("script", "depth"), [({}, 49152), ({"watchdog_seconds": 2}, 24576)])
@@ -267,7 +272,7 @@ def test_an_experiment_near_a_display_watchdog_is_left_out(machine, script, dept
 def test_new_memory_errors_fail_the_multiply(machine, arguments):
     outcome = gemm(machine, *arguments, gpu=H100 | {"fault": {"work": "matmul", "kind": "ecc", "after": 3}})
     assert (outcome.status, outcome.device["health"]["after"]["ecc_uncorrected"]) == (1, 1)
-    assert "uncorrectable memory errors" in outcome.device["results"][0]["reason"]
+    assert holds(outcome.device["results"][0]["reason"], "uncorrectable")
 
 
 def test_a_failure_in_the_search_names_its_shape(machine):
@@ -277,9 +282,8 @@ def test_a_failure_in_the_search_names_its_shape(machine):
 
 
 def test_a_narrow_format_that_cannot_run_has_a_way_forward(machine):
-    error = " ".join(gemm(machine, "500x512x512", "--metric", "fp8", "--layout", "nn").err.split())
-    assert "`--layout nt`, which is cuBLAS's TN" in error
-    assert "multiples of 16, as in 512x512x512" in error
+    error = gemm(machine, "500x512x512", "--metric", "fp8", "--layout", "nn").err
+    assert holds(error, "--layout nt", "TN", "16", "512x512x512")
 
 
 @pytest.mark.parametrize("shape", ["1x4096x4096", "128x4096x4096"])
@@ -289,15 +293,20 @@ def test_a_fuller_shape_is_at_most_about_twice_the_work(machine, shape):
 
 
 def test_the_table_keeps_its_columns_and_says_what_it_does_not_know(machine):
-    lines = gemm(machine, "1x1x1", WHOLE_WAVES, "32768", "--metric", "int8", "--layout", "nt").out.splitlines()[1:5]
-    assert lines[0].split() == ["shape", "format", "layout", "time", "TOPS", "best", "main", "loss"]
-    end = lines[0].index("best") + len("best")
-    assert [line[:end].split()[-1] for line in lines[2:]] == ["+10%", "?"]
-    assert lines[1][:end].split()[:3] + lines[1][:end].split()[-2:-1] == ["1x1x1", "int8", "nt", "<0.001"]
+    outcome = gemm(machine, "1x1x1", WHOLE_WAVES, "32768", "--metric", "int8", "--layout", "nt")
+    lines = outcome.out.splitlines()
+    first = next(number for number, line in enumerate(lines) if line.split()[:3] == ["1x1x1", "int8", "nt"])
+    heading, tiny, whole, huge = lines[first - 1 : first + 3]
+    # The gain of the library's best proposal, which follows the rate.
+    end = whole.index("+10%") + len("+10%")
+    assert holds(heading[:end], "TOPS")
+    assert [len(line[: end + 1].rstrip()) for line in (heading, huge)] == [end, end]
+    assert (tiny[:end].split()[-2], huge[:end].split()[-1]) == ("<0.001", "?")
 
 
 def test_one_tile(machine):
-    assert "first pick 1 tile of" in gemm(machine, "1x1x1").text
+    out = gemm(machine, "1x1x1").out
+    assert (holds(out, "1 tile"), holds(out, "1 tiles")) == (True, False)
 
 
 def jobs_of(outcome):
@@ -330,24 +339,29 @@ def test_shapes_among_labels_and_comments(machine, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "note"),
+    ("text", "tokens"),
     [
-        ("m,n,k,groups\n2048,2048,2048,4\n", "'groups' was not read"),
-        ("2048x2048x2048\nup: 8x512x512x512\ndown: 4k x 4k x 4k\n", "Lines 2, 3 hold numbers but no MxNxK"),
-        ("2048x2048x2048 batch 8\n", "Line 1 holds more than a shape"),
-        ("2048x2048x2048 half\n", "Line 1 holds more than a shape"),
+        ("m,n,k,groups\n2048,2048,2048,4\n", ["groups"]),
+        ("2048x2048x2048\nup: 8x512x512x512\ndown: 4k x 4k x 4k\n", ["2", "3", "MxNxK"]),
+        ("2048x2048x2048 batch 8\n", ["1", "batch"]),
+        ("2048x2048x2048 half\n", ["1", "format"]),
     ],
 )
-def test_what_a_list_loses_is_noted(machine, text, note):
+def test_what_a_list_loses_is_noted(machine, text, tokens):
     outcome = listed(machine, text)
-    assert (jobs_of(outcome), note in outcome.text) == ([("2048x2048x2048", 1, "bf16")], True)
+    assert jobs_of(outcome) == [("2048x2048x2048", 1, "bf16")]
+    [note] = outcome.saved["notes"]
+    assert holds(note, *tokens)
+    assert quotes(outcome.out, note)
 
 
 def test_what_a_log_loses_is_noted(machine):
     log = (ROOT / "tests" / "pasted" / "cublaslt.txt").read_text()
-    assert "unknown types are left out" in listed(machine, log + log.replace("type=R_", "type=C_")).text
+    outcome = listed(machine, log + log.replace("type=R_", "type=C_"))
+    assert holds(outcome.notes, "complex")
+    assert quotes(outcome.out, *outcome.all_notes)
 
 
 def test_lone_numbers_are_cubes_with_a_note(machine):
-    assert "For one multiply, write 4096x2048x1024." in gemm(machine, "4096", "2048", "1024").text
-    assert "cube" not in gemm(machine, "2048").text
+    assert holds(gemm(machine, "4096", "2048", "1024").out, "4096x2048x1024")
+    assert gemm(machine, "2048").saved["notes"] == []

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from conftest import BUILD, SCRIPTED, validated
 from machines import H100, JETSON, jetson_files
+from prose import holds
 
 VOLTA = H100 | {"name": "Tesla V100-SXM2-16GB", "capability": "7.0", "sms": 80}
 LT_12, LT_13 = "libcublasLt.so.12", "libcublasLt.so.13"
@@ -124,7 +125,7 @@ def test_two_installations_are_not_mixed_into_one_solver(host):
         host.library(f"env/lib/{name}")
     host.set(CUDA_HOME="cuda", CONDA_PREFIX="env")
     assert host.took("cuSOLVER") is None
-    assert f"does not belong with {in_use}" in host.reason("solver.lu")
+    assert holds(host.reason("solver.lu"), str(in_use), str(host.folder / "env" / "lib"))
 
 
 def test_a_damaged_copy_is_passed_over(host):

@@ -2,6 +2,7 @@
 
 import pytest
 from machines import H100, MIG_SLICE, RTX_5090
+from prose import a_line_holds, holds
 
 SWITCHED = H100 | {"nvlinks": ["switch"] * 18, "nvlink_mbps": 26562}
 CARD = H100 | {"name": "NVIDIA H100 PCIe", "sms": 114, "nvlink_mbps": 26562}
@@ -32,8 +33,8 @@ def test_measures_each_ordered_pair_against_its_nvlinks(machine):
         assert (result["unit"], result["peak"], result["ledger"]["verdict"]) == ("B/s", 450e9, "healthy")
         assert result["sustained"]["value"] == pytest.approx(375e9, rel=0.01)
     assert list(outcome.steps("p2p")) == ["practical-ceiling", "unexplained"]
-    assert "to GPU 2" in outcome.text
-    assert "18 NVLinks of 25.0 GB/s, through a switch" in outcome.text
+    assert a_line_holds(outcome.out, "p2p", "GPU 2")
+    assert holds(outcome.evidence("p2p", "practical-ceiling"), "18", "25.0 GB/s", "switch")
 
 
 def test_pairs_are_those_among_the_chosen(machine):
@@ -130,7 +131,7 @@ def test_a_gpu_that_lost_all_its_links_is_suspect(machine):
 def test_the_narrow_link_of_the_peer_is_named(machine):
     outcome = run_p2p(machine, copying(CARD, 12), copying(CARD, 12, link="gen5x4"))
     assert (outcome.verdict("p2p"), outcome.steps("p2p")["link"]) == ("suspect", pytest.approx(0.25))
-    assert "On the receiving GPU" in outcome.text
+    assert holds(outcome.advice("p2p"), "receiv")
 
 
 def test_no_step_depends_on_the_result(machine):
@@ -156,5 +157,5 @@ def test_a_peer_that_cannot_be_used_costs_only_its_own_pairs(machine, trouble):
     outcome = run_p2p(machine, good, good | trouble, good)
     assert outcome.status == 3
     to_broken, to_good = outcome.device["results"]
-    assert "GPU 1 cannot be used" in to_broken["reason"]
+    assert (to_broken["status"], holds(to_broken["reason"], "GPU 1")) == ("unavailable", True)
     assert to_good["ledger"]["verdict"] == "healthy"

@@ -1,10 +1,12 @@
 import json
 import os
+import re
 import signal
 import time
 
 import pytest
 from machines import H100, LAPTOP
+from prose import holds, quotes
 
 MIB = 2**20
 
@@ -24,8 +26,8 @@ def test_memory_finds_the_launch_cost_and_what_l2_holds(machine):
     cliffs = cliffs_of(outcome)
     assert list(cliffs) == ["fixed-cost", "leaves-cache"]
     assert cliffs["leaves-cache"]["before"]["at"] <= 0.55 * 50 * MIB < cliffs["leaves-cache"]["after"]["at"]
-    assert "leaves L2" in outcome.text
-    assert "the GPU has 50 MiB of L2" in outcome.text
+    assert holds(cliffs["leaves-cache"]["evidence"], "L2", "50 MiB")
+    assert quotes(outcome.out, cliffs["leaves-cache"]["title"], cliffs["leaves-cache"]["evidence"])
     results = outcome.device["results"]
     assert [result["params"]["size"] for result in results] == values_of(outcome)
     assert all(result["verified"] and "ledger" not in result for result in results)
@@ -34,7 +36,8 @@ def test_memory_finds_the_launch_cost_and_what_l2_holds(machine):
 def test_a_fall_far_from_l2_has_no_cause(machine):
     outcome = machine.with_gpus(H100 | {"l2_share": 4}).run("sweep", "memory.write", "--from", "64MiB")
     assert list(cliffs_of(outcome)) == ["unknown"]
-    assert "cause unknown" in outcome.text
+    assert "cause" not in cliffs_of(outcome)["unknown"]
+    assert quotes(outcome.out, cliffs_of(outcome)["unknown"]["title"])
 
 
 def test_block_sizes(machine):
@@ -43,14 +46,14 @@ def test_block_sizes(machine):
     assert cliffs_of(outcome)["partial-sectors"]["kind"] == "sawtooth"
     knee, fall = (cliff for cliff in outcome.device["sweep"]["cliffs"] if cliff["mechanism"] == "few-threads")
     assert (knee["kind"], fall["position"]) == ("knee", 65)
-    assert "21 such blocks, not 32" in fall["evidence"]
+    assert holds(fall["evidence"], "21", "32")
 
 
 def test_multiplies_show_waves_and_alignment(machine):
     outcome = machine.with_gpus(H100).run("sweep", "gemm", "--from", "1920", "--to", "2304")
     cliffs = cliffs_of(outcome)
     assert (cliffs["narrow-rows"]["position"], cliffs["narrow-rows"]["cause"]) == (2049, "alignment")
-    assert "153 tiles of 128x256 fill 1.16 of 2 waves on 132 SMs" in cliffs["new-wave"]["evidence"]
+    assert holds(cliffs["new-wave"]["evidence"], "153", "128x256", "1.16", "2", "132")
 
 
 @pytest.mark.parametrize("benchmark", ["pcie.h2d", "pcie.d2h"])
@@ -67,7 +70,7 @@ def test_the_measured_ridge_lies_beside_the_rated_one(machine, gpu, name):
     sweep = outcome.device["sweep"]
     assert cliffs_of(outcome)["ridge"]["position"] == sweep["measured_roof"]["ridge"]
     assert sweep["measured_roof"]["ridge"] == pytest.approx(sweep["rated_roof"]["ridge"], rel=0.2)
-    assert "(* measured, . rated)" in outcome.out
+    assert re.search(r"\(\* [^,]+, \. [^)]+\)", outcome.out)  # the key to the chart's two curves
 
 
 def test_the_highest_intensity_passes_a_strict_watchdog(machine):
@@ -79,7 +82,9 @@ def test_points_beyond_the_memory_are_skipped(machine):
     outcome = machine.with_gpus(LAPTOP).run("sweep", "memory.read", "--from", "1GiB", "--to", "8GiB", "--step", "x2")
     assert [result["status"] for result in outcome.device["results"]] == 2 * ["measured"] + 2 * ["unavailable"]
     assert outcome.status == 0
-    assert "Skipped at 4 GiB (and 1 more): too little device memory" in outcome.text
+    reason = outcome.device["results"][2]["reason"]
+    assert holds(reason, "memory", "4.0 GiB")
+    assert quotes(outcome.out, "4 GiB", reason)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +101,9 @@ def test_points_beyond_the_memory_are_skipped(machine):
 def test_wrong_work_fails(machine, work, kind, arguments):
     outcome = machine.with_gpus(H100 | {"fault": {"work": work, "kind": kind}}).run("sweep", *arguments)
     assert (outcome.status, outcome.device["results"][0]["verified"]) == (1, False)
-    assert "wrong result" in outcome.text
+    reason = outcome.device["results"][0]["reason"]
+    assert "CUDA_ERROR" not in reason  # as it would be after a crash
+    assert quotes(outcome.out, reason)
 
 
 def test_a_crash_keeps_the_points_so_far(machine):
@@ -104,6 +111,7 @@ def test_a_crash_keeps_the_points_so_far(machine):
     outcome = machine.with_gpus(crashing).run("sweep", "memory.copy", "--over", "block")
     *earlier, last = (result["status"] for result in outcome.device["results"])
     assert (outcome.status, outcome.saved["complete"], set(earlier), last) == (1, False, {"measured"}, "failed")
+    assert "CUDA_ERROR" in outcome.device["results"][-1]["reason"]
 
 
 def test_an_interruption_keeps_the_points_so_far(machine):
@@ -113,7 +121,7 @@ def test_an_interruption_keeps_the_points_so_far(machine):
     outcome = machine.finish(process)
     assert (outcome.status, outcome.saved["complete"]) == (130, False)
     assert 0 < len(values_of(outcome)) < 1024
-    assert "threads in a block" in outcome.out
+    assert "+---------+" in outcome.out  # the chart's axis
 
 
 def test_a_replay_finds_the_cliffs_afresh(machine):
@@ -131,24 +139,24 @@ def test_a_replay_finds_the_cliffs_afresh(machine):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "tokens"),
     [
-        ([], "nothing to sweep"),
-        (["memory.raed"], "did you mean 'memory.read'"),
-        (["tensor.bf16"], "no sweep of 'tensor.bf16'"),
-        (["pcie.h2d", "--over", "block"], "give --over size"),
-        (["memory.read", "--metric", "fp64"], "takes no --metric"),
-        (["fft.1d", "--metric", "bf16"], "give fp32 or fp64"),
-        (["memory.read", "--over", "block", "--to", "1025"], "from 1 to 1024"),
-        (["gemm", "--from", "512", "--to", "256"], "--from is above --to"),
-        (["gemm", "--step", "x1"], "must be above 1"),
-        (["memory.read", "--step", "16"], "more than 4096 points"),
+        ([], ["truepeak sweep memory.read"]),
+        (["memory.raed"], ["memory.raed", "memory.read"]),
+        (["tensor.bf16"], ["tensor.bf16", "truepeak sweep --help"]),
+        (["pcie.h2d", "--over", "block"], ["--over size"]),
+        (["memory.read", "--metric", "fp64"], ["memory.read", "--metric"]),
+        (["fft.1d", "--metric", "bf16"], ["bf16", "fp32", "fp64"]),
+        (["memory.read", "--over", "block", "--to", "1025"], ["--to", "1024"]),
+        (["gemm", "--from", "512", "--to", "256"], ["--from", "--to"]),
+        (["gemm", "--step", "x1"], ["--step", "1"]),
+        (["memory.read", "--step", "16"], ["--step", "4096"]),
     ],
 )
-def test_bad_usage(machine, arguments, message):
+def test_bad_usage(machine, arguments, tokens):
     outcome = machine.with_gpus(H100).run("sweep", *arguments)
     assert (outcome.status, outcome.out) == (2, "")
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
 
 
 @pytest.mark.parametrize(
@@ -181,4 +189,4 @@ def test_the_cpus_data_caches_come_from_the_system(machine):
 def test_a_cpu_has_no_blocks(machine):
     outcome = machine.run("sweep", "memory.read", "--over", "block", "--to", "2")
     assert outcome.status == 3
-    assert "needs an NVIDIA GPU" in outcome.err
+    assert holds(outcome.err, "memory.read", "NVIDIA")

@@ -5,6 +5,7 @@ import time
 
 import pytest
 from machines import H100, faulty
+from prose import holds, quotes
 
 # Both happen only while three GPUs compute at once.
 WEAK_SUPPLY = H100 | {"when_crowded": {"gpus": 3, "reasons": 0x88, "throttled_mhz": 495}}
@@ -33,9 +34,9 @@ def test_a_node_that_is_weak_only_under_full_load(machine):
     assert (together.status, verdicts(together)) == (1, ["suspect", "healthy", "limited"])
     assert "hardware-slowdown" in causes(together.saved["devices"][0])
     assert "thermal" in causes(together.saved["devices"][2])
-    assert "The power brake is on" in together.text
+    assert holds(together.out, "brake")
     assert together.saved["together"] is True
-    assert "loaded together" in together.text
+    assert holds(together.out, "together")
 
 
 def test_gpus_stay_in_step_when_one_lacks_a_benchmark(machine):
@@ -58,7 +59,8 @@ def test_a_gpu_that_fails_or_cannot_be_opened_holds_up_no_other(machine):
     outcome = machine.run("run", "fp32", "tensor.bf16", "--together", "--duration", "0.2")
     assert (outcome.status, outcome.saved["complete"]) == (3, False)
     assert verdicts(outcome) == ["unknown", "suspect", "healthy"]
-    assert "GPU 0 (NVIDIA H100 80GB HBM3) cannot be used" in outcome.err
+    assert holds(outcome.err, "GPU 0", H100["name"])
+    assert quotes(outcome.err, outcome.device["error"])
     assert all("sustained" in result for result in outcome.saved["devices"][2]["results"])
 
 

@@ -7,6 +7,7 @@ import time
 import pytest
 from conftest import ROOT
 from machines import H100, JETSON, LAPTOP, RTX_4090, jetson_files
+from prose import holds, quotes
 
 HOPPER = H100 | {"gpm": True}
 MULTIPLYING = {"kernels": 100, "sms": 97, "occupancy": 14, "tensor": 94, "dram": 20, "throttled": True}
@@ -34,7 +35,8 @@ def working(outcome):
 def test_a_command_gets_its_report_on_standard_error(machine):
     outcome = watch(machine, HOPPER | {"load": OF_THE_COMMAND}, flags=WORK)
     assert outcome.out == ""
-    assert "bound by the tensor cores" in outcome.err
+    assert findings(outcome) == ["tensor"]
+    assert quotes(outcome.err, outcome.results["watch"]["finding"]["summary"])
     assert outcome.saved["command"] == {"words": [WORK[1]], "status": 0, "shortened": True}
     assert outcome.device["verdict"] == "healthy"
     assert outcome.steps("watch")["power-cap"] == pytest.approx(1400 / 1830, abs=0.001)
@@ -57,7 +59,8 @@ def test_without_gpm_it_says_what_it_cannot_know(machine):
     outcome = watch(machine, LAPTOP | {"load": IN_A_COLLECTIVE | {"pcie_in": 100, "dram": 90}, "limit_w": 35})
     assert findings(outcome) == ["busy"]
     assert outcome.device["verdict"] == "unknown"
-    assert "it cannot be known whether tensor cores" in outcome.text
+    assert holds(outcome.advice("watch"), "GPM")
+    assert holds(outcome.out, "GPM")
     assert [each["cause"] for each in outcome.results["watch"]["ledger"]["candidates"]] == [
         "memory-bound",
         "communication",
@@ -79,7 +82,8 @@ def test_the_straggler_is_named(machine):
     outcome = watch(machine, peer, peer, hot, HOPPER)
     assert findings(outcome) == ["communication", "communication", "throttled", "idle"]
     assert outcome.saved["straggler"]["ordinal"] == 2
-    assert "GPU 2 is the straggler: it runs at 1050 MHz, and the others at about 1400" in outcome.text
+    assert holds(outcome.saved["straggler"]["evidence"], "1050", "1400")
+    assert quotes(outcome.out, outcome.saved["straggler"]["evidence"])
     assert max(map(len, outcome.out.splitlines())) <= 80
 
 
@@ -117,7 +121,8 @@ def test_a_desktop_is_not_mistaken_for_the_work(machine):
 
 def test_a_client_is_pointed_to_its_server(machine):
     outcome = watch(machine, H100 | {"other_processes": 1, "others_busy": 95}, flags=["--", "sleep", "0.6"])
-    assert "Another process kept it 95% busy" in " ".join(outcome.err.split())
+    assert findings(outcome) == ["unused"]
+    assert holds(outcome.err, "95%", "truepeak watch --duration")
 
 
 @pytest.mark.parametrize("gpu", [HOPPER, RTX_4090])
@@ -177,32 +182,33 @@ def test_a_jetson_without_a_file_of_its_load_is_watched_through_nvml(machine, na
 @pytest.mark.parametrize(
     ("gpu", "reason"),
     [
-        ({"compute_mode": 3}, "admits only one process"),
+        ({"compute_mode": 3}, "process"),
         ({"mps": 1}, "MPS"),
         ({"mps_clients": 1}, "MPS"),
-        ({"load": MULTIPLYING | {"gib": 78}}, "little of the GPU's memory is free"),
+        ({"load": MULTIPLYING | {"gib": 78}}, "memory"),
     ],
 )
 def test_no_context_is_made_where_it_could_disturb(machine, gpu, reason):
     outcome = watch(machine, HOPPER | {"load": MULTIPLYING, "context_forbidden": True} | gpu, flags=PROBING)
     assert findings(outcome) == ["tensor"]
-    assert reason in outcome.device["notes"][0]
+    assert holds(outcome.notes, reason)
     assert "clock_mhz" not in working(outcome)
 
 
 @pytest.mark.parametrize(
-    ("gpu", "note"),
+    ("gpu", "tokens"),
     [
-        ({"load": MULTIPLYING | {"later_gib": 77.5}}, "Counting it stopped because the GPU's memory ran low"),
-        ({"context_error": 2}, "It was not counted because too little memory"),
-        ({"fault": {"work": "stamp", "kind": "crash", "after": 2}}, "Counting it stopped because a stamp"),
-        ({"never_yields": True}, ""),
+        ({"load": MULTIPLYING | {"later_gib": 77.5}}, ["stop", "memory"]),
+        ({"context_error": 2}, ["CUDA_ERROR_OUT_OF_MEMORY"]),
+        ({"fault": {"work": "stamp", "kind": "crash", "after": 2}}, ["stop", "CUDA_ERROR_LAUNCH_FAILED"]),
+        ({"never_yields": True}, []),
     ],
 )
-def test_the_watch_outlives_its_probe(machine, gpu, note):
+def test_the_watch_outlives_its_probe(machine, gpu, tokens):
     outcome = watch(machine, HOPPER | {"load": MULTIPLYING} | gpu, flags=PROBING)
     assert findings(outcome) == ["tensor"]
-    assert note in outcome.text
+    assert holds(outcome.notes, *tokens)
+    assert holds(outcome.out, *tokens)
     assert working(outcome)["seconds"] > 1.2
     assert working(outcome)["processes"] == 1
 
@@ -240,8 +246,9 @@ def test_shapes_of_all_processes_are_collected_for_gemm(machine):
         ("8192x50257x768", 15020),
         ("4096x4096x4096", 300),
     ]
-    assert "pad to 8192x50304x768" in outcome.err
-    assert "unreadable" in outcome.saved["notes"][0]
+    assert holds(outcome.err, "8192x50304x768")
+    [left_out] = outcome.saved["notes"]
+    assert holds(left_out, "1")
     assert next(csv.DictReader((machine.folder / "s.csv").open()))["cause"] == "alignment"
     assert not list((machine.folder / "tmp").iterdir())
     measured = machine.run("gemm", "--quick", "--shapes", "s.csv")
@@ -255,7 +262,8 @@ def test_of_too_many_shapes_the_largest_are_kept(machine):
     script = 'cat log > "$(dirname "$CUBLASLT_LOG_FILE")/1.log"'
     outcome = watch(machine, HOPPER, flags=("--save-shapes", "s.csv", "--", "sh", "-c", script))
     assert (len(outcome.saved["multiplies"]), outcome.saved["multiplies"][0]["shape"]) == (10000, "16384x50257x768")
-    assert outcome.saved["notes"][0].endswith(": 11.")
+    [left_out] = outcome.saved["notes"]
+    assert holds(left_out, "11")
 
 
 def test_an_interruption_keeps_the_timeline(machine):
@@ -267,26 +275,26 @@ def test_an_interruption_keeps_the_timeline(machine):
 
 
 @pytest.mark.parametrize(
-    ("flags", "status", "message"),
+    ("flags", "status", "tokens"),
     [
-        ([], 2, "nothing to watch"),
-        (["python", "train.py"], 2, "goes last, after --"),
-        (["--duration", "1", "--save-shapes", "s.csv"], 2, "needs a command"),
-        (["--duration", "1", "--device", "cpu"], 2, "not the CPU"),
-        (["--duration", "1", "--device", "3"], 3, "no GPU '3'"),
+        ([], 2, ["truepeak watch -- COMMAND", "--duration"]),
+        (["python", "train.py"], 2, ["truepeak watch --help"]),
+        (["--duration", "1", "--save-shapes", "s.csv"], 2, ["--save-shapes"]),
+        (["--duration", "1", "--device", "cpu"], 2, ["CPU"]),
+        (["--duration", "1", "--device", "3"], 3, ["3", "truepeak list"]),
     ],
 )
-def test_bad_usage_without_a_command(machine, flags, status, message):
+def test_bad_usage_without_a_command(machine, flags, status, tokens):
     outcome = machine.with_gpus(HOPPER).run("watch", *flags)
     assert (outcome.status, outcome.saved) == (status, None)
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
 
 
 def test_without_a_gpu_or_nvml_there_is_nothing_to_watch(machine):
     assert machine.run("watch", "--duration", "1").status == 3
     outcome = machine.with_gpus(HOPPER, without=["NVML"]).run("watch", "--duration", "1")
     assert outcome.status == 3
-    assert "NVML is unavailable" in outcome.err
+    assert holds(outcome.err, "NVML")
 
 
 def test_the_manual_lists_every_finding_and_signal():

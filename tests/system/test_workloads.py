@@ -3,10 +3,12 @@
 import gzip
 import json
 import os
+import re
 
 import pytest
 from conftest import ROOT
 from machines import H100
+from prose import a_line_holds, holds
 
 SHARED_MATRICES = ROOT.parent / "shared" / "files" / "mtx"
 SMALL = "%%MatrixMarket matrix coordinate real symmetric\n3 3 4\n1 1 2\n2 1 -1\n3 2 1e300\n3 3 0.5\n"
@@ -50,7 +52,7 @@ def test_nbody_states_its_convention_and_a_solver_is_sustained(machine):
     run = machine.run("run", "nbody", "solver.cholesky", "--device", "cpu", "--duration", "0.1")
     nbody = run.results["nbody"]
     assert nbody["sustained"]["value"] == pytest.approx(20 * nbody["interactions_per_second"])
-    assert "20 operations an interaction" in run.text
+    assert a_line_holds(run.out, "nbody", "20", "interaction")
     solver = run.results["solver.cholesky"]
     assert set(solver["evidence"]["sustained"]["samples"]["work"]) == {solver["params"]["order"] ** 3 / 3}
 
@@ -77,20 +79,21 @@ def test_a_tiny_matrix_is_launch_bound_and_set_against_the_cpu(machine, small):
         assert speedup["without_transfers"] == pytest.approx(result["burst"]["value"] / baseline["burst"]["value"])
         assert speedup["with_transfers"] < speedup["without_transfers"]
         assert speedup["threads"] == baseline["params"]["threads"]
-    assert "with the transfers" in run.text
+    shown = [float(each) for each in re.findall(r"([\d.]+)x\b", run.out)]
+    assert pytest.approx(on_gpu[0]["speedup"]["with_transfers"], rel=0.005) in shown
 
 
 @pytest.mark.parametrize("kind", ["wrong", "skip"])
 def test_a_wrong_product_fails(machine, small, kind):
     run = machine.with_gpus(H100 | {"fault": {"work": "spmv", "kind": kind}}).run("--matrix", small, "--quick")
     assert run.status == 1
-    assert "wrong result: row" in run.results["spmv"]["reason"]
+    assert (run.results["spmv"]["verified"], holds(run.results["spmv"]["reason"], "row")) == (False, True)
 
 
 def test_a_library_that_refuses_makes_the_result_unavailable(machine, small):
     run = machine.with_gpus(H100 | {"cusparse_status": 10}).run("--matrix", small)
     assert run.status == 3
-    assert "cusparseSpMV_bufferSize failed with status 10" in run.err
+    assert holds(run.err, "cusparseSpMV_bufferSize", "10")
 
 
 def test_a_gzipped_matrix_with_a_wild_name_stays_text(machine, tmp_path):
@@ -104,7 +107,7 @@ def test_a_gzipped_matrix_with_a_wild_name_stays_text(machine, tmp_path):
 def test_a_matrix_for_another_benchmark_is_bad_usage(machine, small):
     run = machine.run("run", "nbody", "--matrix", small)
     assert (run.status, run.saved) == (2, None)
-    assert "--matrix is for spmv" in run.err
+    assert holds(run.err, "--matrix", "spmv")
 
 
 @pytest.mark.skipif(not SHARED_MATRICES.exists(), reason="../shared is absent")
@@ -125,4 +128,4 @@ def test_every_shared_matrix_runs_with_its_values_or_is_refused_with_the_line(ma
         if not entry["valid"]:
             refused = machine.run("--matrix", SHARED_MATRICES / entry["file"])
             assert refused.status == 2
-            assert "line" in refused.err
+            assert re.search(r"[Ll]ine \d+", refused.err)
