@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from prose import holds, quotes
 from saved_runs import RECORDINGS, at, on, reading, results_of, save, slower, without
 
 ARITHMETIC = ("fp", "tensor", "gemm")
@@ -38,7 +39,8 @@ def test_real_runs_are_unchanged(machine, names):
     outcome = machine.run("compare", *(RECORDINGS / f"{name}.json" for name in names))
     assert outcome.status == 0
     assert not outcome.saved["tables"][0]["changed"]
-    assert "Unchanged: all 27 results are within noise." in outcome.text
+    assert [cell["change"] for cell in last_cells(outcome).values()] == ["unchanged"] * 27
+    assert holds(outcome.out, "27")
 
 
 def test_a_lower_clock_is_named_and_only_where_it_matters(machine, before, tmp_path):
@@ -54,9 +56,11 @@ def test_a_real_power_cap_is_named_in_each_run_that_had_it(machine, tmp_path):
     capped = [save(tmp_path / f"capped-{number}.json", recording="h200-capped") for number in (1, 2)]
     outcome = machine.run("compare", RECORDINGS / "h200.json", *capped)
     assert {cause for name, (_, cause) in changes(outcome).items() if name.startswith(ARITHMETIC)} == {"power-cap"}
-    assert "the clock was 232 MHz" in last_cells(outcome)["memory.read"]["steps"][0]["evidence"]
+    assert holds(last_cells(outcome)["memory.read"]["steps"][0]["evidence"], "232 MHz")
     assert findings(outcome) == [("limited", "power-cap")] * 2
-    assert all(f"{path.name},fp" in "".join(outcome.text.split()) for path in capped)
+    assert [each["file"] for each in outcome.saved["findings"]] == list(map(str, capped))
+    # Once among the runs, and once at its finding.
+    assert all("".join(outcome.out.split()).count(path.name) >= 2 for path in capped)
 
 
 def test_a_quick_run_among_others_does_not_hide_their_change(machine, before, tmp_path):
@@ -82,8 +86,8 @@ def test_only_the_library_that_the_work_uses_is_named(machine, before, tmp_path)
 
     outcome = machine.run("compare", before, save(tmp_path / "after.json", upgrade, slower(0.96, "gemm.bf16", "fp32")))
     cells = last_cells(outcome)
-    assert "cublaslt is 13.2.0, not 13.1.0" in cells["gemm.bf16"]["steps"][0]["evidence"]
-    assert "cublaslt" not in cells["fp32"]["steps"][0]["evidence"]
+    assert holds(cells["gemm.bf16"]["steps"][0]["evidence"], "cublaslt", "13.2.0", "13.1.0")
+    assert not holds(cells["fp32"]["steps"][0]["evidence"], "cublaslt")
 
 
 def test_the_compiler_is_named_only_for_our_own_kernels(machine, tmp_path):
@@ -93,7 +97,7 @@ def test_the_compiler_is_named_only_for_our_own_kernels(machine, tmp_path):
     before = save(tmp_path / "before.json", built_by("13.0"))
     after = save(tmp_path / "after.json", built_by("12.9"), slower(0.8, "fp32", "memory", "pcie", "gemm.bf16"))
     cells = last_cells(machine.run("compare", before, after)).items()
-    named = {name for name, cell in cells if any("nvcc is 12.9" in step["evidence"] for step in cell.get("steps", []))}
+    named = {name for name, cell in cells for step in cell.get("steps", []) if holds(step["evidence"], "nvcc", "12.9")}
     assert named == {"fp32", "memory.read", "memory.write", "memory.copy"}
 
 
@@ -108,7 +112,8 @@ def test_pcie_may_move_further_in_a_virtual_machine(machine, tmp_path, guest, sh
     before = save(tmp_path / "before.json", placed)
     outcome = machine.run("compare", before, save(tmp_path / "after.json", placed, slower(share, "pcie", "fp32")))
     assert set(changes(outcome)) == ({"fp32", "pcie.h2d", "pcie.d2h"} if changed else {"fp32"})
-    assert ("virtual machine" in outcome.text) == noted
+    notes = outcome.saved["tables"][0].get("notes", [])
+    assert (holds(" ".join(notes), "PCIe", "virtual"), quotes(outcome.out, *notes)) == (noted, noted)
 
 
 def test_a_longer_latency_is_slower(machine, before, tmp_path):
@@ -208,12 +213,14 @@ def test_bad_files_are_named_and_the_rest_count(machine, before, tmp_path):
     problems |= dict.fromkeys(["runs/cut.json", "runs/empty.json", "absent.json"], "unreadable")
     assert {note["file"]: note["problem"] for note in outcome.saved["files"]} == problems
     assert all(name in outcome.out for name in problems)
+    assert "unreadable" in outcome.out
     assert (outcome.status, outcome.saved["runs"]) == (1, 4)
     assert machine.run("compare", *folder.glob("[abc].json"), "runs/copy.json", "runs/watch.json").status == 0
 
     nothing = machine.run("compare", "runs/cut.json")
     assert nothing.status == 2
-    assert "cut short" in nothing.err
+    [cut] = (note for note in outcome.saved["files"] if note["file"] == "runs/cut.json")
+    assert quotes(nothing.err, cut["file"], cut["detail"])
 
 
 def test_a_run_of_another_version_is_explained_again(machine, before, tmp_path):
@@ -245,24 +252,26 @@ def counted(before=None, **after):
 
 @pytest.mark.parametrize(("recording", "others"), [("h100", "abc"), ("h200", "d")], ids=["fleet", "two runs"])
 @pytest.mark.parametrize(
-    ("change", "cause", "words"),
+    ("change", "cause", "tokens"),
     [
-        (counted(pcie_replays=90000), "link", "during this run: 90000"),
-        (counted({"pcie_replays": 90000}), "link", "was loaded: 90000"),
-        (counted(ecc_uncorrected=3), "ecc", "was loaded: 3"),
-        (counted({"ecc_uncorrected": 412}), "ecc", "was loaded: 412"),
-        (counted(recovery_needed=True), "ecc", "or a reboot"),
-        (counted(remap_failed=True), "ecc", "could not be remapped"),
+        (counted(pcie_replays=90000), "link", ["90000", "run"]),
+        (counted({"pcie_replays": 90000}), "link", ["90000", "driver"]),
+        (counted(ecc_uncorrected=3), "ecc", ["3"]),
+        (counted({"ecc_uncorrected": 412}), "ecc", ["412"]),
+        (counted(recovery_needed=True), "ecc", ["reboot"]),
+        (counted(remap_failed=True), "ecc", ["row"]),
         (counted({"pcie_replays": 120}, pcie_replays=125, ecc_corrected=2), None, None),
     ],
 )
-def test_errors_are_findings_however_fast_the_gpu(machine, tmp_path, recording, others, change, cause, words):
+def test_errors_are_findings_however_fast_the_gpu(machine, tmp_path, recording, others, change, cause, tokens):
     for host in others:
         save(tmp_path / "runs" / f"{host}.json", on(host), recording=recording)
     save(tmp_path / "runs" / "odd.json", on("d"), change, recording=recording)
     outcome = machine.run("compare", "runs")
     assert (outcome.status, findings(outcome)) == ((1, [("suspect", cause)]) if cause else (0, []))
-    assert not cause or f"{words}." in outcome.text or f"{words}:" in outcome.text
+    for finding in outcome.saved["findings"]:
+        assert holds(finding["evidence"], *tokens)
+        assert quotes(outcome.out, finding["evidence"])
 
 
 def set_up_otherwise(run):

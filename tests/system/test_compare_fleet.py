@@ -3,6 +3,7 @@ import sys
 
 import pytest
 from conftest import ROOT
+from prose import holds, quotes
 from saved_runs import at, on, reading, results_of, save, slower
 
 sys.path.append(str(ROOT / "bench"))
@@ -76,7 +77,8 @@ def test_a_split_fleet_is_held_to_its_faster_group(machine, tmp_path, boards, bo
     [split] = (each for each in outcome.saved["findings"] if each["kind"] == "split-fleet")
     assert (outcome.status, blamed(outcome), split["against"]) == (1, slow, "faster-group")
     assert split["ratio"] == pytest.approx(0.9, abs=0.02)
-    assert f"{count} of 64 devices are slower than the rest" in outcome.text
+    assert holds(split["evidence"], str(count), "64")
+    assert quotes(outcome.out, split["evidence"])
 
 
 def test_one_lucky_board_blames_no_other(machine, tmp_path, boards):

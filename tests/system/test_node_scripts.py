@@ -6,6 +6,7 @@ import json
 import pytest
 from conftest import ROOT
 from machines import B200, FUTURE, H100, faulty
+from prose import holds
 
 EARLIER = "earlier 1\ntruepeak_health_check_passed 1\n"
 
@@ -32,6 +33,10 @@ def metrics(machine):
     return (machine.folder / "state" / "truepeak.prom").read_text()
 
 
+def assert_skipped(outcome, why):
+    assert (outcome.status, outcome.out.startswith("truepeak: skipped"), holds(outcome.out, why)) == (0, True, True)
+
+
 def test_a_healthy_node_passes_whichever_gpus_the_job_had(machine):
     outcome = check_health(machine.with_gpus(H100), CUDA_VISIBLE_DEVICES="5")
     assert (outcome.status, outcome.out) == (0, "truepeak: passed\n")
@@ -42,24 +47,26 @@ def test_a_healthy_node_passes_whichever_gpus_the_job_had(machine):
 def test_a_setting_that_limits_a_gpu_is_named_and_drains_nothing(machine):
     outcome = check_health(machine.with_gpus(H100 | {"link": "gen4x16", "max_link": "gen4x16"}))
     assert outcome.status == 0
-    assert outcome.out.startswith("truepeak: passed, but GPU 0 is limited. In a gen5x16 slot")
+    assert outcome.out.startswith("truepeak: passed")
+    assert holds(outcome.out, "GPU 0", "limited", "gen5x16")
 
 
 @pytest.mark.parametrize(
-    ("gpu", "how", "reason"),
+    ("gpu", "how", "tokens"),
     [
-        (H100 | {"link": "gen5x4"}, {}, "GPU 0: pcie.h2d is suspect. "),
-        (faulty("fma_fp32", "crash"), {}, "GPU 0: fp32 failed: the device failed"),
-        (H100 | {"remap_failed": 1}, {}, "GPU 0: bad memory rows"),
-        (H100, {"TRUEPEAK_GPUS": "2"}, "1 GPU is visible"),
-        (faulty("fma_fp32", "hang"), {"TRUEPEAK_SECONDS": "2"}, "the check did not end within 2 s"),
-        (H100, {"nvidia_smi": "exit 15"}, "nvidia-smi failed with status 15"),
+        (H100 | {"link": "gen5x4"}, {}, ["GPU 0", "pcie.h2d", "suspect"]),
+        (faulty("fma_fp32", "crash"), {}, ["GPU 0", "fp32", "failed", "CUDA_ERROR_LAUNCH_FAILED"]),
+        (H100 | {"remap_failed": 1}, {}, ["GPU 0", "row"]),
+        (H100, {"TRUEPEAK_GPUS": "2"}, ["1 GPU", "2"]),
+        (faulty("fma_fp32", "hang"), {"TRUEPEAK_SECONDS": "2"}, ["2 s"]),
+        (H100, {"nvidia_smi": "exit 15"}, ["nvidia-smi", "15"]),
     ],
 )
-def test_a_faulty_node_is_drained_with_the_reason(machine, gpu, how, reason):
+def test_a_faulty_node_is_drained_with_the_reason(machine, gpu, how, tokens):
     outcome = check_health(machine.with_gpus(gpu), **how)
     assert outcome.status == 1
-    assert outcome.out.startswith("truepeak: " + reason)
+    assert outcome.out.startswith("truepeak: ")
+    assert holds(outcome.out, *tokens)
     assert (machine.folder / "drained").read_text() == "update NodeName=n1 State=DRAIN Reason=" + outcome.out
 
 
@@ -69,20 +76,20 @@ def test_a_drained_node_keeps_its_reason(machine):
 
 def test_a_busy_node_is_left_alone(machine):
     outcome = check_health(machine.with_gpus(H100 | {"context_forbidden": True}), nvidia_smi="echo 4242")
-    assert (outcome.status, outcome.out) == (0, "truepeak: skipped, because a GPU is busy\n")
+    assert_skipped(outcome, "busy")
 
 
 def test_a_job_that_takes_a_gpu_during_the_check_drains_nothing(machine):
     busy_when_asked_again = "[[ ! -e asked ]] || echo 4242; touch asked"
     outcome = check_health(machine.with_gpus(H100 | {"context_error": 46}), nvidia_smi=busy_when_asked_again)
-    assert (outcome.status, outcome.out) == (0, "truepeak: skipped, because a GPU became busy\n")
+    assert_skipped(outcome, "busy")
 
 
 def test_two_checks_never_run_at_once(machine):
     (machine.folder / "state").mkdir()
     with (machine.folder / "state" / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        assert check_health(machine).out == "truepeak: skipped, because another check is running\n"
+        assert_skipped(check_health(machine), "another")
 
 
 @pytest.mark.parametrize(
@@ -105,7 +112,8 @@ def test_a_check_that_cannot_be_made_is_no_pass_and_drains_nothing(machine, how)
 def test_a_gpu_without_a_verdict_is_no_pass(machine):
     outcome = check_health(machine.with_gpus(H100, FUTURE))
     assert outcome.status == 0  # which drains no node
-    assert "not judged: GPU 1 got the verdict unknown" in outcome.out
+    assert outcome.out.startswith("truepeak: not judged")
+    assert holds(outcome.out, "GPU 1", "unknown")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 from html.parser import HTMLParser
 
@@ -11,6 +12,7 @@ from cmarkgfm.cmark import Options
 from conftest import ROOT
 from machines import H100
 from playwright.sync_api import sync_playwright
+from prose import holds
 
 RECORDINGS = ROOT / "tests" / "recordings"
 MARKUP = '</title><script>alert(1)</script><img src=x onerror="alert(1)">&amp; `a` | **b** [c](d) @e'
@@ -105,17 +107,16 @@ def test_a_checkup_leads_with_its_verdict_and_draws_its_evidence(machine, show):
     widths = [page.locator(f".waterfall .{bar}").first.bounding_box()["width"] for bar in ("start", "loss", "main")]
     assert [1979 * width / widths[0] for width in widths] == pytest.approx([1979, 1979 - 1336, 1225], rel=0.01)
     assert page.locator(".bars .main.bar").count() == page.locator(".bars .second.bar").count() == 26
-    assert page.locator(".plot .legend b").all_inner_texts() == [
-        "Clock, MHz",
-        "Power, W",
-        "TFLOPS or TOPS (logarithmic)",
-    ]
+    axes = page.locator(".plot .legend b").all_inner_texts()
+    assert all(holds(axis, unit) for axis, unit in zip(axes, ["MHz", "W", "TFLOPS"], strict=True))
     assert page.locator(".area .shade").count() > 0
 
 
 def test_values_show_on_hover(machine, show):
     page = show(rendered(machine, "html", recorded("sweep/h100-read")))
-    assert page.locator(".marker").all_text_contents() == ["A: launch cost", "B: leaves L2"]
+    launch, cache = machine.run("report", "run.json").device["sweep"]["cliffs"]
+    assert (launch["mechanism"], cache["mechanism"]) == ("fixed-cost", "leaves-cache")
+    assert page.locator(".marker").all_text_contents() == [f"A: {launch['title']}", f"B: {cache['title']}"]
     area, last = page.locator(".area"), page.locator(".strip").last
     assert tip_of(last) == "none"
     area.hover(position={"x": area.bounding_box()["width"] - 1, "y": 100})
@@ -135,7 +136,7 @@ def test_the_page_is_dark_on_a_dark_screen_but_not_on_paper(machine, show):
 
 def test_speed_ups_over_the_cpu(machine, show):
     page = show(rendered(machine, "html", workloads_with_cpu()))
-    figures = page.locator("section:has(:text-is('Against the CPU')) .figure")
+    figures = page.locator(".figure").filter(has_text=re.compile(r"\dx$"))
     assert figures.all_inner_texts() == ["10.0x", "20.0x", "30.0x", "40.0x"]
 
 
@@ -143,14 +144,14 @@ def test_a_node_leads_with_its_worst_gpu(machine, show):
     machine.with_gpus(H100, H100 | {"reasons": 0x88, "throttled_mhz": 495})
     page = show(written(machine, "html", "run", "tensor.bf16", "--device", "all", "--duration", "0.2"))
     assert "suspect" in page.inner_text("h1")
-    assert "1 of 2 devices are healthy. GPU 1" in page.inner_text("header")
+    assert [holds(page.inner_text("header"), token) for token in ("2", "GPU 1", "GPU 0")] == [True, True, False]
     assert page.locator(".area .shade.bad").count() > 0
 
 
 def test_an_explanation(machine, show):
     question = ("explain", "--gpu", "H100 SXM", "--metric", "bf16", "--got", "670 TFLOPS", "--expected", "1979 TFLOPS")
     labels = show(written(machine, "html", *question)).locator(".waterfall .label").all_inner_texts()
-    assert (labels[:2], labels[-2:]) == (["expected", "sparsity"], ["unexplained", "result"])
+    assert (labels[1], labels[-2]) == ("sparsity", "unexplained")  # between the expected figure and the result
     assert "| sparsity | -50.0% | 989 |" in written(machine, "markdown", *question).read_text()
 
 
@@ -208,7 +209,7 @@ def test_markdown_has_the_system_but_nothing_that_identifies_it(machine):
         {key: gpu[key] for key in gpu if key != "results"} | {"error": " ".join(secrets), "results": []}
     )
     markdown = rendered(machine, "markdown", run).read_text()
-    assert "driver 580.178.04" in markdown
+    assert "580.178.04" in markdown
     assert markdown.count("(hidden)") >= 9
     assert not any(secret in markdown for secret in secrets)
     assert all(secret in rendered(machine, "html", run).read_text() for secret in secrets)

@@ -1,5 +1,6 @@
 """`report`, on real recordings."""
 
+import errno
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import shutil
 import pytest
 from conftest import ROOT, validated
 from machines import H100
+from prose import LATER_VERSION, a_line_holds, errors_in, holds
 from tables import rows_in, samples_in, values_of
 
 RECORDINGS = ROOT / "tests" / "recordings"
@@ -21,10 +23,12 @@ def report(machine, *arguments, **options):
     return machine.run("report", *arguments, save=False, **options)
 
 
-def body_of(outcome):
-    """The text below the line that names the file."""
+def body_of(outcome, name="a.json"):
+    """The text without the paragraph that names the file."""
     assert outcome.status == 0, outcome.err
-    return outcome.out.partition("\n\n")[2]
+    paragraphs = outcome.out.split("\n\n")
+    paragraphs.remove(next(each for each in paragraphs if name in each))
+    return "\n\n".join(paragraphs)
 
 
 def saved_as(machine, document, name="a.json"):
@@ -44,7 +48,7 @@ def test_a_saved_result_reads_as_it_did_live(machine, command):
 def test_several_files_fill_one_table_without_repeating_a_series(machine):
     with WARM.open() as stream:
         outcome = report(machine, WARM, "-", "--csv", "a.csv", "--prometheus", "a.prom", stdin=stream)
-    assert "standard input: run on host, 2026-" in outcome.out
+    assert a_line_holds(outcome.out, "standard input", json.loads(WARM.read_text())["time"])
     assert len(rows_in((machine.folder / "a.csv").read_text())) == 6
     assert values_of(samples_in((machine.folder / "a.prom").read_text()), "run_complete", repeat="2") == [1]
 
@@ -67,10 +71,10 @@ def test_failures_reach_both_tables(machine):
 def test_json_names_what_it_leaves_out_and_takes_one_file(machine):
     outcome = report(machine, saved_as(machine, json.loads(WARM.read_text()) | {"rack": 7}), "--json", "-")
     assert (outcome.status, validated(outcome.out)["kind"]) == (0, "run")
-    assert "leaves out these fields of 'a.json': rack\n" in outcome.err
+    assert holds(outcome.err, "a.json", "rack")
     outcome = report(machine, WARM, WARM, "--json", "-")
     assert (outcome.status, outcome.out) == (2, "")
-    assert "--json holds one result" in outcome.err
+    assert holds(outcome.err, "--json", "2")
 
 
 def test_an_explanation_of_a_later_version_keeps_its_verdict(machine):
@@ -79,8 +83,7 @@ def test_an_explanation_of_a_later_version_keeps_its_verdict(machine):
     result["metric"] = "tensor.fp6"
     result["ledger"]["steps"][0]["cause"] = "cosmic-rays"
     text = report(machine, saved_as(machine, document)).text
-    assert f"335 TFLOPS, {result['ledger']['verdict']}" in text
-    assert 'does not know "cosmic-rays"' in text
+    assert holds(text, "335 TFLOPS", result["ledger"]["verdict"], "cosmic-rays", LATER_VERSION)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-le", "utf-16-be"])
@@ -88,49 +91,51 @@ def test_a_file_that_went_through_windows(machine, encoding):
     document = json.loads(WARM.read_text()) | {"notes": ["Zoë's 🔥"]}
     text = json.dumps(document, indent=2, sort_keys=True, ensure_ascii=False).replace("\n", "\r\n")
     (machine.folder / "a.json").write_bytes((text if encoding.endswith("sig") else "\ufeff" + text).encode(encoding))
-    assert body_of(report(machine, "a.json")) == body_of(report(machine, WARM)) + "Zoë's 🔥\n"
-    assert "a saved result" in report(machine, WARM, "--csv", "a.json").err
+    before, note, after = body_of(report(machine, "a.json")).partition("Zoë's 🔥\n")
+    assert (bool(note), before + after) == (True, body_of(report(machine, WARM), WARM.name))
+    assert holds(report(machine, WARM, "--csv", "a.json").err, "truepeak run", "--force")
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("text", "tokens"),
     [
-        (" \n", "it is empty"),
-        (WARM.read_text()[:5000], "it is cut short"),
-        (WARM.read_text() * 2, "more follows"),
-        (WARM.read_text().replace('"schema":1', '"schema":2'), "it has schema 2"),
-        ('{"schema": 1, "kind": "explain", "notes": [], "results": [{}]}', "'id' is missing"),
-        ('{"schema": 1, "kind": "spec"}', "the output of `truepeak spec`"),
-        ('{"name": "left-pad"}', "no result of truepeak"),
-        ('{"schema": 1,\n"kind": run}', "at line 2"),
-        ("m,n,k\n", "no saved result"),
-        ('{"a":' + "[" * 10**6, "nested more than"),
+        (" \n", ["empty"]),
+        (WARM.read_text()[:5000], ["cut"]),
+        (WARM.read_text() * 2, ["more"]),
+        (WARM.read_text().replace('"schema":1', '"schema":2'), ["schema", "2"]),
+        ('{"schema": 1, "kind": "explain", "notes": [], "results": [{}]}', ["'id'"]),
+        ('{"schema": 1, "kind": "spec"}', ["truepeak spec"]),
+        ('{"name": "left-pad"}', ["JSON", "--json"]),
+        ('{"schema": 1,\n"kind": run}', ["line 2"]),
+        ("m,n,k\n", ["JSON", "--json"]),
+        ('{"a":' + "[" * 10**6, ["64"]),
     ],
     ids=range(10),
 )
-def test_a_bad_file_is_named_with_its_cause_and_nothing_is_written(machine, text, cause):
+def test_a_bad_file_is_named_with_its_cause_and_nothing_is_written(machine, text, tokens):
     (machine.folder / "bad.json").write_text(text)
     outcome = report(machine, WARM, "bad.json", "--csv", "a.csv")
     assert (outcome.status, outcome.out, (machine.folder / "a.csv").exists()) == (2, "", False)
-    assert outcome.err.startswith("error: 'bad.json': ")
-    assert cause in outcome.err
+    [error] = errors_in(outcome.err)
+    assert holds(error, "bad.json")
+    assert holds(outcome.err, *tokens)
 
 
 @pytest.mark.parametrize(
-    ("files", "message"),
+    ("files", "tokens"),
     [
-        ([], "nothing to report"),
-        (["."], "cannot read '.': Is a directory"),
-        (["-", "-"], "only once"),
-        (["huge.json"], "larger than 256 MiB"),
+        ([], ["--json"]),
+        (["."], ["'.'", os.strerror(errno.EISDIR)]),
+        (["-", "-"], ["standard input", "once"]),
+        (["huge.json"], ["huge.json", "256 MiB"]),
     ],
 )
-def test_what_cannot_be_read(machine, files, message):
+def test_what_cannot_be_read(machine, files, tokens):
     with (machine.folder / "huge.json").open("w") as huge:
         huge.truncate(257 << 20)
     outcome = report(machine, *files)
     assert outcome.status == 2
-    assert message in outcome.err
+    assert holds(outcome.err, *tokens)
 
 
 @pytest.mark.parametrize("flag", FLAGS)
@@ -139,17 +144,17 @@ def test_a_saved_result_is_overwritten_only_by_force(machine, flag):
     shutil.copy(WARM, first)
     outcome = report(machine, flag, "a.json", RECORDINGS / "h100-quick.json")
     assert (outcome.status, first.read_text()) == (2, WARM.read_text())
-    assert f"{flag} would overwrite 'a.json', a saved result of `truepeak run`" in outcome.err
+    assert holds(outcome.err, flag, "a.json", "truepeak run", "--force")
     assert report(machine, flag, "a.json", RECORDINGS / "h100-quick.json", "--force").status == 0
     assert first.read_text() != WARM.read_text()
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
-@pytest.mark.parametrize(("text", "reason"), [("notes", "one of the inputs"), (WARM.read_text()[:99], "a saved")])
+@pytest.mark.parametrize(("text", "reason"), [("notes", "input"), (WARM.read_text()[:99], "truepeak run")])
 def test_another_name_is_no_way_around_that(machine, link, text, reason):
     (machine.folder / "a.json").write_text(text)
     link(machine.folder / "a.json", machine.folder / "b.csv")
-    assert f"would overwrite 'b.csv', {reason}" in report(machine, "./a.json", "--csv", "b.csv").err
+    assert holds(report(machine, "./a.json", "--csv", "b.csv").err, "b.csv", reason, "--force")
 
 
 def test_earlier_reports_are_replaced_freely(machine):

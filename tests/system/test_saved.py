@@ -5,6 +5,7 @@ import json
 import pytest
 from conftest import REGISTRY, ROOT, SCHEMAS
 from jsonschema import Draft202012Validator
+from prose import LATER_VERSION, holds
 from tables import rows_in, samples_in
 
 FILES = {path: json.loads(path.read_text()) for path in sorted((ROOT / "tests" / "saved").glob("schema-*/*.json"))}
@@ -62,7 +63,7 @@ def test_it_opens_whole_and_renders_in_every_format(machine, path):
     html, markdown, table, metrics = ((machine.folder / name).read_text() for name in formats)
     board = "4090" if "4090" in path.read_text() and FILES[path]["kind"] == "explain" else "H100"
     assert all(board in text for text in (outcome.out, html, markdown, table))
-    assert "does not know" not in outcome.text
+    assert not holds(outcome.out, LATER_VERSION)
     assert rows_in(table)
     assert samples_in(metrics)
 
