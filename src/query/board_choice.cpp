@@ -73,45 +73,33 @@ void override_facts(core::Board& board, const BoardFacts& facts) {
   if (facts.gbps_per_pin) board.gbps_per_pin = facts.gbps_per_pin;
 }
 
+Rows also_in(const Rows& others, Rows rows) {
+  std::erase_if(rows, [&](const core::Board* board) { return std::ranges::count(others, board) == 0; });
+  return rows;
+}
+
 // The rows that may be meant, variants included, and what the files show of them.
 struct Shortlist {
   Rows rows;
   core::Clues clues;
 };
 
-Shortlist shortlist_of_files(const core::GpuState& state) {
-  const core::Clues clues = clues_in(state);
-  const Rows namesakes = !core::is_cut_short(state.name) ? core::boards_with_driver_name(*state.name) : Rows{};
-  return {core::likeliest(core::of_this_size(namesakes, clues), clues), clues};
-}
-
 // The files choose among the variants that a typed name covers, unless they are about another board.
-Shortlist shortlist_of_name(const std::string& name, const core::GpuState& state) {
-  const Rows named = core::boards_named(name);
+Shortlist shortlist(const std::optional<std::string>& name, const core::GpuState& state) {
+  const core::Clues clues = clues_in(state);
+  const auto driver_name = core::full_name(state.name);
+  const Rows namesakes = driver_name ? core::boards_with_driver_name(*driver_name) : Rows{};
+  const auto fitting = [&](const Rows& rows) { return core::likeliest(core::of_this_size(rows, clues), clues); };
+  if (!name) return {fitting(namesakes), clues};
+
+  const Rows named = core::boards_named(*name);
   Rows covered = named;
   for (const core::Board* board : named) {
-    std::ranges::copy_if(core::variants_covered_by(name, *board), std::back_inserter(covered),
+    std::ranges::copy_if(core::variants_covered_by(*name, *board), std::back_inserter(covered),
                          [&](const core::Board* variant) { return std::ranges::count(covered, variant) == 0; });
   }
-  Rows shown = covered;
-  if (!core::is_cut_short(state.name)) {
-    const Rows namesakes = core::boards_with_driver_name(*state.name);
-    std::erase_if(shown, [&](const core::Board* board) { return std::ranges::count(namesakes, board) == 0; });
-  }
-  const core::Clues clues = clues_in(state);
-  shown = core::likeliest(core::of_this_size(shown, clues), clues);
+  const Rows shown = fitting(driver_name ? also_in(namesakes, covered) : covered);
   return shown.empty() ? Shortlist{covered, {}} : Shortlist{shown, clues};
-}
-
-Shortlist shortlist(const std::optional<std::string>& name, const core::GpuState& state) {
-  return name ? shortlist_of_name(*name, state) : shortlist_of_files(state);
-}
-
-// Those that were named, or else the plainest.
-Rows first_choices(const std::optional<std::string>& name, const Rows& rows) {
-  Rows named = name ? core::boards_named(*name) : Rows{};
-  std::erase_if(named, [&](const core::Board* board) { return std::ranges::count(rows, board) == 0; });
-  return named.empty() ? core::without_variants(rows) : named;
 }
 
 // A guest's files may be asked about under the name of the board behind it.
@@ -119,8 +107,8 @@ std::optional<core::Board> guest_board(const std::optional<std::string>& name, c
   if (auto typed = core::board_of_profile(name.value_or(""))) return typed;
   auto shown = core::board_of_profile(state.name.value_or(""));
   if (!shown) return std::nullopt;
-  const auto is_behind_it = [&](const core::Board* board) {
-    return shown->name == board->name || shown->name.starts_with(board->name + " MIG ");
+  const auto is_behind_it = [&guest = *shown](const core::Board* board) {
+    return guest.name == board->name || guest.name.starts_with(board->name + " MIG ");
   };
   if (name && std::ranges::none_of(core::boards_named(*name), is_behind_it)) return std::nullopt;
   shown->sms = state.facts.sms.value_or(shown->sms);
@@ -130,8 +118,11 @@ std::optional<core::Board> guest_board(const std::optional<std::string>& name, c
 std::vector<core::Board> catalog_boards(const std::optional<std::string>& name, const core::GpuState& state) {
   if (auto guest = guest_board(name, state)) return {*guest};
   const auto [rows, clues] = shortlist(name, state);
+  // Those that were named, or else the plainest.
+  const Rows named = name ? also_in(rows, core::boards_named(*name)) : Rows{};
   std::vector<core::Board> boards;
-  for (const core::Board* row : first_choices(name, rows)) boards.push_back(core::as_shown(*row, clues));
+  for (const core::Board* row : named.empty() ? core::without_variants(rows) : named)
+    boards.push_back(core::as_shown(*row, clues));
   return boards;
 }
 
@@ -154,13 +145,13 @@ std::vector<core::Board> possible_boards(const std::optional<std::string>& name,
   if (facts.capability &&
       std::ranges::count(core::rate_classes(), *facts.capability, &core::RateClass::capability) == 0) {
     throw core::BadInput(fmt::format("no rates are known for compute capability '{}'", *facts.capability),
-                         "give it as in 8.6");
+                         "give a major and a minor number, such as 8.6");
   }
   auto boards = catalog_boards(name, state);
   const auto conflicts = [&](const core::Board& board) {
     return facts.capability.value_or(board.rates.capability) != board.rates.capability;
   };
-  if (!boards.empty() && std::ranges::all_of(boards, conflicts)) {
+  if (facts.capability && !boards.empty() && std::ranges::all_of(boards, conflicts)) {
     throw core::BadInput(fmt::format("the {} has compute capability {}, not {}", boards.front().name,
                                      boards.front().rates.capability, *facts.capability),
                          "leave out --capability, or give the board another name");
@@ -192,12 +183,6 @@ std::vector<core::Board> faster_variants(const core::Board& board, const std::op
   return variants;
 }
 
-std::string faster_variant_note(const core::Board& board, const core::Board& variant) {
-  return fmt::format(
-      "That is more than the {} can do, but the {} goes by that name too, so the figures are that one's.", board.name,
-      variant.name);
-}
-
 void require_facts(const core::Board& board, core::Metric metric) {
   if (core::peak(board, metric) || board.confidence != core::Confidence::reported) return;
   if (is_compute(metric) && !board.rates.dense.empty() && board.boost_mhz > 0) return;
@@ -218,7 +203,8 @@ core::BadInput differing_boards(const std::string& name, const std::vector<core:
 
 std::string same_answer_note(const std::string& name, const std::vector<core::Board>& boards) {
   return fmt::format(
-      "'{}' may be any of: {}. The peak and the verdict are the same for each, and the figures are the first one's.",
+      "'{}' may be any of: {}. The peak and the verdict are the same for each, and the figures shown are for the "
+      "first.",
       name, fmt::join(names_of(boards), ", "));
 }
 

@@ -29,7 +29,6 @@ std::vector<core::Board> possible_boards(const std::optional<std::string>& name,
 // ones faster than `board` that neither the name nor the files rule out, to try before a result is called impossible.
 std::vector<core::Board> faster_variants(const core::Board& board, const std::optional<std::string>& name,
                                          const BoardFacts& facts, const core::GpuState& state = {});
-std::string faster_variant_note(const core::Board& board, const core::Board& variant);
 
 // Throws BadInput, with the flags that would help, unless the board has a peak for this work or simply lacks the unit.
 void require_facts(const core::Board& board, core::Metric metric);

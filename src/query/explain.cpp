@@ -6,9 +6,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
-#include "core/catalog/typical.hpp"
 #include "core/subjects/snapshot/state_ledger.hpp"
-#include "query/subjects.hpp"
 
 namespace truepeak::query {
 namespace {
@@ -38,7 +36,9 @@ void try_faster_variants(std::vector<core::Board>& boards, const Question& quest
   const auto variants = faster_variants(boards.front(), question.gpu, question.facts, state);
   if (variants.empty() || !is_beyond(boards.front())) return;
   if (const auto able = std::ranges::find_if_not(variants, is_beyond); able != variants.end()) {
-    notes.push_back(faster_variant_note(boards.front(), *able));
+    notes.push_back(fmt::format(
+        "The result is more than the {} can give, so the {}, which is sold under the same name, was assumed.",
+        boards.front().name, able->name));
     boards = {*able};
   }
 }
@@ -58,7 +58,7 @@ void settle_laptop_or_desktop(std::vector<core::Board>& boards, Question& questi
   const bool turn = likelier != otherwise && graver(likelier, otherwise) == likelier;
   const core::Board chosen = turn ? *other : boards.front();
   const std::string advice =
-      fmt::format("The {} and the {} go by one name, and the files do not tell which this is; --gpu does.",
+      fmt::format("The driver gives the {} and the {} the same name. Say which you have with --gpu.",
                   boards.front().name, other->name);
   if (turn && likelier != core::Verdict::impossible) {
     question.concerns.push_back({core::Verdict::unknown, advice});
@@ -90,30 +90,32 @@ Results explain_gpu(Question question, const core::GpuState& state, Notes& notes
     if (!board.name.empty()) result.board = boards.size() > 1 && !has_figures ? name : board.name;
     if (question.has_subject() && result.metric && !result.peak) require_facts(board, result.metric.value());
     const bool needs_board =
-        result.id == "state" ? state.loaded_looks > 0 && board.boost_mhz <= 0 : result.metric && !result.peak;
+        result.id == "state" ? state.snapshots_under_load > 0 && board.boost_mhz <= 0 : result.metric && !result.peak;
     if (needs_board && board.confidence == core::Confidence::reported) {
       notes.push_back(
           name.empty() || name.ends_with("...")
-              ? "The files do not name the board in full; --gpu would let it be compared with healthy ones."
+              ? "The files do not name the board in full. Give --gpu to compare it with healthy ones."
               : fmt::format(
                     "The catalog lacks the {}; see `truepeak explain --help` for the flags that describe a board.",
                     name));
     }
   }
-  if (judges_a_run && state.looks > 0 && state.loaded_looks == 0) notes.emplace_back(core::idle_is_no_evidence);
+  if (judges_a_run && state.snapshots > 0 && state.snapshots_under_load == 0)
+    notes.emplace_back(core::idle_is_no_evidence);
   return results;
 }
 
 // One number belongs to one GPU.
 void keep_the_gpu_meant(const Question& question, std::vector<core::GpuState>& states, Notes& notes) {
   if (question.device) {
-    std::erase_if(states, [&](const core::GpuState& state) { return state.index != *question.device; });
+    std::erase_if(states, [&](const core::GpuState& state) { return state.index != question.device; });
     if (states.empty())
       throw core::BadInput(fmt::format("the files hold no GPU {}", *question.device),
                            "without --device and --got, truepeak lists those that they hold");
   }
   if (states.size() < 2 || !(question.has_result() || question.work.shape)) return;
-  const auto loaded = std::ranges::find_if(states, [](const core::GpuState& state) { return state.loaded_looks > 0; });
+  const auto loaded =
+      std::ranges::find_if(states, [](const core::GpuState& state) { return state.snapshots_under_load > 0; });
   core::GpuState meant = loaded == states.end() ? states.front() : *loaded;
   // A library's log does not say which GPU ran it.
   for (const core::GpuState& other : states) {
@@ -143,9 +145,8 @@ core::Explanation explain(const Question& question, std::vector<core::Pasted> fi
   const bool several_files =
       std::ranges::any_of(states, [&](const core::GpuState& state) { return state.file != states.front().file; });
   const auto unnumbered = [](const core::PastedGpu* gpu) { return !gpu->index; };
-  if (several && std::ranges::any_of(states.front().sources, unnumbered) && states.front().sources.size() > 1) {
-    notes.emplace_back("Output that does not number its GPUs was matched to the others by its order.");
-  }
+  if (several && std::ranges::any_of(states.front().sources, unnumbered) && states.front().sources.size() > 1)
+    notes.emplace_back("One file does not number its GPUs, so they were matched to the others in order.");
   keep_the_gpu_meant(question, states, notes);
   for (const core::GpuState& state : states) {
     for (core::Reported& result : explain_gpu(question, state, notes)) {

@@ -9,7 +9,9 @@
 namespace truepeak::query {
 namespace {
 
-double capability_of(const core::Device& gpu) { return core::parse_number<double>(gpu.gpu->capability).value_or(0); }
+double capability_of(const core::Device& gpu) {
+  return core::parse_number<double>(gpu.gpu.value().capability).value_or(0);
+}
 
 std::string peaks_text(const core::Board& board) {
   std::vector<std::string> peaks;
@@ -26,7 +28,8 @@ std::string flags_for(const core::Board& board) {
   if (board.confidence != core::Confidence::reported) return fmt::format("--gpu \"{}\"", board.name);
   std::string flags = fmt::format("--sms {} --boost-clock {:.0f}", board.sms, board.boost_mhz);
   if (!board.rates.dense.empty()) flags += " --capability " + board.rates.capability;
-  if (board.bus_bits) flags += fmt::format(" --bus-bits {} --memory-rate {:g}", *board.bus_bits, *board.gbps_per_pin);
+  if (board.bus_bits && board.gbps_per_pin)
+    flags += fmt::format(" --bus-bits {} --memory-rate {:g}", *board.bus_bits, *board.gbps_per_pin);
   return flags;
 }
 
@@ -38,7 +41,7 @@ std::string explain_help(const std::string& board_flags, bool has_memory_peak = 
 
 }  // namespace
 
-bool is_beyond_an_update(const core::Device& gpu) { return gpu.gpu->integrated || capability_of(gpu) < 5; }
+bool is_beyond_an_update(const core::Device& gpu) { return gpu.gpu.value().integrated || capability_of(gpu) < 5; }
 
 core::DeviceUnusable too_old(const core::Device& gpu) {
   const core::Board board = core::identify(gpu);

@@ -47,7 +47,7 @@ std::string in_words(const PredictRequest& request, core::Metric metric) {
 }
 
 core::Prediction predict_on(const PredictRequest& request, const core::AskedMetric& asked, const core::Board& board,
-                            std::vector<std::string>& notes) {
+                            Notes& notes) {
   core::Evidence e{.board = board, .reported = true, .work = work_on(request, asked.metric, board)};
   check_work(e.work, asked.metric);
   if (!amount_of(e.work, asked.metric)) {
@@ -59,7 +59,8 @@ core::Prediction predict_on(const PredictRequest& request, const core::AskedMetr
   e.ecc = board.segment == core::Segment::data_centre;
   require_facts(board, e.metric);
   if (traffic_of(e.work, e.metric)) require_facts(board, core::Metric::memory_read);
-  if (!core::peak(board, e.metric))
+  const auto peak = core::peak(board, e.metric);
+  if (!peak)
     throw core::BadInput(fmt::format("the {} has no {} peak", board.name, id_of(e.metric)),
                          "`truepeak spec` lists a board's peaks");
   if (e.lacking)
@@ -67,20 +68,29 @@ core::Prediction predict_on(const PredictRequest& request, const core::AskedMetr
                                 format_of(*e.lacking), id_of(e.metric)));
   const core::Evidence timed = core::with_timing(e);
   if (core::rules::ecc(timed))
-    notes.push_back(
-        fmt::format("The {} is taken to have ECC on, as it is sold, which costs some bandwidth.", board.name));
-  if (timed.cached() && timed.timing->traffic > timed.timing->roofline) {
-    notes.push_back(
-        fmt::format("On the {} the data fits into L2, and is taken to stay there between runs.", board.name));
-  }
-  core::Prediction prediction = core::predict(e);
-  prediction.memory_bytes = resident_bytes_of(request, e);
-  prediction.fits = fits(board, prediction.memory_bytes);
-  if (!prediction.fits) {
+    notes.push_back(fmt::format("The {} is assumed to have ECC on, its default, which costs bandwidth.", board.name));
+  const core::Timing time = timed.timing.value();
+  if (time.cached && time.traffic > time.roofline)
+    notes.push_back(fmt::format("The data is assumed to stay in the L2 cache of the {} between runs.", board.name));
+  const auto needed = resident_bytes_of(request, e);
+  if (needed && board.memory_gb && !fits(board, needed)) {
     notes.push_back(fmt::format("The work needs {}, and does not fit into the {:g} GB of the {}.",
-                                core::format_bytes(*prediction.memory_bytes), *board.memory_gb, board.name));
+                                core::format_bytes(*needed), *board.memory_gb, board.name));
   }
-  return prediction;
+  const double amount = amount_of(e.work, e.metric).value();
+  const double rate = core::healthy_range(e).usual;
+  return {.board = board.name,
+          .metric = e.metric,
+          .seconds = amount / rate,
+          .roofline_seconds = std::max(amount / *peak, time.traffic),
+          .bound = time.launched > 2 * time.aligned  ? core::Bound::launch
+                   : time.roofline > time.arithmetic ? core::Bound::memory
+                                                     : core::Bound::compute,
+          .flops = is_compute(e.metric) ? std::optional(amount) : std::nullopt,
+          .bytes = traffic_of(e.work, e.metric),
+          .rate = rate,
+          .memory_bytes = needed,
+          .fits = fits(board, needed)};
 }
 
 }  // namespace
@@ -91,7 +101,7 @@ core::Forecast predict(const PredictRequest& request) {
     throw core::BadInput("nothing says what kind of work this is", "give --metric, such as fp32, bf16 or memory.copy");
   const core::AskedMetric asked = request.metric.value_or(core::AskedMetric{core::Metric::fp32});
   if (is_pcie(asked.metric) || (known_kernel && asked.metric > core::Metric::fp16)) {
-    throw core::BadInput(fmt::format("there is no roofline for {} in this work", id_of(asked.metric)),
+    throw core::BadInput(fmt::format("this work cannot be predicted for {}", id_of(asked.metric)),
                          known_kernel ? "give --metric fp64, fp32 or fp16"
                                       : "`truepeak explain` without --got says what to expect of a transfer");
   }
@@ -107,18 +117,18 @@ core::Forecast predict(const PredictRequest& request) {
     const auto boards = possible_boards(*name, name == described ? request.facts : BoardFacts{}, std::nullopt);
     const core::Prediction first = predict_on(request, asked, boards.front(), forecast.notes);
     for (const core::Board& other : boards) {
-      std::vector<std::string> unused;
+      Notes unused;
       const core::Prediction theirs = predict_on(request, asked, other, unused);
       if (theirs.fits != first.fits || std::abs(theirs.seconds / first.seconds - 1) > core::policy::advise_above)
-        throw differing_boards(**name, boards);
+        throw differing_boards(name->value_or(""), boards);
     }
-    if (boards.size() > 1) forecast.notes.push_back(same_answer_note(**name, boards));
+    if (boards.size() > 1) forecast.notes.push_back(same_answer_note(name->value_or(""), boards));
     forecast.predictions.push_back(first);
   }
   forecast.work = in_words(request, asked.metric);
   if (request.nonzeros)
     forecast.notes.emplace_back(
-        "This counts each element of x once. Scattered columns fetch it again and again, and take longer.");
+        "This assumes that the vector x is read once. A matrix with scattered columns takes longer.");
   core::remove_repeats(forecast.notes);
   return forecast;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/evidence/asked_metric.hpp"
-#include "core/subjects/benchmark/prediction.hpp"
+#include "core/records/forecast.hpp"
 #include "query/board_choice.hpp"
 
 namespace truepeak::query {

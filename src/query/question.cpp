@@ -14,9 +14,14 @@ namespace truepeak::query {
 namespace {
 
 constexpr core::Link fastest_common_link{5, 16};
+// The memory clock that nvidia-smi shows is half of the data rate.
+constexpr double memory_mhz_per_gbps = 500;
+// Multiples of the rated clock that no overclock passes.
+constexpr double highest_sm_overclock = 1.8;
+constexpr double highest_memory_overclock = 1.6;
 
 // Tools print the memory's clock in three ways: as the driver does, as the data rate, or as the command clock.
-double as_driver_clock(double typed_mhz, const core::Board& board, std::vector<std::string>& notes) {
+double as_driver_clock(double typed_mhz, const core::Board& board, Notes& notes) {
   if (!board.gbps_per_pin) return typed_mhz;
   const std::string& type = board.memory_type;
   const double from_command_clock = type == "GDDR5"                       ? 2
@@ -24,7 +29,7 @@ double as_driver_clock(double typed_mhz, const core::Board& board, std::vector<s
                                     : type == "GDDR6X" || type == "GDDR7" ? 8
                                                                           : 0.5;
   for (const double factor : {0.5, from_command_clock}) {
-    const double share = typed_mhz * factor / (*board.gbps_per_pin * 500);
+    const double share = typed_mhz * factor / (*board.gbps_per_pin * memory_mhz_per_gbps);
     if (share < 0.9 || share > 1.25) continue;
     notes.push_back(fmt::format("A memory clock of {:g} MHz was read as the {}, which nvidia-smi shows as {:g} MHz.",
                                 typed_mhz, factor < 1 ? "data rate" : "command clock", typed_mhz * factor));
@@ -40,11 +45,11 @@ double plausible_clock(const char* flag, double mhz, double rated_mhz, double mo
       board.segment == core::Segment::data_centre && board.rates.dense.contains(core::Metric::tensor_fp16);
   if (rated_mhz <= 0 || mhz <= rated_mhz * (fixed ? 1.1 : most_share)) return mhz;
   throw core::BadInput(
-      fmt::format("{} cannot be {:g} MHz: the {} is rated for {:.0f}", flag, mhz, board.name, rated_mhz),
-      "give the clock that `nvidia-smi -q -d CLOCK` shows under load, and check the board");
+      fmt::format("{} cannot be {:g} MHz: the {} is rated for {:.0f} MHz", flag, mhz, board.name, rated_mhz),
+      "give the clock that `nvidia-smi -q -d CLOCK` shows under load, and check the name given to --gpu");
 }
 
-double rate_of(const char* flag, const core::Typed& typed, const core::Evidence& e, std::vector<std::string>& notes) {
+double rate_of(const char* flag, const core::Typed& typed, const core::Evidence& e, Notes& notes) {
   const bool compute = is_compute(e.metric);
   if (typed.dimension == core::Dimension::time) {
     if (const auto amount = amount_of(e.work, e.metric)) return *amount / typed.value;
@@ -62,27 +67,27 @@ double rate_of(const char* flag, const core::Typed& typed, const core::Evidence&
                     (is_pcie(e.metric) || e.work.size.value_or(HUGE_VAL) > e.board.l2_mb.value_or(0) * core::mebibyte);
   const double rate = bits ? typed.value / 8 : typed.value;
   notes.push_back(fmt::format("The small b in {} was read as {}: {}.", flag,
-                              bits ? "bits, since bytes would be far too many" : "bytes, as people mostly mean it",
+                              bits ? "bits, since bytes would be impossibly fast" : "bytes, as is usually meant",
                               core::format_quantity(rate, e.metric)));
   return rate;
 }
 
-std::optional<double> result_of(const Question& question, const core::Evidence& e, std::vector<std::string>& notes) {
+std::optional<double> result_of(const Question& question, const core::Evidence& e, Notes& notes) {
   if (question.got) return rate_of("--got", *question.got, e, notes);
   if (!question.has_result()) return std::nullopt;
   require_facts(e.board, e.metric);
   const auto peak = core::peak(e.board, e.metric);
   if (!is_compute(e.metric) || !peak)
     throw core::BadInput(
-        fmt::format("an MFU needs a peak of arithmetic, and {} is none on this board", id_of(e.metric)),
+        fmt::format("an MFU is a share of an arithmetic peak, and this board has none for {}", id_of(e.metric)),
         "give a metric such as bf16");
   if (question.mfu) {
-    notes.push_back(fmt::format("The MFU was taken to be of the dense {} peak, {}.", id_of(e.metric),
+    notes.push_back(fmt::format("The MFU was read as a share of the dense {} peak, which is {}.", id_of(e.metric),
                                 core::format_quantity(*peak, e.metric)));
     return *question.mfu * *peak;
   }
   const double rate = 6 * question.parameters.value() * question.tokens_per_second.value();
-  notes.push_back(fmt::format("Training takes 6 operations a parameter and token, attention aside: an MFU of {:.1f}%.",
+  notes.push_back(fmt::format("At 6 operations per parameter and token, leaving out attention, the MFU is {:.1f}%.",
                               100 * rate / *peak));
   return rate;
 }
@@ -113,17 +118,18 @@ core::Params params_of(const core::Work& work) {
   return params;
 }
 
-}  // namespace
-
+// The board in the state that the files show, with the flags over it.
 core::Evidence evidence_for(const Question& question, const core::Board& board, const core::GpuState& state,
-                            std::vector<std::string>& notes) {
+                            Notes& notes) {
   core::Evidence e{.board = board};
   apply(state, e);
   core::Conditions& now = e.conditions;
-  if (question.clock_mhz) e.clock_mhz = plausible_clock("--clock", *question.clock_mhz, board.boost_mhz, 1.8, board);
+  if (question.clock_mhz)
+    e.clock_mhz = plausible_clock("--clock", *question.clock_mhz, board.boost_mhz, highest_sm_overclock, board);
   if (question.memory_clock_mhz) {
-    now.memory_clock_mhz = plausible_clock("--memory-clock", as_driver_clock(*question.memory_clock_mhz, board, notes),
-                                           board.gbps_per_pin.value_or(0) * 500, 1.6, board);
+    now.memory_clock_mhz =
+        plausible_clock("--memory-clock", as_driver_clock(*question.memory_clock_mhz, board, notes),
+                        board.gbps_per_pin.value_or(0) * memory_mhz_per_gbps, highest_memory_overclock, board);
   }
   // The files' power belongs to their own limit and reasons.
   if (question.reasons ||
@@ -152,6 +158,8 @@ core::Evidence evidence_for(const Question& question, const core::Board& board, 
   return e;
 }
 
+}  // namespace
+
 void check_work(const core::Work& work, core::Metric metric) {
   const auto refuse = [&](bool given, const char* flag, const char* help) {
     if (given) throw core::BadInput(fmt::format("{} does not go with {}", flag, id_of(metric)), help);
@@ -167,14 +175,14 @@ void check_work(const core::Work& work, core::Metric metric) {
 }
 
 core::Reported answer_on_state(const Question& question, const core::Board& board, const core::GpuState& state,
-                               std::vector<std::string>& notes) {
+                               Notes& notes) {
   return {
       .id = "state",
       .ledger = ledger_of(state_account(state, evidence_for(question, board, state, notes)), question, std::nullopt)};
 }
 
 core::Reported answer_on_change(const Question& question, const core::Board& board, const core::GpuState& state,
-                                std::vector<std::string>& notes) {
+                                Notes& notes) {
   const core::Typed got = question.got.value();
   const core::Typed before = question.before.value();
   if (got.dimension != before.dimension)
@@ -186,8 +194,7 @@ core::Reported answer_on_change(const Question& question, const core::Board& boa
           .ledger = ledger_of(change_account(state, evidence_for(question, board, state, notes)), question, share)};
 }
 
-core::Reported answer(const Question& question, const core::Board& board, const core::GpuState& state,
-                      std::vector<std::string>& notes) {
+core::Reported answer(const Question& question, const core::Board& board, const core::GpuState& state, Notes& notes) {
   core::Evidence e = evidence_for(question, board, state, notes);
   const core::AskedMetric asked = metric_of(question, board);
   check_work(e.work, asked.metric);
@@ -207,16 +214,14 @@ core::Reported answer(const Question& question, const core::Board& board, const 
   if (unnamed_link)
     account.doubts.insert(
         account.doubts.begin(),
-        {"The board is not named, so this was held to a Gen5 x16 link, which it may not have. Give --gpu.", 0,
-         HUGE_VAL});
+        {"The board is not named, so a Gen5 x16 link was assumed, which it may not have. Give --gpu.", 0, HUGE_VAL});
   if (state.facts.mig.value_or(false) && !question.facts.any() && !is_pcie(e.metric))
-    account.doubts.push_back(
-        {"MIG is on, and a slice has only a part of the board. Give its --sms and its share of --bus-bits."});
+    account.doubts.push_back({"MIG splits this GPU into slices. Give your slice's --sms and its share of --bus-bits."});
   result.ledger = ledger_of(std::move(account), question, result.value);
   if (board.confidence == core::Confidence::reported && board.rates.unconfirmed.contains(e.metric)) {
     notes.emplace_back(
-        "Boards of this compute capability differ in this rate, and a professional one's was taken. For a GeForce, put "
-        "that word into --gpu.");
+        "This rate differs between boards of this compute capability, and that of a professional board was assumed. If "
+        "yours is a GeForce, put that word into --gpu.");
   }
   return result;
 }

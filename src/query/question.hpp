@@ -11,6 +11,9 @@
 
 namespace truepeak::query {
 
+using Results = std::vector<core::Reported>;
+using Notes = std::vector<std::string>;
+
 // What the flags of `explain` say.
 struct Question {
   std::optional<std::string> gpu;
@@ -56,23 +59,21 @@ struct Question {
   }
 };
 
-// The board in the state that the files show, with the flags over it.
-core::Evidence evidence_for(const Question& question, const core::Board& board, const core::GpuState& state,
-                            std::vector<std::string>& notes);
-
 // Throws BadInput for flags that do not go with this kind of work.
 void check_work(const core::Work& work, core::Metric metric);
 
 // The ledger of the state that the files and the flags show.
 core::Reported answer_on_state(const Question& question, const core::Board& board, const core::GpuState& state,
-                               std::vector<std::string>& notes);
+                               Notes& notes);
 
 // The same, with a result that is known only against an earlier one. Throws BadInput.
 core::Reported answer_on_change(const Question& question, const core::Board& board, const core::GpuState& state,
-                                std::vector<std::string>& notes);
+                                Notes& notes);
 
 // The ledger of the question's own number. Throws BadInput.
-core::Reported answer(const Question& question, const core::Board& board, const core::GpuState& state,
-                      std::vector<std::string>& notes);
+core::Reported answer(const Question& question, const core::Board& board, const core::GpuState& state, Notes& notes);
+
+// All that there is to explain on one GPU: the number that was typed, or else whatever the files hold. At least one.
+Results results_for(const Question& question, const core::Board& board, const core::GpuState& state, Notes& notes);
 
 }  // namespace truepeak::query

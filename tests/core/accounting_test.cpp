@@ -42,7 +42,9 @@ TEST(Verdicts, AnUnconfirmedRateAccusesNobody) {
 }
 
 TEST(Verdicts, SlowMemoryIsNotBlamedWhereAClockMayExplainIt) {
-  const auto verdict_at_half = [](const Evidence& e) { return account_for(e, *peak(e.board, e.metric) / 2).verdict; };
+  const auto verdict_at_half = [](const Evidence& e) {
+    return account_for(e, peak(e.board, e.metric).value() / 2).verdict;
+  };
   EXPECT_EQ(verdict_at_half(sustained_on("H100 SXM", "memory.read", Metric::memory_read, 1980)), Verdict::suspect);
   EXPECT_EQ(verdict_at_half(sustained_on("H100 SXM", "memory.read", Metric::memory_read, 1000)), Verdict::unknown);
   EXPECT_EQ(verdict_at_half(sustained_on("Orin Nano Super", "memory.read", Metric::memory_read, 1020)),

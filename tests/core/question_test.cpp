@@ -37,7 +37,7 @@ Question any_question(const core::Board& board, core::Metric metric) {
   if (!sometimes())
     question.expected = {peak * (sometimes() ? any_size(0.1, 10) : std::exp2(any_whole(-2, 3))), dimension};
   if (sometimes()) question.clock_mhz = any_between(0.05, 1.1) * board.boost_mhz;
-  if (sometimes()) question.memory_clock_mhz = any_between(0.65, 1.1) * 500 * *board.gbps_per_pin;
+  if (sometimes()) question.memory_clock_mhz = any_between(0.65, 1.1) * 500 * board.gbps_per_pin.value();
   if (sometimes()) question.power_limit_w = any_between(10, 1000);
   if (sometimes()) question.ecc = sometimes();
   if (sometimes()) question.link = {any_whole(1, 6), 1 << any_whole(0, 4)};
@@ -52,7 +52,7 @@ RC_GTEST_PROP(Question, StepsChainAndNoneChangesWithTheResult, ()) {
   Question question = any_question(board, metric);
   std::vector<std::string> notes;
   const core::Reported first = answer(question, board, {}, notes);
-  question.got->value *= any_size(1e-3, 1e3);
+  question.got.value().value *= any_size(1e-3, 1e3);
   const auto others = answer(question, board, {}, notes).ledger.steps;
   const auto& steps = first.ledger.steps;
 
@@ -62,7 +62,7 @@ RC_GTEST_PROP(Question, StepsChainAndNoneChangesWithTheResult, ()) {
   if (steps.empty()) return;
   RC_ASSERT(steps.front().from == first.expected.value_or(steps.front().from));
   RC_ASSERT(steps.back().cause == core::Cause::unexplained);
-  RC_ASSERT(steps.back().to == *first.value);
+  RC_ASSERT(steps.back().to == first.value.value());
   for (std::size_t i = 0; i + 1 < steps.size(); ++i) {
     RC_ASSERT(std::isfinite(steps[i].to) && steps[i].to > 0);
     RC_ASSERT(steps[i].to == steps[i + 1].from);
@@ -80,8 +80,8 @@ TEST(Question, WhatTheStepsExplainIsNeverImpossibleOrSuspect) {
       std::vector<std::string> notes;
       const auto steps = answer(question, board, {}, notes).ledger.steps;
       if (steps.empty()) continue;
-      question.got = {steps.back().to, is_compute(question.metric->metric) ? core::Dimension::operation_rate
-                                                                           : core::Dimension::byte_rate};
+      question.got = {steps.back().to, is_compute(question.metric.value().metric) ? core::Dimension::operation_rate
+                                                                                  : core::Dimension::byte_rate};
       EXPECT_GT(answer(question, board, {}, notes).ledger.verdict, core::Verdict::suspect) << board.name << " " << id;
     }
   }

@@ -13,7 +13,7 @@
 #include "core/subjects/link/peer_ledger.hpp"
 #include "core/subjects/snapshot/state_ledger.hpp"
 #include "core/subjects/watch/diagnosis.hpp"
-#include "core/subjects/workload/cache_ledger.hpp"
+#include "core/subjects/workload/workload_ledger.hpp"
 #include "formats/json/json.hpp"
 #include "support/property.hpp"
 #include "support/recording.hpp"
@@ -40,10 +40,11 @@ Link any_link() { return {static_cast<int>(any_between(1, 6.9)), 1 << static_cas
 
 Conditions any_conditions(const Board& board) {
   const double limit = board.tdp_w.value_or(300);
-  Conditions state{.memory_clock_mhz = maybe_between(*board.gbps_per_pin * 200, *board.gbps_per_pin * 550),
-                   .power_w = maybe_between(0.2 * limit, 1.3 * limit),
-                   .power_limit_w = maybe_between(0.4 * limit, 1.1 * limit),
-                   .temperature_c = maybe_between(40, 95)};
+  Conditions state{
+      .memory_clock_mhz = maybe_between(board.gbps_per_pin.value() * 200, board.gbps_per_pin.value() * 550),
+      .power_w = maybe_between(0.2 * limit, 1.3 * limit),
+      .power_limit_w = maybe_between(0.4 * limit, 1.1 * limit),
+      .temperature_c = maybe_between(40, 95)};
   if (by_chance(0.7)) state.reasons = by_chance(0.3) ? 0 : std::uint64_t{1} << static_cast<int>(any_between(0, 10.9));
   if (by_chance(0.2)) state.other_processes = 1;
   if (by_chance(0.6)) state.link = any_link();
@@ -61,7 +62,7 @@ Evidence any_board_at_work() {
 }
 
 Subject subject_of_evidence(const Evidence& e) {
-  const double top = *peak(e.board, e.metric);
+  const double top = peak(e.board, e.metric).value();
   return {[e](double got) { return account_for(e, got); }, top / 1000, 3 * top};
 }
 
@@ -99,8 +100,8 @@ Subject any_typed_number() {
   }
   if (is_compute(e.metric) && by_chance(0.4))
     e.work.code = *rc::gen::element(Code::own_kernel, Code::program, Code::any);
-  if (by_chance(0.3)) e.before = *peak(e.board, e.metric) * spread_between(0.05, 1.5);
-  if (by_chance(0.3)) e.expected = *peak(e.board, e.metric) * *rc::gen::element(0.7, 1.0, 2.0);
+  if (by_chance(0.3)) e.before = peak(e.board, e.metric).value() * spread_between(0.05, 1.5);
+  if (by_chance(0.3)) e.expected = peak(e.board, e.metric).value() * *rc::gen::element(0.7, 1.0, 2.0);
   return subject_of_evidence(e);
 }
 

@@ -30,7 +30,7 @@ RC_GTEST_PROP(PeerCopies, GetAChainedLedgerThatSurvivesSaving, (bool direct)) {
   explain(gpu, result);
 
   double rate = result.peak.value();
-  for (const Step& step : result.ledger->steps) {
+  for (const Step& step : result.ledger.value().steps) {
     RC_ASSERT(std::exchange(rate, step.to) == step.from);
     RC_ASSERT(rate > 0);
   }

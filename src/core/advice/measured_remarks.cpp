@@ -1,9 +1,7 @@
-#include "core/advice/measured_remarks.hpp"
-
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "core/advice/guesses.hpp"
+#include "core/advice/remarks.hpp"
 #include "core/models/by_experiment.hpp"
 #include "core/models/usual_clock.hpp"
 #include "core/rules/host_advice.hpp"
@@ -36,27 +34,22 @@ std::vector<Candidate> shortfall_candidates(const Evidence& e) {
     found.push_back(
         held_by_a_lowered_limit(e)
             ? Candidate{Cause::power_cap,
-                        fmt::format("a limit of {:.0f} W slowed the SMs; run again at the default, {:.0f} W",
-                                    *e.conditions.power_limit_w, *e.settings.default_power_limit_w)}
+                        fmt::format("a power limit of {:.0f} W slowed the SMs; run again at the default, {:.0f} W",
+                                    e.conditions.power_limit_w.value(), e.settings.default_power_limit_w.value())}
             : Candidate{Cause::clock, "the SMs ran far below their boost clock; `truepeak run fp32` says why"});
   }
   if (is_pcie(e.metric)) {
-    if (!e.conditions.link) found.push_back({Cause::link, "read the link in `nvidia-smi -q` during a transfer"});
+    if (!e.conditions.link) found.push_back({Cause::link, link_check});
     if (e.settings.virtual_machine == true)
-      found.push_back({Cause::shared_device, "other guests of this host may be transferring too; run again later"});
-    if (!e.settings.driver_model)
-      found.push_back(
-          {Cause::numa, "run under `numactl --cpunodebind=N --membind=N`, with N from `nvidia-smi topo -m`"});
+      found.push_back({Cause::shared_device, "other virtual machines may be using the link; run again later"});
+    if (!e.settings.driver_model) found.push_back({Cause::numa, numa_check});
   }
-  if (is_memory(e.metric) && !e.conditions.memory_clock_mhz && !cpu) {
-    found.push_back({Cause::memory_clock, is_jetson(e.board)
-                                              ? "read EMC_FREQ in `sudo tegrastats` under load"
-                                              : "read the memory clock in `nvidia-smi -q -d CLOCK` under load"});
-  }
+  if (is_memory(e.metric) && !e.conditions.memory_clock_mhz && !cpu)
+    found.push_back({Cause::memory_clock, memory_clock_check(e.board)});
   if (e.by_library()) {
     found.push_back(
         {Cause::slow_kernel, cpu ? "try a newer OpenBLAS, which may know this processor"
-                                 : "try a newer cuBLAS, and compare truepeak's own kernel for this format"});
+                                 : "try a newer cuBLAS, and compare with truepeak's own kernel for this format"});
   }
   if (!others && !is_pcie(e.metric)) found.push_back(sharing);
   return found;
@@ -66,47 +59,47 @@ std::vector<Candidate> excess_candidates(const Evidence& e) {
   if (!is_memory(e.metric)) return {};
   std::vector<Candidate> found;
   if (!e.conditions.memory_clock_mhz) found.push_back({Cause::memory_clock, "see whether the memory is overclocked"});
-  found.push_back({Cause::cache_resident, "free more device memory, so that the buffers can be larger"});
+  found.push_back({Cause::cache_resident, "free more device memory, so that the buffers exceed the cache"});
   return found;
 }
 
-void remark_on_experiments(const Evidence& e, const Standing& standing, std::vector<std::string>& advice) {
-  if (e.experiments->cold) {
-    const double seconds = *amount_of(e.work, e.metric) / *standing.got;
-    if (const double lost = 1 - seconds / seconds_at_clock(e, *e.experiments->cold); lost > cold_matters_above) {
-      advice.push_back(
-          fmt::format("The operands stayed in L2 here. In a real model, where weights come from memory: {:.0f}% "
-                      "slower, as measured.",
-                      100 * lost));
-    }
+void remark_on_experiments(const Evidence& e, const Experiments& experiments, double got, bool low, Remarks& remarks) {
+  const double seconds = amount_of(e.work, e.metric).value() / got;
+  const double lost = experiments.cold ? 1 - seconds / seconds_at_clock(e, *experiments.cold) : 0;
+  if (lost > cold_matters_above) {
+    remarks.closing.push_back(fmt::format(
+        "The matrices stayed in the L2 cache in this test. In a real model, where weights come from memory: {:.0f}% "
+        "slower, as measured.",
+        100 * lost));
   }
   // A slow board slows the experiments too, and without a control would pass for a slow kernel.
-  if (e.by_experiment() && !e.experiments->control && e.timing->aligned > far_beyond_the_model * *e.timing->modelled &&
-      !standing.low) {
-    advice.push_back(
-        fmt::format("The model expects {} of this shape. `truepeak run {}` shows whether the board is at fault.",
-                    format_seconds(*e.timing->modelled), e.benchmark));
+  if (low || experiments.control || !e.timing || !e.timing->modelled) return;
+  if (const double modelled = *e.timing->modelled; e.timing->aligned > far_beyond_the_model * modelled) {
+    remarks.closing.push_back(
+        fmt::format("This shape should take about {}. Run `truepeak run {}` to see whether the board is at fault.",
+                    format_seconds(modelled), e.benchmark));
   }
 }
 
 }  // namespace
 
-Remarks remarks_on_range(const Standing& standing, const Ledger& ledger, Scale scale) {
+Remarks remarks_on_range(const Standing& standing, const Ledger& ledger, std::optional<Metric> metric) {
   if (ledger.verdict == Verdict::impossible)
-    return {.closing = {"This is above the hardware's physical limit, so the measurement or the catalog is wrong."}};
+    return {
+        .closing = {"The result is above the hardware's physical limit, so the measurement or the catalog is wrong."}};
   if (!standing.low) return {};
+  const double least = standing.healthy_from;
+  const Scale scale = ledger.unit == unit_of(metric) ? scale_for(metric, least) : scale_for(ledger.unit, least);
   return {
-      .closing = {fmt::format("Healthy devices give at least {} here.{}", format_in(scale, standing.healthy_from),
+      .closing = {fmt::format("Healthy devices give at least {} here.{}", format_in(scale, least),
                               standing.accused ? " If a second run agrees, save it with --json for the vendor." : "")}};
 }
 
 Remarks remarks_on_measured(const Evidence& e, const Standing& standing, const Ledger& ledger) {
-  Remarks remarks = remarks_on_range(standing, ledger,
-                                     ledger.unit == unit_of(e.metric) ? scale_for(e.metric, standing.healthy_from)
-                                                                      : scale_for(ledger.unit, standing.healthy_from));
+  Remarks remarks = remarks_on_range(standing, ledger, e.metric);
   if (standing.too_high) remarks.candidates = excess_candidates(e);
   if (standing.low) remarks.candidates = shortfall_candidates(e);
-  if (e.experiments && standing.got) remark_on_experiments(e, standing, remarks.closing);
+  if (e.experiments && standing.got) remark_on_experiments(e, *e.experiments, *standing.got, standing.low, remarks);
   return remarks;
 }
 

@@ -7,9 +7,9 @@
 #include <string_view>
 
 #include "core/records/explanation.hpp"
+#include "core/records/forecast.hpp"
 #include "core/records/inventory.hpp"
 #include "core/records/run.hpp"
-#include "core/subjects/benchmark/prediction.hpp"
 #include "core/subjects/benchmark/specification.hpp"
 
 namespace truepeak::formats {

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "core/records/explanation.hpp"
+#include "core/records/forecast.hpp"
 #include "core/records/inventory.hpp"
 #include "core/records/run.hpp"
-#include "core/subjects/benchmark/prediction.hpp"
 #include "core/subjects/benchmark/specification.hpp"
 #include "report/layout/text.hpp"
 

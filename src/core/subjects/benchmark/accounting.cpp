@@ -5,8 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "core/advice/measured_remarks.hpp"
-#include "core/advice/next_steps.hpp"
+#include "core/advice/remarks.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/models/by_experiment.hpp"
 #include "core/models/timing.hpp"
@@ -88,7 +87,7 @@ Evidence in_default_state(const Evidence& e) {
 
 // Sets how far below the steps a result may lie, and who is to blame beyond that.
 void set_range(const Evidence& e, Account& account) {
-  const double explained = *account.start * kept_by(account.findings);
+  const double explained = account.start.value() * kept_by(account.findings);
   account.edges = healthy_edges(e, account.findings);
   account.physical_limit = physical_limit(e, account.findings) / (e.work.counted_once ? 2 : 1);
   // Where libraries reach little of the peak, a better kernel has that much more room.
@@ -102,7 +101,8 @@ void set_range(const Evidence& e, Account& account) {
 
   // The user's own code is theirs to change, and proves nothing against the board.
   if (e.work.code != Code::tuned) {
-    const double least_mfu = typical(e.board, "mfu").value().suspect_below * *peak(e.board, e.metric) / explained;
+    const double least_mfu =
+        typical(e.board, "mfu").value().suspect_below * peak(e.board, e.metric).value() / explained;
     account.limited_below =
         e.work.may_be_a_program() ? std::min(account.edges.suspect_below, least_mfu) : own_kernel_healthy_from;
     account.edges = {account.limited_below, 0};
@@ -112,7 +112,7 @@ void set_range(const Evidence& e, Account& account) {
     account.edges.suspect_below = 0;
   } else if (e.reported && e.timing) {
     account.limited_below = account.edges.suspect_below;
-    const double paced_by_calls = *amount_of(e.work, e.metric) / slowest_call_seconds / explained;
+    const double paced_by_calls = amount_of(e.work, e.metric).value() / slowest_call_seconds / explained;
     const bool may_be_badly_picked = e.work.shape && e.timing->launched < short_multiply_seconds;
     account.edges.suspect_below =
         std::min({account.edges.suspect_below, paced_by_calls, may_be_badly_picked ? worst_first_pick : 1});
@@ -122,9 +122,9 @@ void set_range(const Evidence& e, Account& account) {
 // Data that does not fit has moved to the host, where a driver allows that at all.
 void allow_for_spilling(const Evidence& e, Account& account) {
   const auto bytes = resident_bytes(e.work, e.metric);
-  if (!e.reported || fits(e.board, bytes)) return;
-  const std::string why =
-      fmt::format("The data, {}, does not fit into this board's {:g} GB.", format_bytes(*bytes), *e.board.memory_gb);
+  if (!e.reported || !bytes || !e.board.memory_gb || fits(e.board, bytes)) return;
+  const std::string why = fmt::format("The data ({}) does not fit into this board's {:g} GB of memory.",
+                                      format_bytes(*bytes), *e.board.memory_gb);
   account.concerns.push_back({Verdict::limited, why, Candidate{Cause::spilled_memory, "time it with data that fits"}});
   account.doubts.push_back({why});
 }
@@ -173,7 +173,7 @@ Account account_of(Evidence evidence) {
   if (!peak(evidence.board, evidence.metric)) {
     account.concerns = hardware_concerns(evidence, {});
     account.concerns.push_back(
-        {Verdict::unknown, "No peak is known for this work on this device, so there is nothing to judge it by."});
+        {Verdict::unknown, "No peak is known for this work on this device, so the result cannot be judged."});
     if (evidence.reported && evidence.board.name.empty())
       account.decider = {"nvidia-smi -L", "on that machine, and give the name that it prints to --gpu"};
     return account;
@@ -181,7 +181,8 @@ Account account_of(Evidence evidence) {
 
   const Evidence e = with_timing(std::move(evidence));
   const Metric rated = rules::rated_metric(e);
-  account.start = peak(e.board, rated);
+  const double rated_peak = peak(e.board, rated).value();
+  account.start = rated_peak;
   account.findings = findings_of(e);
   account.concerns = hardware_concerns(e, account.findings);
   account.decider = decider_for(e);
@@ -192,7 +193,7 @@ Account account_of(Evidence evidence) {
   if (e.expected) {
     const auto to_peak = steps_to_peak(e.board, rated, *e.expected);
     // Where the expected figure is the peak, the first step takes up its rounding.
-    if (to_peak.empty() && !account.findings.empty()) account.findings.front().kept *= *account.start / *e.expected;
+    if (to_peak.empty() && !account.findings.empty()) account.findings.front().kept *= rated_peak / *e.expected;
     account.findings.insert(account.findings.begin(), to_peak.begin(), to_peak.end());
     account.start = e.expected;
   }

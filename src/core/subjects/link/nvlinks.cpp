@@ -7,6 +7,15 @@
 #include "core/catalog/typical.hpp"
 
 namespace truepeak::core {
+namespace {
+
+// Earlier meshes give some pairs more links than others, and some none.
+constexpr double ampere_capability = 8.0;
+// Data sheets quote multiples of this rate, and the line code adds up to this factor.
+constexpr double rated_step = 25 * giga;
+constexpr double most_line_coding = 1.07;
+
+}  // namespace
 
 // An inactive link alone is no fault: cards without bridges have them, and so do virtual machines with a part of a
 // mesh.
@@ -25,17 +34,15 @@ PairLinks links_of(const Board& board, const PeerPath& path) {
     return links;
   }
   const int missing = std::clamp(due - std::max(path.source.active_nvlinks, path.peer.active_nvlinks), 0, inactive);
-  // Meshes before Ampere give some pairs more links than others, and some none.
-  const bool even_mesh = parse_number<double>(board.rates.capability) >= 8.0;
+  const bool even_mesh = parse_number<double>(board.rates.capability) >= ampere_capability;
   if (even_mesh) links.down = std::clamp(path.widest_pair_nvlinks - links.serving, 0, missing);
   links.doubtful = missing > 0 && links.down == 0;
   return links;
 }
 
 double rated_nvlink_rate(double signalled) {
-  constexpr double step = 25 * giga;
-  const double rounded = std::floor(signalled / step) * step;
-  return signalled <= 1.07 * rounded ? rounded : signalled;
+  const double rounded = std::floor(signalled / rated_step) * rated_step;
+  return signalled <= most_line_coding * rounded ? rounded : signalled;
 }
 
 }  // namespace truepeak::core

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
-#include "core/advice/measured_remarks.hpp"
+#include "core/advice/remarks.hpp"
 #include "core/catalog/catalog.hpp"
 #include "core/ledger/account.hpp"
 #include "core/rules/rules.hpp"
@@ -18,6 +19,7 @@ struct GpuPair {
   Board peer_board;
   PeerPath path;
   PairLinks links;
+  double nvlink_rate = 0;  // of one link, as signalled; 0 if it is not known
   bool direct = false;
   bool sliced = false;  // MIG has neither peer access nor NVLink
 
@@ -36,6 +38,7 @@ GpuPair pair_of(const Device& source, const Evidence& e, const Result& result, c
   GpuPair pair{.source = e,
                .peer_board = board_at(path.peer, text_in(result.params, "peer_board")),
                .path = path,
+               .nvlink_rate = path.nvlink_rate.value_or(0),
                .direct = details.contains(peer_access_detail) && details.at(peer_access_detail) != 0,
                .sliced = source.uuid.value_or("").starts_with("MIG-") ||
                          text_in(result.params, "peer_uuid").starts_with("MIG-")};
@@ -45,15 +48,15 @@ GpuPair pair_of(const Device& source, const Evidence& e, const Result& result, c
 
 double rate_of_link(Link link) { return signalling_rate(link).value_or(0); }
 
-std::string link_rate_text(double rate) { return format_quantity(rate, Metric::pcie_h2d); }
-
 // From the slower of the two rated links to the slower of the two that were seen.
 std::optional<Account> pcie_account(const GpuPair& pair) {
   const PeerPath& path = pair.path;
   const Board own = board_at(path.source, pair.source.board.name);
   if (!own.pcie || !pair.peer_board.pcie || !path.source.link || !path.peer.link) return std::nullopt;
   const Link rated = std::ranges::min(*own.pcie, *pair.peer_board.pcie, {}, rate_of_link);
-  const bool at_peer = rate_of_link(*path.peer.link) < rate_of_link(*path.source.link);
+  const Link ours = *path.source.link;
+  const Link theirs = *path.peer.link;
+  const bool at_peer = rate_of_link(theirs) < rate_of_link(ours);
   const PeerEnd& slower = at_peer ? path.peer : path.source;
   Evidence e{.board = at_peer ? pair.peer_board : own,
              .settings = {.max_link = slower.max_link, .slot_lanes = slower.slot_lanes},
@@ -61,11 +64,12 @@ std::optional<Account> pcie_account(const GpuPair& pair) {
              .conditions = {.link = slower.link}};
   e.board.pcie = rated;
 
-  Account account{
-      .unit = Unit::bytes_per_second, .start = rate_of_link(rated), .physical_limit = rate_of_link(*slower.link)};
+  Account account{.unit = Unit::bytes_per_second,
+                  .start = rate_of_link(rated),
+                  .physical_limit = rate_of_link(at_peer ? theirs : ours)};
   if (auto finding = rules::link(e)) {
-    finding->evidence = fmt::format("this GPU's link was {} and the peer's {}; the boards have {}",
-                                    to_string(*path.source.link), to_string(*path.peer.link), to_string(rated));
+    finding->evidence = fmt::format("this GPU's link was {} and the other's {}; the boards support {}", to_string(ours),
+                                    to_string(theirs), to_string(rated));
     if (at_peer && !finding->advice.empty()) finding->advice.insert(0, "On the receiving GPU: ");
     account.findings.push_back(*std::move(finding));
   }
@@ -84,13 +88,14 @@ Finding links_down(const PairLinks& links, double kept) {
 }
 
 Finding nvlinks_unused(double kept) {
-  return {.cause = Cause::copy_path,
-          .kept = kept,
-          .evidence = "NVLinks join the pair, but the driver gives no peer access, which leaves PCIe",
-          .recoverable = 1 - kept,
-          .advice =
-              "Peer access would let copies use NVLink. `nvidia-smi topo -p2p w` says why there is none; switches "
-              "need the fabric manager, and bridges under Windows need SLI."};
+  return {
+      .cause = Cause::copy_path,
+      .kept = kept,
+      .evidence = "NVLinks join the pair, but the driver gives no peer access, so copies use PCIe",
+      .recoverable = 1 - kept,
+      .advice =
+          "Copies could use NVLink if the GPUs had peer access to each other. `nvidia-smi topo -p2p w` says why they "
+          "do not: NVLink switches need the fabric manager service, and bridges under Windows need SLI."};
 }
 
 // The peak, and the steps to the raw rate of the links that carried the copies.
@@ -98,18 +103,18 @@ std::optional<Account> link_account(const GpuPair& pair) {
   const PairLinks& links = pair.links;
   const int due = links.serving + links.down;
   if (due == 0) return pcie_account(pair);
-  if (pair.path.nvlink_rate.value_or(0) <= 0) return std::nullopt;
+  if (pair.nvlink_rate <= 0) return std::nullopt;
 
-  const double each = rated_nvlink_rate(*pair.path.nvlink_rate);
+  const double each = rated_nvlink_rate(pair.nvlink_rate);
   Account account{
-      .unit = Unit::bytes_per_second, .start = due * each, .physical_limit = links.serving * *pair.path.nvlink_rate};
+      .unit = Unit::bytes_per_second, .start = due * each, .physical_limit = links.serving * pair.nvlink_rate};
   if (links.down > 0 && links.serving > 0) account.findings.push_back(links_down(links, 1.0 * links.serving / due));
   if (pair.over_nvlink()) return account;
 
   const auto pcie = pcie_account(pair);
   if (!pcie) return std::nullopt;
-  account.findings.push_back(links.serving > 0 ? nvlinks_unused(*pcie->start / (links.serving * each))
-                                               : links_down(links, *pcie->start / *account.start));
+  account.findings.push_back(links.serving > 0 ? nvlinks_unused(pcie->start.value() / (links.serving * each))
+                                               : links_down(links, pcie->start.value() / (due * each)));
   std::ranges::copy(pcie->findings, std::back_inserter(account.findings));
   account.physical_limit = pcie->physical_limit;
   return account;
@@ -118,7 +123,7 @@ std::optional<Account> link_account(const GpuPair& pair) {
 std::string route_text(const GpuPair& pair) {
   if (!pair.over_nvlink()) return pair.direct && pair.crosses_cpu() ? "PCIe through the CPU" : "PCIe";
   return fmt::format("{} NVLink{} of {}{}", pair.links.serving, pair.links.serving == 1 ? "" : "s",
-                     link_rate_text(rated_nvlink_rate(*pair.path.nvlink_rate)),
+                     format_quantity(rated_nvlink_rate(pair.nvlink_rate), Metric::pcie_h2d),
                      pair.links.switched ? ", through a switch" : "");
 }
 
@@ -146,36 +151,36 @@ void add_peer_doubts(const GpuPair& pair, Account& account) {
   const PeerPath& path = pair.path;
   if (!pair.over_nvlink() && path.source.active_nvlinks > 0) {
     account.doubts.push_back(
-        {"This is faster than PCIe, so NVLinks carry it, but NVML does not show which. Virtual machines hide that.", 1,
+        {"The copy is faster than PCIe, so it uses NVLinks that NVML does not show, as in a virtual machine.", 1,
          HUGE_VAL});
   }
   if (pair.sliced || path.source.other_processes + path.peer.other_processes > 0 || pair.source.may_be_shared()) {
     account.doubts.push_back(
-        {"This is slow, but other work shares these GPUs and may use their links. Run again when they are idle."});
+        {"The copy is slow, but other work on these GPUs may be using their links. Run again when they are idle."});
   }
   if (pair.crosses_cpu()) {
     account.doubts.push_back(
-        {"These copies cross the CPU, where hosts differ widely, so a slow one need not be faulty.",
+        {"These copies pass through the CPU, which is slow on some hosts even when nothing is faulty.",
          account.edges.suspect_below});
   }
   if (pair.links.doubtful) {
     account.concerns.push_back({Verdict::unknown,
-                                "Both GPUs have inactive NVLinks, which may be down or never wired. Compare "
+                                "Both GPUs have inactive NVLinks, which may have failed or may not be wired. Compare "
                                 "`nvidia-smi topo -m` with the machine's manual."});
   }
-  account.decider = {"nvidia-smi topo -m", "and see by which route these GPUs are joined"};
+  account.decider = {"nvidia-smi topo -m", "and see how these GPUs are connected"};
 }
 
-std::vector<Candidate> peer_candidates(const GpuPair& pair) {
-  if (pair.over_nvlink()) return {};
-  std::vector<Candidate> candidates;
-  if (pair.direct) {
-    candidates.push_back({Cause::copy_path, "ACS or an IOMMU may divert the traffic: `sudo lspci -vvv | grep ACSCtl`"});
-  }
-  if (pair.crosses_cpu()) {
-    candidates.push_back({Cause::numa, "the GPUs may be on different sockets: `nvidia-smi topo -m` then shows SYS"});
-  }
-  return candidates;
+Remarks remarks_on_copy(const GpuPair& pair, const Standing& standing, const Ledger& ledger) {
+  Remarks remarks = remarks_on_range(standing, ledger);
+  if (!standing.low || pair.over_nvlink()) return remarks;
+  if (pair.direct)
+    remarks.candidates.push_back(
+        {Cause::copy_path, "ACS or an IOMMU may send the copies through the CPU; see `sudo lspci -vvv | grep ACSCtl`"});
+  if (pair.crosses_cpu())
+    remarks.candidates.push_back(
+        {Cause::numa, "the GPUs may be on different CPU sockets; `nvidia-smi topo -m` then shows SYS"});
+  return remarks;
 }
 
 Account unrated_copy(std::string_view why) {
@@ -192,11 +197,7 @@ Account account_of_pair(const GpuPair& pair) {
   }
   add_typical_losses(pair, *account);
   add_peer_doubts(pair, *account);
-  account->remarks = [candidates = peer_candidates(pair)](const Standing& standing, const Ledger& ledger) {
-    Remarks remarks = remarks_on_range(standing, ledger, scale_for(ledger.unit, standing.healthy_from));
-    if (standing.low) remarks.candidates = candidates;
-    return remarks;
-  };
+  account->remarks = std::bind_front(remarks_on_copy, pair);
   return *account;
 }
 

@@ -11,7 +11,6 @@
 #include "core/catalog/typical.hpp"
 #include "core/evidence/statistics.hpp"
 #include "core/rules/faults.hpp"
-#include "core/subjects/snapshot/spells.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -54,8 +53,9 @@ void keep_worst(ErrorCounts& known, const ErrorCounts& more) {
 
 // As the file shows it, or else as the catalog has it for the name.
 std::optional<std::string> capability_of(const PastedFacts& facts, const std::optional<std::string>& name) {
-  if (facts.capability || is_cut_short(name)) return facts.capability;
-  const auto boards = boards_with_driver_name(*name);
+  const auto full = full_name(name);
+  if (facts.capability || !full) return facts.capability;
+  const auto boards = boards_with_driver_name(*full);
   return !boards.empty() ? std::optional(boards.front()->rates.capability) : std::nullopt;
 }
 
@@ -65,64 +65,64 @@ bool may_be_the_same(const GpuState& state, const PastedGpu& gpu) {
       differ(state.facts.sms, gpu.facts.sms) ||
       differ(capability_of(state.facts, state.name), capability_of(gpu.facts, gpu.name)))
     return false;
-  if (is_cut_short(state.name) || is_cut_short(gpu.name)) return true;
-  const std::string ours = lower_case(*state.name);
-  const std::string theirs = lower_case(*gpu.name);
+  // A name that is not known becomes empty, and so matches any.
+  const std::string ours = lower_case(full_name(state.name).value_or(""));
+  const std::string theirs = lower_case(full_name(gpu.name).value_or(""));
   return ours.ends_with(theirs) || theirs.ends_with(ours);  // older tools leave out "NVIDIA "
 }
 
-bool is_idle(const Snapshot& look, std::optional<double> power_limit_w) {
-  const bool strained = (look.reasons.value_or(0) & ~idle_bit) != 0;
-  const bool has_power = look.power_w && power_limit_w && is_credible_power(*look.power_w, power_limit_w);
-  if (has_power && *look.power_w > (strained ? strained_power_from : working_power_from) * *power_limit_w) return false;
-  if (look.busy_percent) return *look.busy_percent < loaded_from;
-  if ((look.reasons.value_or(0) & idle_bit) != 0) return true;
-  if (has_power) return *look.power_w < idle_power_below * *power_limit_w;
-  return !strained &&
-         (look.sm_clock_mhz.value_or(HUGE_VAL) <= idle_clock_mhz || look.performance_state >= idle_performance_state);
+bool is_idle(const Snapshot& snapshot, std::optional<double> power_limit_w) {
+  const bool strained = (snapshot.reasons.value_or(0) & ~idle_bit) != 0;
+  const bool has_power = snapshot.power_w && power_limit_w && is_credible_power(*snapshot.power_w, power_limit_w);
+  if (has_power && *snapshot.power_w > (strained ? strained_power_from : working_power_from) * *power_limit_w)
+    return false;
+  if (snapshot.busy_percent) return *snapshot.busy_percent < loaded_from;
+  if ((snapshot.reasons.value_or(0) & idle_bit) != 0) return true;
+  if (has_power) return *snapshot.power_w < idle_power_below * *power_limit_w;
+  return !strained && (snapshot.sm_clock_mhz.value_or(HUGE_VAL) <= idle_clock_mhz ||
+                       snapshot.performance_state >= idle_performance_state);
 }
 
 // To the nearest temperature at which the board slows down, the memory's included.
-std::optional<double> thermal_margin_of(const Snapshot& look, const PastedFacts& facts) {
-  std::optional<double> margin = look.thermal_margin_c;
-  if (!margin && look.temperature_c && (facts.max_operating_c || facts.slowdown_c))
+std::optional<double> thermal_margin_of(const Snapshot& snapshot, const PastedFacts& facts) {
+  std::optional<double> margin = snapshot.thermal_margin_c;
+  if (!margin && snapshot.temperature_c && (facts.max_operating_c || facts.slowdown_c))
     margin = std::min(facts.max_operating_c.value_or(HUGE_VAL),
                       facts.slowdown_c.value_or(HUGE_VAL) - driver_acts_earlier_c) -
-             *look.temperature_c;
-  if (!look.memory_temperature_c) return margin;
-  const double of_memory = facts.max_memory_operating_c.value_or(usual_memory_limit_c) - *look.memory_temperature_c;
+             *snapshot.temperature_c;
+  if (!snapshot.memory_temperature_c) return margin;
+  const double of_memory = facts.max_memory_operating_c.value_or(usual_memory_limit_c) - *snapshot.memory_temperature_c;
   // Cool memory says nothing of a chip whose limit is not known.
   return margin || of_memory <= 0 ? std::optional(std::min(margin.value_or(HUGE_VAL), of_memory)) : std::nullopt;
 }
 
-std::optional<Link> link_of(const Snapshot& look) {
-  if (!look.pcie_gen || !look.pcie_width) return std::nullopt;
-  return Link{*look.pcie_gen, *look.pcie_width};
+std::optional<Link> link_of(std::optional<int> generation, std::optional<int> lanes) {
+  return generation && lanes ? std::optional(Link{*generation, *lanes}) : std::nullopt;
 }
 
-void summarise(GpuState& state, std::span<const Snapshot* const> looks) {
+void summarise(GpuState& state, std::span<const Snapshot* const> snapshots) {
   std::optional<double> any_limit;
-  for (const Snapshot* look : looks) fill(any_limit, look->power_limit_w);
+  for (const Snapshot* snapshot : snapshots) fill(any_limit, snapshot->power_limit_w);
   std::vector<Reading> loaded;
-  loaded.reserve(looks.size());
+  loaded.reserve(snapshots.size());
   std::vector<double> busy;
   std::vector<double> all_busy;
-  for (const Snapshot* look : looks) {
-    if (look->busy_percent) all_busy.push_back(*look->busy_percent);
-    state.reasons_seen |= look->reasons.value_or(0);
-    if (is_idle(*look, any_limit)) continue;
-    loaded.push_back({.clock_mhz = look->sm_clock_mhz,
-                      .memory_clock_mhz = look->memory_clock_mhz,
-                      .power_w = look->power_w,
-                      .power_limit_w = look->power_limit_w ? look->power_limit_w : any_limit,
-                      .temperature_c = look->temperature_c,
-                      .thermal_margin_c = thermal_margin_of(*look, state.facts),
-                      .reasons = look->reasons,
-                      .link = link_of(*look)});
-    if (look->busy_percent) busy.push_back(*look->busy_percent);
+  for (const Snapshot* snapshot : snapshots) {
+    if (snapshot->busy_percent) all_busy.push_back(*snapshot->busy_percent);
+    state.reasons_seen |= snapshot->reasons.value_or(0);
+    if (is_idle(*snapshot, any_limit)) continue;
+    loaded.push_back({.clock_mhz = snapshot->sm_clock_mhz,
+                      .memory_clock_mhz = snapshot->memory_clock_mhz,
+                      .power_w = snapshot->power_w,
+                      .power_limit_w = snapshot->power_limit_w ? snapshot->power_limit_w : any_limit,
+                      .temperature_c = snapshot->temperature_c,
+                      .thermal_margin_c = thermal_margin_of(*snapshot, state.facts),
+                      .reasons = snapshot->reasons,
+                      .link = link_of(snapshot->pcie_gen, snapshot->pcie_width)});
+    if (snapshot->busy_percent) busy.push_back(*snapshot->busy_percent);
   }
-  state.looks = looks.size();
-  state.loaded_looks = loaded.size();
+  state.snapshots = snapshots.size();
+  state.snapshots_under_load = loaded.size();
   if (!all_busy.empty())
     state.mean_busy_percent =
         std::accumulate(all_busy.begin(), all_busy.end(), 0.0) / static_cast<double>(all_busy.size());
@@ -135,8 +135,8 @@ void summarise(GpuState& state, std::span<const Snapshot* const> looks) {
     return;
   }
   state.conditions.power_limit_w = any_limit;
-  if (looks.empty()) return;
-  const Snapshot& last = *looks.back();
+  if (snapshots.empty()) return;
+  const Snapshot& last = *snapshots.back();
   if (last.power_w && !is_credible_power(*last.power_w, any_limit)) state.conditions.false_power_w = last.power_w;
   const Conditions at_rest{.temperature_c = last.temperature_c,
                            .thermal_margin_c = thermal_margin_of(last, state.facts)};
@@ -145,14 +145,13 @@ void summarise(GpuState& state, std::span<const Snapshot* const> looks) {
     state.conditions.thermal_margin_c = at_rest.thermal_margin_c;
   }
   // An idle link slows down, but keeps its lanes.
-  if (state.facts.max_pcie_gen && last.pcie_width)
-    state.conditions.link = Link{*state.facts.max_pcie_gen, *last.pcie_width};
+  state.conditions.link = link_of(state.facts.max_pcie_gen, last.pcie_width);
 }
 
-// Some files with one GPU's looks in them.
+// The parts of several files that are about one GPU.
 struct Gathered {
   GpuState state;
-  std::vector<const Snapshot*> looks;
+  std::vector<const Snapshot*> snapshots;
   std::vector<std::pair<const Pasted*, const PastedGpu*>> parts;
 };
 
@@ -192,7 +191,7 @@ void add(Gathered& known, const Pasted& file, const PastedGpu& gpu) {
   GpuState& state = known.state;
   const bool live =
       file.format <= Format::smi_dmon || file.format == Format::tegrastats || file.format == Format::gpu_burn;
-  if (gpu.name && is_cut_short(state.name)) state.name = gpu.name;
+  if (gpu.name && !full_name(state.name)) state.name = gpu.name;
   fill(state.uuid, gpu.uuid);
   fill(state.facts, gpu.facts);
   keep_worst(state.errors, gpu.errors);
@@ -202,13 +201,15 @@ void add(Gathered& known, const Pasted& file, const PastedGpu& gpu) {
     fill(state.max_clock_mhz, sample.max_sm_clock_mhz);
     fill(state.ecc, sample.ecc);
     if (file.format == Format::device_query) fill(state.facts.max_memory_clock_mhz, sample.memory_clock_mhz);
-    if (live) known.looks.push_back(&sample);
+    if (live) known.snapshots.push_back(&sample);
   }
 }
 
 }  // namespace
 
-bool is_cut_short(const std::optional<std::string>& name) { return !name || name->ends_with("..."); }
+std::optional<std::string> full_name(const std::optional<std::string>& name) {
+  return name && name->ends_with("...") ? std::nullopt : name;
+}
 
 std::vector<GpuState> states_in(std::span<const Pasted> files) {
   std::vector<Gathered> all;
@@ -219,7 +220,7 @@ std::vector<GpuState> states_in(std::span<const Pasted> files) {
   std::vector<GpuState> states;
   std::set<int> indices;
   for (Gathered& each : all) {
-    summarise(each.state, each.looks);
+    summarise(each.state, each.snapshots);
     indices.insert(each.state.index);
     states.push_back(std::move(each.state));
   }
@@ -244,8 +245,7 @@ void apply(const GpuState& state, Evidence& e) {
   // A GeForce's stated maximum is far above any clock that it runs at.
   if (e.board.segment == Segment::data_centre) e.settings.max_clock_mhz = state.max_clock_mhz;
   if (e.board.segment != Segment::embedded) e.highest_memory_clock_mhz = facts.max_memory_clock_mhz;
-  if (facts.max_pcie_gen && facts.max_pcie_width)
-    e.settings.max_link = Link{*facts.max_pcie_gen, *facts.max_pcie_width};
+  e.settings.max_link = link_of(facts.max_pcie_gen, facts.max_pcie_width);
   e.settings.default_power_limit_w = facts.default_power_limit_w;
   e.settings.driver_model = facts.driver_model;
   e.settings.smi_index = state.smi_index;

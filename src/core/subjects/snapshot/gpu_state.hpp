@@ -17,11 +17,10 @@ struct GpuState {
   PastedFacts facts;
   std::optional<double> max_clock_mhz;
   std::optional<bool> ecc;
-  std::size_t looks = 0;                    // at the running GPU, which a list of its properties is not
-  std::size_t loaded_looks = 0;             // those that do not show it idle
-  std::optional<double> mean_busy_percent;  // over all of them
-  // From the looks under load. A hardware fault, overheating, the power limit and the link's width also count from idle
-  // ones.
+  std::size_t snapshots = 0;  // of the running GPU; a list of its properties is not one
+  std::size_t snapshots_under_load = 0;
+  std::optional<double> mean_busy_percent;  // over all snapshots
+  // From those under load. A hardware fault, overheating, the power limit and the link's width also count when idle.
   std::optional<double> clock_mhz;
   std::optional<double> busy_percent;
   Conditions conditions;
@@ -31,8 +30,12 @@ struct GpuState {
   std::vector<const PastedGpu*> sources;
 };
 
-// A name that is missing, or that nvidia-smi's table has cut to fit.
-bool is_cut_short(const std::optional<std::string>& name);
+// Nothing for a name that nvidia-smi's table has cut to fit.
+std::optional<std::string> full_name(const std::optional<std::string>& name);
+
+// Splits the loaded samples of a log into the usual state, which comes first, and the spells in which a fault, heat or
+// nothing that the log shows held the clock lower. There must be a sample.
+std::vector<Spell> spells_in(std::vector<Reading> readings);
 
 // GPUs are matched between files by their UUID, or else by their number, unless their names differ or the files are one
 // command's output from two machines. The states refer to `files`, and no two have one index.

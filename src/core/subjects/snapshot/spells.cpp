@@ -1,10 +1,9 @@
-#include "core/subjects/snapshot/spells.hpp"
-
 #include <algorithm>
 #include <map>
 
 #include "core/evidence/statistics.hpp"
 #include "core/rules/faults.hpp"
+#include "core/subjects/snapshot/gpu_state.hpp"
 
 namespace truepeak::core {
 
@@ -22,8 +21,8 @@ constexpr std::size_t fewest_samples = 3;
 constexpr double share_of_a_long_log = 0.02;
 constexpr double share_of_a_short_log = 0.2;
 
-// What holds the clock where it is.
-enum class Holder { usual, dip, heat, slowdown, fault };
+// What limits the clock in one sample.
+enum class Limiter { usual, dip, heat, slowdown, fault };
 
 std::vector<double> clocks_of(std::span<const Reading> readings) {
   std::vector<double> clocks;
@@ -41,17 +40,17 @@ double high_clock(std::span<const Reading> readings) {
   return *high;
 }
 
-Holder holder_of(const Reading& reading, double high_mhz) {
+Limiter limiter_of(const Reading& reading, double high_mhz) {
   const Conditions now{.power_w = reading.power_w,
                        .power_limit_w = reading.power_limit_w,
                        .temperature_c = reading.temperature_c,
                        .thermal_margin_c = reading.thermal_margin_c,
                        .reasons = reading.reasons};
-  if (now.names_a_fault()) return Holder::fault;
-  if (now.flagged(Reason::hardware_slowdown)) return Holder::slowdown;
-  if (now.flagged(Reason::software_thermal) || heat_of(now) >= Heat::at_its_limit) return Holder::heat;
+  if (now.names_a_fault()) return Limiter::fault;
+  if (now.flagged(Reason::hardware_slowdown)) return Limiter::slowdown;
+  if (now.flagged(Reason::software_thermal) || heat_of(now) >= Heat::at_its_limit) return Limiter::heat;
   const double low = now.power_share().value_or(1) < little_power_below ? dip_on_little_power_below : dip_below;
-  return reading.clock_mhz.value_or(high_mhz) < low * high_mhz ? Holder::dip : Holder::usual;
+  return reading.clock_mhz.value_or(high_mhz) < low * high_mhz ? Limiter::dip : Limiter::usual;
 }
 
 std::optional<double> median_clock(std::span<const Reading> readings) {
@@ -71,20 +70,21 @@ std::vector<Spell> spells_in(std::vector<Reading> readings) {
   const std::size_t all = readings.size();
   const double high_mhz = high_clock(readings);
   const Spell whole = spell_of(readings, all);
-  std::map<Holder, std::vector<Reading>> parts;
+  std::map<Limiter, std::vector<Reading>> parts;
   for (const Reading& reading : readings) {
-    if (const Holder holder = holder_of(reading, high_mhz); holder != Holder::usual) parts[holder].push_back(reading);
+    if (const Limiter limiter = limiter_of(reading, high_mhz); limiter != Limiter::usual)
+      parts[limiter].push_back(reading);
   }
-  std::erase_if(readings, [&](const Reading& reading) { return holder_of(reading, high_mhz) != Holder::usual; });
+  std::erase_if(readings, [&](const Reading& reading) { return limiter_of(reading, high_mhz) != Limiter::usual; });
   if (parts.empty() || !whole.clock_mhz || readings.empty()) return {whole};
 
   const double usual_mhz = median_clock(readings).value_or(0);
   std::vector<Spell> spells;
-  for (const auto& [holder, part] : parts) {
+  for (const auto& [limiter, part] : parts) {
     const Spell spell = spell_of(part, all);
     const bool lasts = spell.share >= (part.size() >= fewest_samples ? share_of_a_long_log : share_of_a_short_log);
     const bool costs = spell.clock_mhz && spell.clock_mhz < (1 - policy::advise_above) * usual_mhz;
-    if (costs && (lasts || holder == Holder::fault)) spells.push_back(spell);
+    if (costs && (lasts || limiter == Limiter::fault)) spells.push_back(spell);
     // Heat and flags that cost nothing are still a part of the usual state.
     if (!costs) readings.insert(readings.end(), part.begin(), part.end());
   }

@@ -4,8 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 
-#include "core/advice/guesses.hpp"
+#include "core/advice/remarks.hpp"
 #include "core/models/usual_clock.hpp"
 #include "core/rules/before.hpp"
 #include "core/rules/counted_clock.hpp"
@@ -36,6 +37,11 @@ Evidence about_any_work(const GpuState& state, Evidence e) {
 
 bool has_comparable_clock(const Evidence& e) { return e.clock_mhz && e.board.boost_mhz > 0; }
 
+const char* why_no_comparison(const Evidence& e) {
+  return e.clock_mhz ? "Without the board's name or its highest clock, this clock cannot be compared with healthy ones."
+                     : "Nothing shows the SM clock under load.";
+}
+
 // The memory clock and the link limit other work than the SM clock does, so they get no step in its ledger.
 void add_memory_and_link(Evidence e, bool loaded, std::vector<Concern>& concerns) {
   e.metric = Metric::memory_read;
@@ -47,7 +53,7 @@ void add_memory_and_link(Evidence e, bool loaded, std::vector<Concern>& concerns
   }
   e.metric = Metric::pcie_h2d;
   const auto link = rules::link(e);
-  if (!link || link->advice.empty()) return;
+  if (!link || link->advice.empty() || !e.conditions.link || !e.board.pcie) return;
   // An idle link slows down, but keeps its lanes.
   const bool narrow = e.conditions.link->lanes < e.board.pcie->lanes;
   const bool very_slow = link->kept <= very_slow_link && (narrow || (loaded && e.fully_busy));
@@ -57,7 +63,7 @@ void add_memory_and_link(Evidence e, bool loaded, std::vector<Concern>& concerns
        : very_slow              ? Verdict::limited
                                 : Verdict::healthy,
        link->advice,
-       Candidate{Cause::link, link->evidence + "; only transfers feel it, as `truepeak run pcie` shows"}});
+       Candidate{Cause::link, link->evidence + "; this slows only transfers, as `truepeak run pcie` shows"}});
 }
 
 std::string readings_text(const GpuState& state, const Evidence& e) {
@@ -69,7 +75,7 @@ std::string readings_text(const GpuState& state, const Evidence& e) {
     facts.push_back(now.power_limit_w ? fmt::format("{:.0f} of {:.0f} W", *now.power_w, *now.power_limit_w)
                                       : fmt::format("{:.0f} W", *now.power_w));
   if (now.temperature_c) facts.push_back(fmt::format("{:.0f} C", *now.temperature_c));
-  return facts.empty() ? "" : fmt::format("It shows {}.", fmt::join(facts, ", "));
+  return facts.empty() ? "" : fmt::format("The GPU's readings are: {}.", fmt::join(facts, ", "));
 }
 
 bool is_held_by_its_limit(const Evidence& e) {
@@ -80,11 +86,11 @@ std::string all_clear_text(const Evidence& e) {
   const auto healthy = rules::healthy_clocks(e, rules::at_power_limit(e) ? Cause::power_cap : Cause::clock);
   return fmt::format(
       "Nothing is wrong{}.{}",
-      healthy ? fmt::format(": healthy boards hold {:.0f} MHz or more here", healthy->healthy_from) : "",
+      healthy ? fmt::format(": healthy boards run at {:.0f} MHz or more here", healthy->healthy_from) : "",
       is_held_by_its_limit(e) ? " The power limit sets the clock, as it does on any board under heavy work." : "");
 }
 
-Remarks remarks_on_state(const GpuState& state, const Evidence& e, const Ledger& ledger) {
+Remarks remarks_on_state(const GpuState& state, const Evidence& e, const Standing& /*standing*/, const Ledger& ledger) {
   Remarks remarks{.opening = {readings_text(state, e)}};
   if (ledger.verdict == Verdict::healthy) remarks.opening.push_back(all_clear_text(e));
   const bool capped = is_held_by_its_limit(e) || (!e.conditions.power_w && e.conditions.flagged(Reason::power_cap));
@@ -92,8 +98,8 @@ Remarks remarks_on_state(const GpuState& state, const Evidence& e, const Ledger&
   if (capped && !sized && ledger.verdict != Verdict::suspect) {
     remarks.candidates.push_back(
         {Cause::power_cap, has_comparable_clock(e)
-                               ? "it would boost further at a higher limit"
-                               : "it is at its power limit, and the SM clock under load shows what that costs"});
+                               ? "the clock would be higher with a higher power limit"
+                               : "the board is at its power limit; the SM clock under load shows the cost"});
   }
   if (capped && ledger.verdict >= Verdict::healthy && power_limit_kept(e) >= 1)
     remarks.closing.push_back(rules::higher_limit_advice(e).value_or(""));
@@ -109,33 +115,24 @@ Decider state_decider(const Evidence& e) {
 
 Account state_account(const GpuState& state, Evidence evidence) {
   const Evidence e = about_any_work(state, std::move(evidence));
-  const bool loaded = state.loaded_looks > 0 || e.clock_mhz || state.looks == 0;
+  const bool loaded = state.snapshots_under_load > 0 || e.clock_mhz || state.snapshots == 0;
   Account account{.unit = Unit::share, .basis = Basis::reported, .needs_result = false, .decider = state_decider(e)};
   if (loaded) {
     account.findings = rules::clock_findings(e);
     if (auto limit = has_comparable_clock(e) ? std::nullopt : rules::limit_below_highest(e))
       account.findings.push_back(*std::move(limit));
     if (has_comparable_clock(e) || !account.findings.empty()) account.start = 1;
-    account.remarks = [state, e](const Standing& /*standing*/, const Ledger& ledger) {
-      return remarks_on_state(state, e, ledger);
-    };
+    account.remarks = std::bind_front(remarks_on_state, state, e);
   }
   account.concerns = hardware_concerns(e, account.findings);
   add_memory_and_link(e, loaded, account.concerns);
-  if (!has_comparable_clock(e)) {
-    account.concerns.push_back(
-        {Verdict::unknown,
-         !loaded ? idle_is_no_evidence
-         : e.clock_mhz
-             ? "Without the board's name or its highest clock, this clock cannot be compared with healthy ones."
-             : "Nothing shows the SM clock under load."});
-  }
+  if (!has_comparable_clock(e))
+    account.concerns.push_back({Verdict::unknown, loaded ? why_no_comparison(e) : idle_is_no_evidence});
   if (const double busy = state.mean_busy_percent.value_or(0); busy >= ran_at_all_from && busy < mostly_waits_below) {
     account.concerns.push_back(
-        {Verdict::healthy,
-         fmt::format("Over all the samples, kernels ran only {:.0f}% of the time. If the work ran throughout, the GPU "
-                     "mostly waits: look at the host's side, such as its data loading.",
-                     busy)});
+        {Verdict::healthy, fmt::format("The GPU was busy only {:.0f}% of the time in this log. If your program ran "
+                                       "throughout, the GPU mostly waits for the CPU: check the data loading first.",
+                                       busy)});
   }
   return account;
 }
@@ -158,7 +155,7 @@ Account change_account(const GpuState& state, Evidence evidence) {
   add_doubts_about_any_work(e, account);
   account.remarks = [state, e](const Standing& standing, const Ledger& /*ledger*/) {
     return Remarks{
-        .opening = {fmt::format("The same code now runs at {:.0f}% of its speed before.", 100 * standing.got.value()),
+        .opening = {fmt::format("The same code now runs at {:.0f}% of its earlier speed.", 100 * standing.got.value()),
                     readings_text(state, e)},
         .candidates = standing.low ? guesses_at_a_fall(e, standing.share) : std::vector<Candidate>{}};
   };

@@ -13,6 +13,6 @@ Account state_account(const GpuState& state, Evidence evidence);
 Account change_account(const GpuState& state, Evidence evidence);
 
 inline constexpr const char* idle_is_no_evidence =
-    "An idle GPU lowers its clocks and its link, so this snapshot is no evidence about a run under load.";
+    "The GPU was idle, which lowers its clocks and its PCIe speed, so this snapshot is no evidence of how it performs.";
 
 }  // namespace truepeak::core

@@ -1,18 +1,16 @@
-#include "query/subjects.hpp"
+// Chooses what `explain` answers for on one GPU, and turns each result in a file into a question.
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/base/text.hpp"
 #include "core/catalog/typical.hpp"
-#include "core/subjects/benchmark/burn_in.hpp"
+#include "core/evidence/statistics.hpp"
+#include "core/rules/faults.hpp"
 #include "core/subjects/kernel/kernel_ledger.hpp"
-#include "core/subjects/snapshot/state_ledger.hpp"
+#include "query/question.hpp"
 
 namespace truepeak::query {
-
 namespace {
 
 template <typename Entry>
@@ -34,13 +32,13 @@ Question about(const core::LoggedMultiply& multiply, Question question) {
 }
 
 Question about(const core::Transfer& transfer, Question question) {
-  const bool driver_copy = transfer.metric == core::Metric::memory_copy && transfer.by_copy_engine;
-  question.metric = {transfer.metric.value(), driver_copy ? std::optional<std::string>("memory.memcpy") : std::nullopt};
+  const core::Metric metric = transfer.metric.value();
+  const bool driver_copy = metric == core::Metric::memory_copy && transfer.by_copy_engine;
+  question.metric = {metric, driver_copy ? std::optional<std::string>("memory.memcpy") : std::nullopt};
   if (!question.got) question.got = {transfer.bytes_per_second, core::Dimension::byte_rate};
   if (!question.work.size) question.work.size = transfer.size;
-  question.work.host_memory = !is_pcie(*transfer.metric)  ? std::nullopt
-                              : question.work.host_memory ? question.work.host_memory
-                                                          : transfer.host_memory;
+  if (!question.work.host_memory) question.work.host_memory = transfer.host_memory;
+  if (!is_pcie(metric)) question.work.host_memory.reset();
   question.work.by_kernel = !transfer.by_copy_engine;
   question.work.counted_once = transfer.counted_once;
   if (transfer.devices_summed > 1)
@@ -53,42 +51,59 @@ Question about(const core::ComputeRate& rate, const core::GpuState& state, Quest
   question.metric = {rate.metric, rate.by_library ? std::optional(core::multiply_id(rate.metric)) : std::nullopt};
   question.work.shape = rate.shape;
   question.work.converts_inputs = rate.by_library && has_tensor_rating(rate.metric);
-  const core::BurnIn run = core::burn_in_of(rate, state.conditions);
-  if (run.settled_rate > 0) question.got = {run.settled_rate, core::Dimension::operation_rate};
-  std::ranges::copy(run.concerns, std::back_inserter(question.concerns));
+  if (rate.wrong_results > 0) {
+    question.concerns.push_back(
+        {core::Verdict::suspect,
+         "The test found wrong results, or broke off. Undo any overclock and run it again; if it "
+         "fails again, tell the vendor."});
+  }
+  const auto& series = rate.operations_per_second;
+  if (series.empty()) return question;
+
+  // A stress test is judged by its last third, when the board has warmed up.
+  const auto third = (std::ssize(series) + 2) / 3;
+  const double settled = core::median({series.end() - third, series.end()});
+  if (settled > 0) question.got = {settled, core::Dimension::operation_rate};
+  const double fall = 1 - settled / core::median({series.begin(), series.begin() + third});
+  if (fall > core::policy::limited_above && heat_of(state.conditions) >= core::Heat::at_its_limit) {
+    question.concerns.push_back(
+        {core::Verdict::limited,
+         fmt::format("The rate fell by {:.0f}% during the test, while the board was hot.", 100 * fall),
+         core::Candidate{core::Cause::thermal, "see whether better cooling keeps the rate from falling"}});
+  }
   return question;
 }
 
 // Of a sweep over sizes, the largest says most about the hardware.
-std::vector<const core::Transfer*> telling_transfers(const core::GpuState& state, Notes& notes) {
-  std::vector<const core::Transfer*> telling;
+std::vector<const core::Transfer*> largest_transfers(const core::GpuState& state, Notes& notes) {
+  std::vector<const core::Transfer*> largest;
   for (const core::Transfer* transfer : entries_of(state, &core::PastedGpu::transfers)) {
     if (!transfer->metric) {
-      notes.emplace_back("Tests of both directions, of peers, or of several GPUs at once are not judged.");
+      notes.emplace_back("Tests that copy both ways, between GPUs, or on several GPUs at once are not judged.");
       continue;
     }
-    const auto same = std::ranges::find_if(telling, [&](const core::Transfer* other) {
+    const auto same = std::ranges::find_if(largest, [&](const core::Transfer* other) {
       return other->test == transfer->test && other->host_memory == transfer->host_memory;
     });
-    if (same == telling.end()) {
-      telling.push_back(transfer);
+    if (same == largest.end()) {
+      largest.push_back(transfer);
     } else {
       notes.emplace_back("Where a test has several results, the one of the largest size is judged.");
       if (transfer->size > (*same)->size) *same = transfer;
     }
   }
-  return telling;
+  return largest;
 }
 
-bool is_asked(const Question& question, core::Metric metric) {
+bool is_asked(const Question& question, std::optional<core::Metric> metric) {
   return !question.metric || question.metric->metric == metric;
 }
 
 Results results_in_files(const Question& question, const core::Board& board, const core::GpuState& state,
                          Notes& notes) {
   Results results;
-  for (const core::Transfer* transfer : telling_transfers(state, notes)) {
-    if (!is_asked(question, *transfer->metric)) continue;
+  for (const core::Transfer* transfer : largest_transfers(state, notes)) {
+    if (!is_asked(question, transfer->metric)) continue;
     results.push_back(answer(about(*transfer, question), board, state, notes));
     results.back().params["test"] = transfer->test;
   }
@@ -130,9 +145,9 @@ Results results_for(const Question& question, const core::Board& board, const co
     return {answer(with_logged_multiply(question, state), board, state, notes)};
   Results results = results_in_files(question, board, state, notes);
   const auto of_another_kind = [&](const core::Reported& result) {
-    return is_compute(*result.metric)
-               ? result.metric != results.front().metric
-               : is_pcie(*result.metric) != is_pcie(*results.front().metric) || is_compute(*results.front().metric);
+    const core::Metric first = results.front().metric.value();
+    const core::Metric metric = result.metric.value();
+    return is_compute(metric) || is_compute(first) ? metric != first : is_pcie(metric) != is_pcie(first);
   };
   if ((question.expected || question.before) && std::ranges::any_of(results, of_another_kind)) {
     throw core::BadInput(fmt::format("the files hold several kinds of result, and {} is for one",
@@ -142,7 +157,7 @@ Results results_for(const Question& question, const core::Board& board, const co
   if (question.has_subject() && entries_of(state, &core::PastedGpu::kernels).empty())
     return results.empty() ? Results{answer(question, board, state, notes)} : results;
   if (question.has_subject())
-    notes.emplace_back("A profile has no rates, so the flags about the work count only with --got.");
+    notes.emplace_back("A profile holds no rates, so the flags that describe the work are ignored without --got.");
 
   for (const core::KernelProfile* kernel : entries_of(state, &core::PastedGpu::kernels)) {
     core::Reported& result =
@@ -152,16 +167,16 @@ Results results_for(const Question& question, const core::Board& board, const co
                                             .ledger = kernel_ledger(*kernel, board)});
     if (!result.ledger.steps.empty()) result.value = result.ledger.steps.back().to;
   }
-  if (results.empty() && state.looks == 0 && !question.has_state()) {
+  if (results.empty() && state.snapshots == 0 && !question.has_state()) {
     return {{.id = "state",
              .ledger = core::ledger_without_peak(
                  core::Unit::share,
-                 "This describes the GPU, but shows neither its state nor a result. Give --metric and --got.",
+                 "The file describes the GPU, but shows neither its state nor a result. Give --metric and --got.",
                  core::Decider{"nvidia-smi -q", "under full load, and give its output to --from"})}};
   }
   // A stress test's own temperatures are a part of its result.
-  const bool shows_a_state = state.loaded_looks > 0 && (state.clock_mhz || state.busy_percent ||
-                                                        state.conditions.power_w || state.conditions.reasons);
+  const bool shows_a_state = state.snapshots_under_load > 0 && (state.clock_mhz || state.busy_percent ||
+                                                                state.conditions.power_w || state.conditions.reasons);
   const bool has_only_kernels = std::ranges::all_of(results, [](const core::Reported& each) { return !each.metric; });
   if (shows_a_state || (has_only_kernels && (results.empty() || question.has_state())))
     results.insert(results.begin(), answer_on_state(question, board, state, notes));
