@@ -91,7 +91,7 @@ std::string summary_of(const Evidence& e, const Standing& standing, Verdict verd
     return program_summary(e, standing) + " If you timed a single kernel, give --shape or --bytes.";
   if (e.work.code == Code::own_kernel) return fmt::format("{} {}", lead, own_kernel_summary(e, standing));
   return fmt::format("{} {} boards give about {} here, and at least {}.", lead,
-                     verdict == Verdict::healthy ? "Nothing is wrong: healthy" : "With the losses listed, healthy",
+                     verdict == Verdict::healthy ? "Nothing is wrong: healthy" : "Under these conditions, healthy",
                      explained, least);
 }
 

@@ -59,7 +59,7 @@ void guess_slow_clock(const Evidence& e, Guesses& guesses) {
       guesses.add(Cause::power_cap, e.board.is_laptop() ? possible + 4 : rare + 4,
                   "the board may be at its power limit; see `nvidia-smi -q -d POWER,PERFORMANCE` under load");
       guesses.add(Cause::thermal, rare + 2,
-                  "it may be too hot; see `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` under load");
+                  "the board may be too hot; see `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` under load");
     }
   }
   if (clock_is_doubtful(e)) {
@@ -74,7 +74,7 @@ void guess_slow_arithmetic(const Evidence& e, double explained, Guesses& guesses
   const bool tensor = has_tensor_rating(e.metric);
   guess_other_formats(e, true, guesses);
   guesses.add_if_near(explained / 2, Cause::op_counting, common + 4,
-                      "the result is about half of the usual; count a multiply-add as two operations (2mnk in all)");
+                      "the result is about half of the usual; count a multiply-add as two operations, or 2mnk for a matrix multiply");
   if (!e.work.shape && !tensor) {
     guesses.add_if_near(explained / 2, Cause::instruction, common - 2,
                         e.metric == Metric::fp16
