@@ -171,8 +171,9 @@ Subject any_recorded_result() {
   const DeviceRun& run = runs.at(*rc::gen::inRange<std::size_t>(0, runs.size()));
   const Result& recorded =
       run.results.at(*rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, run.results.size())));
-  RC_PRE(recorded.ledger && !recorded.ledger->steps.empty());
-  const double value = recorded.ledger->steps.back().to;
+  const std::vector<Step> steps = recorded.ledger.value_or(Ledger{}).steps;
+  RC_PRE(!steps.empty());
+  const double value = steps.back().to;
   return {[&run, &recorded, value](double got) {
             Result result = recorded;
             auto& measured = std::get<Measured>(result.outcome);
