@@ -103,8 +103,9 @@ std::vector<std::string> next_steps(const Evidence& e, const Standing& standing,
   if (const auto higher = rules::higher_limit_advice(e); higher && capped) advice.push_back(*higher);
   if (!is_pcie(e.metric) && e.conditions.link && e.board.pcie &&
       signalling_rate(*e.conditions.link) < signalling_rate(*e.board.pcie)) {
-    advice.push_back(fmt::format("The slow PCIe link ({}) affects only transfers to and from the host, not this work.",
-                                 to_string(*e.conditions.link)));
+    advice.push_back(
+        fmt::format("The slow PCIe link ({}) has no part in this work: it only carries transfers to and from the host.",
+                    to_string(*e.conditions.link)));
   }
   const double own_peak = peak(e.board, e.metric).value();
   if (is_memory(e.metric) && e.cached() && standing.got > own_peak) {

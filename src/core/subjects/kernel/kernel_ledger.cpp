@@ -67,7 +67,7 @@ std::string slow_kernel_check(const KernelProfile& kernel, double reached) {
   if (const double caches = kernel.memory_share.value_or(0);
       caches > std::max(caches_busy_above, reached + clearly_busier)) {
     return fmt::format(
-        "the {} cache is the busiest unit, at {:.0f}%; coalesce the accesses, and reuse data in registers",
+        "the caches are the busiest unit ({} at {:.0f}%); coalesce the accesses, and reuse data in registers",
         kernel.l2_share.value_or(0) > caches - clearly_busier ? "L2" : "L1", 100 * caches);
   }
   if (const double threads = kernel.block_threads.value_or(0); std::fmod(threads, warp_threads) != 0)
