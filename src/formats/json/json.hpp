@@ -8,8 +8,9 @@
 
 #include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
+#include "core/records/forecast.hpp"
 #include "core/records/inventory.hpp"
-#include "core/subjects/benchmark/prediction.hpp"
+#include "core/records/run.hpp"
 #include "core/subjects/benchmark/specification.hpp"
 
 namespace truepeak::formats {
