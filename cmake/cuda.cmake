@@ -1,5 +1,5 @@
 # nvcc compiles device code only, so CMake's CUDA language is not used and the host side cross-compiles freely.
-# Sets TRUEPEAK_HAS_CUDA, and offers truepeak_add_kernels() and the target truepeak_cuda_headers.
+# Sets TRUEPEAK_HAS_CUDA and NVML_INCLUDE_DIR, and offers truepeak_add_kernels() and the target truepeak_cuda_headers.
 set(TRUEPEAK_HAS_CUDA OFF)
 if(TRUEPEAK_CUDA)
   find_program(TRUEPEAK_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.deps/cuda/bin PATHS /usr/local/cuda/bin NO_CMAKE_FIND_ROOT_PATH)
@@ -21,6 +21,11 @@ cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)
 file(GLOB toolkit_folders ${nvcc_folder}/../targets/*)
 find_path(cuda_headers cublasLt.h PATHS ${toolkit_folders} ${nvcc_folder}/.. PATH_SUFFIXES include
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+find_path(NVML_INCLUDE_DIR nvml.h PATHS ${cuda_headers} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "The folder of nvml.h")
+if(NOT EXISTS ${NVML_INCLUDE_DIR}/nvml.h)
+  message(FATAL_ERROR "The toolkit of ${TRUEPEAK_NVCC} lacks nvml.h. Add its package cuda-nvml-dev, name the header's folder "
+                      "in -DNVML_INCLUDE_DIR, or use scripts/build, which installs a whole toolkit.")
+endif()
 add_library(truepeak_cuda_headers INTERFACE)
 target_include_directories(truepeak_cuda_headers SYSTEM INTERFACE ${cuda_headers} ${cuda_headers}/cccl)
 # cuBLASLt names a kernel's tile by one of over 600 numbers, and only the names in its header give their sizes.

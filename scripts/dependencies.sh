@@ -32,7 +32,7 @@ is_usable_toolkit() {
   root=$(dirname "$(realpath "$1")")/..
   release=$("$1" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
   printf '12.8\n%s\n' "$release" | sort -CV || return 1
-  for header in cublasLt.h nvtx3/nvToolsExt.h; do
+  for header in cublasLt.h nvml.h nvtx3/nvToolsExt.h; do
     [[ -e $root/include/$header ]] || compgen -G "$root/targets/*/include/$header" >/dev/null || return 1
   done
 }
@@ -42,7 +42,7 @@ is_too_old_for_cuda_13() {
     awk -F, '$1 + 0 > 0 && ($1 + 0 < 580 || $2 + 0 < 7.5) { old = 1 } END { exit !old }'
 }
 
-# Prints the path of an nvcc of 12.8 or later that has the headers of cuBLASLt and NVTX.
+# Prints the path of an nvcc of 12.8 or later that has the headers of cuBLASLt, NVML and NVTX.
 need_nvcc() {
   local own=$PWD/.deps/cuda/bin/nvcc nvcc
   local candidates=("$own")
@@ -53,6 +53,7 @@ need_nvcc() {
       return
     fi
   done
+  # Where .deps/cuda is there already, this adds only what it lacks.
   echo "Installing CUDA 12.9 from conda-forge into .deps/cuda (a 600 MB download)" >&2
   need_python_packages 'py-rattler>=0.20,<0.31'
   .deps/python/bin/python scripts/install_toolkit.py .deps/cuda >&2

@@ -36,8 +36,8 @@ if(TRUEPEAK_HAS_CUDA)
   add_executable(kernel_work gpu/kernel_work.cpp)
   target_link_libraries(kernel_work PRIVATE truepeak_backends_cuda truepeak_cuda_headers)
 
-  # The stand-in of a build without a toolkit. If it lacks a function, the real back end comes in, and the two clash.
-  add_executable(truepeak_without_cuda ../src/main.cpp ../src/backends/cuda/no_toolkit.cpp)
+  # The stand-ins of a build without a toolkit. If one lacks a function, the real code comes in, and the two clash.
+  add_executable(truepeak_without_cuda ../src/main.cpp ../src/backends/cuda/no_toolkit.cpp ../src/telemetry/no_nvml.cpp)
   target_link_libraries(truepeak_without_cuda PRIVATE truepeak_cli)
 
   add_library(nvtx_injection MODULE scripted/nvtx_injection.cpp)

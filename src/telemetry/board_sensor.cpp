@@ -27,25 +27,26 @@ void Meter::record(const core::Reading& reading, core::Interval& interval) {
 }
 
 // A Jetson's NVML has neither its clocks nor its power mode.
-std::unique_ptr<BoardSensor> open_sensor(const core::Device& device, const Nvml& nvml) {
-  if (auto sensor = device.gpu->integrated ? jetson_sensor() : nullptr) return sensor;
-  return nvml.sensor_for(device);
+std::unique_ptr<BoardSensor> open_sensor(const core::Device& device) {
+  if (auto sensor = device.gpu.value().integrated ? jetson_sensor() : nullptr) return sensor;
+  return nvml_sensor(device);
 }
 
-std::unique_ptr<Meter> open_meter(const core::Device& device, const Nvml& nvml, bool tell_new_processes) {
-  auto meter = nvml.meter_for(device, tell_new_processes);
-  return device.gpu->integrated ? jetson_meter(std::move(meter)) : std::move(meter);
+std::unique_ptr<Meter> open_meter(const core::Device& device, bool tell_new_processes) {
+  auto meter = nvml_meter(device, tell_new_processes);
+  return device.gpu.value().integrated ? jetson_meter(std::move(meter)) : std::move(meter);
 }
 
-std::string why_unread(const core::Device& device, const Nvml& nvml) {
-  return device.gpu->model ? "/sys has neither this module's clocks nor its temperature"
-                           : "NVML is unavailable (" + nvml.problem() + ")";
+std::string why_unread(const core::Device& device) {
+  return device.gpu.value().model ? "/sys has neither this module's clocks nor its temperature"
+                           : "NVML is unavailable (" + nvml_problem() + ")";
 }
 
 core::BoardSettings settings_of(const core::Device& device, const BoardSensor* sensor) {
   core::BoardSettings settings = sensor != nullptr ? sensor->settings() : core::BoardSettings{};
-  if (device.gpu->integrated) return settings;
-  if (device.gpu->pci_address) settings.slot_lanes = slot_lanes(*device.gpu->pci_address);
+  const core::GpuFacts& gpu = device.gpu.value();
+  if (gpu.integrated) return settings;
+  if (gpu.pci_address) settings.slot_lanes = slot_lanes(*gpu.pci_address);
   if (platform::on_windows && !settings.driver_model) settings.driver_model = core::DriverModel::wddm;
   if (under_wsl()) settings.driver_model = core::DriverModel::wsl;
   settings.on_battery = platform::on_battery();

@@ -11,8 +11,6 @@
 
 namespace truepeak::telemetry {
 
-class Nvml;
-
 class BoardSensor : public measure::Sensor {
  public:
   [[nodiscard]] virtual core::BoardSettings settings() const = 0;
@@ -40,11 +38,11 @@ class Meter {
 
 // These are null where nothing knows the device. With `tell_new_processes`, the processes that are there now are told
 // from later ones.
-std::unique_ptr<BoardSensor> open_sensor(const core::Device& device, const Nvml& nvml);
-std::unique_ptr<Meter> open_meter(const core::Device& device, const Nvml& nvml, bool tell_new_processes);
+std::unique_ptr<BoardSensor> open_sensor(const core::Device& device);
+std::unique_ptr<Meter> open_meter(const core::Device& device, bool tell_new_processes);
 
 // Why they are null, as a clause.
-std::string why_unread(const core::Device& device, const Nvml& nvml);
+std::string why_unread(const core::Device& device);
 
 // What the sensor, which may be null, and the operating system know.
 core::BoardSettings settings_of(const core::Device& device, const BoardSensor* sensor);

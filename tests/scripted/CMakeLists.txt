@@ -1,10 +1,4 @@
 # Apart from the other tests, because it needs no test framework and so builds for every target.
-file(GLOB wheel_includes ${PROJECT_SOURCE_DIR}/.deps/python/lib/*/site-packages/nvidia/*/include)
-find_path(NVML_INCLUDE_DIR nvml.h HINTS ${wheel_includes} PATHS /usr/local/cuda/include)
-if(NOT NVML_INCLUDE_DIR)
-  message(FATAL_ERROR "The scripted driver needs nvml.h; scripts/test installs it")
-endif()
-
 file(GLOB driver_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER driver_sources EXCLUDE REGEX "nvtx_injection.cpp$")
 add_library(scripted_driver MODULE ${driver_sources})

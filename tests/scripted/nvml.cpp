@@ -1,5 +1,4 @@
-// NVML, built against the real nvml.h, so that it also checks telemetry/nvml_abi.hpp. Like an older
-// driver, it lacks some of the newer functions.
+// NVML. Like an older driver, it lacks some of the newer functions.
 
 #include <nvml.h>
 
@@ -9,30 +8,8 @@
 #include <cstring>
 
 #include "scripted/machine.hpp"
-#include "telemetry/nvml_abi.hpp"
 
 namespace {
-
-namespace ours = truepeak::telemetry::nvml;
-
-static_assert(ours::success == NVML_SUCCESS && ours::insufficient_size == NVML_ERROR_INSUFFICIENT_SIZE);
-static_assert(ours::sm_clock == NVML_CLOCK_SM && ours::memory_clock == NVML_CLOCK_MEM);
-static_assert(ours::gpu_sensor == NVML_TEMPERATURE_GPU && ours::since_driver_load == NVML_VOLATILE_ECC);
-static_assert(ours::passed_through == NVML_GPU_VIRTUALIZATION_MODE_PASSTHROUGH);
-static_assert(ours::virtual_gpu == NVML_GPU_VIRTUALIZATION_MODE_VGPU);
-static_assert(ours::corrected_errors == NVML_MEMORY_ERROR_TYPE_CORRECTED);
-static_assert(ours::uncorrected_errors == NVML_MEMORY_ERROR_TYPE_UNCORRECTED);
-static_assert(ours::instant_power_field == NVML_FI_DEV_POWER_INSTANT &&
-              ours::unsigned_type == NVML_VALUE_TYPE_UNSIGNED_INT);
-static_assert(sizeof(ours::FieldValue) == sizeof(nvmlFieldValue_t));
-static_assert(offsetof(ours::FieldValue, status) == offsetof(nvmlFieldValue_t, nvmlReturn));
-static_assert(offsetof(ours::FieldValue, bits) == offsetof(nvmlFieldValue_t, value));
-static_assert(ours::Repairs{}.version == nvmlRepairStatus_v1 &&
-              ours::SramErrors{}.version == nvmlEccSramErrorStatus_v1);
-static_assert(offsetof(ours::SramErrors, threshold_exceeded) == offsetof(nvmlEccSramErrorStatus_t, bThresholdExceeded));
-static_assert(ours::recovery_action_field == NVML_FI_DEV_GET_GPU_RECOVERY_ACTION);
-static_assert(ours::Margin{}.version == nvmlMarginTemperature_v1 && ours::Temperature{}.version == nvmlTemperature_v1);
-static_assert(offsetof(ours::Temperature, celsius) == offsetof(nvmlTemperature_t, temperature));
 
 using scripted::gpu_of;
 

@@ -9,7 +9,6 @@
 #include <cstring>
 
 #include "scripted/machine.hpp"
-#include "telemetry/nvml_abi.hpp"
 
 struct nvmlGpmSample_st {
   nvmlDevice_t device = nullptr;
@@ -17,21 +16,11 @@ struct nvmlGpmSample_st {
 
 namespace {
 
-namespace declared = truepeak::telemetry::nvml;
-
-static_assert(sizeof(declared::Process) == sizeof(nvmlProcessInfo_t) &&
-              sizeof(declared::Utilization) == sizeof(nvmlUtilization_t));
-static_assert(declared::Memory{}.version == nvmlMemory_v2 &&
-              offsetof(declared::Memory, free) == offsetof(nvmlMemory_v2_t, free));
-static_assert(declared::GpmSupport{}.version == NVML_GPM_SUPPORT_VERSION &&
-              declared::GpmQuery{}.version == NVML_GPM_METRICS_GET_VERSION);
-static_assert(sizeof(declared::GpmMetric) == sizeof(nvmlGpmMetric_t) &&
-              sizeof(declared::GpmQuery) >= sizeof(nvmlGpmMetricsGet_t));
-static_assert(offsetof(declared::GpmQuery, metrics) == offsetof(nvmlGpmMetricsGet_t, metrics));
-static_assert(sizeof(declared::ProcessSample) == sizeof(nvmlProcessUtilizationSample_t) &&
-              offsetof(declared::ProcessSample, sms_percent) == offsetof(nvmlProcessUtilizationSample_t, smUtil));
-static_assert(declared::not_found == NVML_ERROR_NOT_FOUND);
-static_assert(declared::long_long_type == NVML_VALUE_TYPE_UNSIGNED_LONG_LONG);
+// CUDA 13's number, as the scripted driver is of that version. The header of 12.9 has another, and that of 12.8 none.
+constexpr unsigned thermal_slowdown_field = 269;
+#if NVML_API_VERSION >= 13
+static_assert(thermal_slowdown_field == NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN);
+#endif
 
 double load_of(nvmlDevice_t device, const char* key, double otherwise = 0) {
   const nlohmann::json* load = scripted::gpu_of(device).load();
@@ -119,7 +108,7 @@ nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int, nvmlFieldValue_t
   const char* key = field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX               ? "nvlink_in"
                     : field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX             ? "nvlink_out"
                     : field->fieldId == NVML_FI_DEV_PERF_POLICY_POWER                     ? "power_cap_counted"
-                    : field->fieldId == NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN ? "thermal_counted"
+                    : field->fieldId == thermal_slowdown_field ? "thermal_counted"
                     : field->fieldId == NVML_FI_DEV_PERF_POLICY_THERMAL                   ? "thermal_policy_counted"
                                                                                           : "absent";
   const double per_second = load_of(device, key) * (std::strstr(key, "nvlink") != nullptr ? 1024 : 1e7);

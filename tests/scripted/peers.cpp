@@ -8,18 +8,8 @@
 #include <set>
 
 #include "scripted/machine.hpp"
-#include "telemetry/nvml_abi.hpp"
 
 namespace {
-
-namespace abi_of_ours = truepeak::telemetry::nvml;
-
-static_assert(sizeof(abi_of_ours::PciInfo) == sizeof(nvmlPciInfo_t));
-static_assert(offsetof(abi_of_ours::PciInfo, domain) == offsetof(nvmlPciInfo_t, domain));
-static_assert(offsetof(abi_of_ours::PciInfo, device) == offsetof(nvmlPciInfo_t, device));
-static_assert(abi_of_ours::enabled == NVML_FEATURE_ENABLED && abi_of_ours::most_nvlinks >= NVML_NVLINK_MAX_LINKS);
-static_assert(abi_of_ours::switch_device == NVML_NVLINK_DEVICE_TYPE_SWITCH);
-static_assert(abi_of_ours::host_bridge_level == NVML_TOPOLOGY_HOSTBRIDGE);
 
 std::set<std::pair<const scripted::Gpu*, const scripted::Gpu*>> enabled_peers;
 

@@ -31,8 +31,7 @@ std::vector<measure::Benchmark> with_peers(std::span<const measure::Benchmark> c
 }
 
 core::Details path_details(const core::Device& source, const core::Device& peer) {
-  static const telemetry::Nvml nvml;
-  auto path = nvml.path_for(source, peer);
+  auto path = telemetry::path_between(source, peer);
   if (!path) return {};
   path->source.slot_lanes = source.settings.slot_lanes;
   if (const auto& address = peer.gpu->pci_address) path->peer.slot_lanes = telemetry::slot_lanes(*address);

@@ -12,9 +12,8 @@
 namespace truepeak::app {
 
 OpenDevice OpenDevice::for_gpu(core::Device device) {
-  static const telemetry::Nvml nvml;
   OpenDevice opened;
-  auto sensor = telemetry::open_sensor(device, nvml);
+  auto sensor = telemetry::open_sensor(device);
   device.settings = telemetry::settings_of(device, sensor.get());
   const auto& address = device.gpu->pci_address;
   opened.target_ = cuda::open_gpu(device, address ? telemetry::processors_near(*address) : std::vector<int>{});
@@ -25,10 +24,10 @@ OpenDevice OpenDevice::for_gpu(core::Device device) {
     if (const auto note = note_on_missing_readings(device, sensor->read())) opened.notes_.push_back(*note);
   } else {
     opened.notes_.push_back(fmt::format(
-        "{}, so power, temperature{} are unknown. The clock is still counted.", telemetry::why_unread(device, nvml),
+        "{}, so power, temperature{} are unknown. The clock is still counted.", telemetry::why_unread(device),
         device.gpu->integrated ? " and throttle reasons" : ", throttle reasons and the link"));
   }
-  if (const auto version = nvml.driver_version()) opened.libraries_["driver"] = *version;
+  if (const auto version = telemetry::driver_version()) opened.libraries_["driver"] = *version;
   opened.sensor_ = std::move(sensor);
   return opened;
 }

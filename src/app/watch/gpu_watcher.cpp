@@ -25,13 +25,13 @@ constexpr double room_to_stay = core::gibibyte;
 
 }  // namespace
 
-GpuWatcher::GpuWatcher(const core::Device& device, const telemetry::Nvml& nvml, WatchPlan plan)
+GpuWatcher::GpuWatcher(const core::Device& device, WatchPlan plan)
     : run_{.device = device},
       plan_(plan),
-      sensor_(telemetry::open_sensor(device, nvml)),
-      meter_(telemetry::open_meter(device, nvml, plan.of_command)) {
+      sensor_(telemetry::open_sensor(device)),
+      meter_(telemetry::open_meter(device, plan.of_command)) {
   if (!meter_) {
-    run_.error = telemetry::why_unread(device, nvml);
+    run_.error = telemetry::why_unread(device);
     return;
   }
   run_.device.settings = telemetry::settings_of(device, sensor_.get());

@@ -18,7 +18,7 @@ struct WatchPlan {
 // Records one GPU's timeline on a thread of its own, so that a slow GPU holds up no other.
 class GpuWatcher {
  public:
-  GpuWatcher(const core::Device& device, const telemetry::Nvml& nvml, WatchPlan plan);
+  GpuWatcher(const core::Device& device, WatchPlan plan);
 
   [[nodiscard]] bool has_telemetry() const { return meter_ != nullptr; }
   void start(measure::Stopwatch since);

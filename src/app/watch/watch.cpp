@@ -28,9 +28,9 @@ std::vector<core::Device> gpus_to_watch(const DeviceRequest& request) {
 class Watchers {
  public:
   Watchers(const std::vector<core::Device>& gpus, WatchPlan plan) {
-    for (const core::Device& gpu : gpus) watchers_.emplace_back(gpu, nvml_, plan);
+    for (const core::Device& gpu : gpus) watchers_.emplace_back(gpu, plan);
     if (std::ranges::none_of(watchers_, &GpuWatcher::has_telemetry)) {
-      throw core::DeviceUnusable(telemetry::why_unread(gpus.front(), nvml_),
+      throw core::DeviceUnusable(telemetry::why_unread(gpus.front()),
                                  gpus.front().gpu->integrated
                                      ? "a container needs `--runtime nvidia`, and to see the host's /sys"
                                      : "it comes with the driver; a container needs `--gpus all`");
@@ -49,11 +49,10 @@ class Watchers {
       gpu.seconds = watched_seconds;
       run.complete = run.complete && !gpu.error;
     }
-    if (const auto version = nvml_.driver_version()) run.libraries["driver"] = *version;
+    if (const auto version = telemetry::driver_version()) run.libraries["driver"] = *version;
   }
 
  private:
-  telemetry::Nvml nvml_;
   measure::Stopwatch since_;
   std::list<GpuWatcher> watchers_;
 };

@@ -3,15 +3,15 @@
 #include <array>
 
 #include "core/evidence/timeline.hpp"
-#include "telemetry/nvml_device.hpp"
+#include "telemetry/nvml/library.hpp"
 
 namespace truepeak::telemetry {
 
-// NVML's GPU performance monitoring: how busy each unit was between two samples, whichever process used it.
+// NVML's GPU performance monitoring (GPM): how busy each unit was between two samples, whichever process used it.
 class Gpm {
  public:
-  // Takes the first sample. `instance` is that of a MIG slice.
-  Gpm(NvmlDevice board, std::optional<unsigned> instance);
+  // Takes the first sample.
+  Gpm(nvmlDevice_t board, nvmlDevice_t slice);
   ~Gpm();
   Gpm(const Gpm&) = delete;
   Gpm& operator=(const Gpm&) = delete;
@@ -22,9 +22,9 @@ class Gpm {
  private:
   bool sample();
 
-  NvmlDevice board_;
-  std::optional<unsigned> instance_;
-  std::array<nvml::Handle, 2> samples_{};  // the newer one last
+  nvmlDevice_t board_;
+  std::optional<unsigned> instance_;  // only a MIG slice has one
+  std::array<nvmlGpmSample_t, 2> samples_{};  // the newer one last
   bool has_sample_ = false;
 };
 

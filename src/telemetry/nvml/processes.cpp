@@ -1,10 +1,9 @@
-#include "telemetry/processes.hpp"
+#include "telemetry/nvml/processes.hpp"
 
 #include <algorithm>
 #include <iterator>
 
 namespace truepeak::telemetry {
-
 namespace {
 
 // More than a GPU has room for.
@@ -12,12 +11,12 @@ constexpr unsigned most_listed_processes = 1024;
 // Of a process's work, from one interval to the next: the lead passes within 2 s to the one that works now.
 constexpr double remembered_share = 0.9;
 
-std::optional<std::vector<unsigned>> ids_from(const NvmlDevice& device, const char* function) {
-  std::vector<nvml::Process> processes(most_listed_processes);
+std::optional<std::vector<unsigned>> ids_from(nvmlDevice_t device, auto* function) {
+  std::vector<nvmlProcessInfo_t> processes(most_listed_processes);
   unsigned count = most_listed_processes;
-  if (call(device.library, function, device.handle, &count, processes.data()) != nvml::success) return std::nullopt;
+  if (call(function, device, &count, processes.data()) != NVML_SUCCESS) return std::nullopt;
   std::vector<unsigned> ids(std::min(count, most_listed_processes));
-  for (std::size_t index = 0; index < ids.size(); ++index) ids[index] = processes[index].id;
+  for (std::size_t index = 0; index < ids.size(); ++index) ids[index] = processes[index].pid;
   std::ranges::sort(ids);
   return ids;
 }
@@ -30,26 +29,26 @@ std::vector<unsigned> ProcessLists::all() const {
   return ids;
 }
 
-std::optional<ProcessLists> processes_on(const NvmlDevice& device) {
-  auto compute = ids_from(device, "nvmlDeviceGetComputeRunningProcesses_v3");
+std::optional<ProcessLists> processes_on(nvmlDevice_t device) {
+  auto compute = ids_from(device, TRUEPEAK_NVML(nvmlDeviceGetComputeRunningProcesses_v3));
   if (!compute) return std::nullopt;
   ProcessLists lists{*std::move(compute),
-                     ids_from(device, "nvmlDeviceGetGraphicsRunningProcesses_v3").value_or(std::vector<unsigned>{})};
-  if (!lists.graphics.empty() && device.driver_model() == core::DriverModel::wddm)
+                     ids_from(device, TRUEPEAK_NVML(nvmlDeviceGetGraphicsRunningProcesses_v3)).value_or(std::vector<unsigned>{})};
+  if (!lists.graphics.empty() && driver_model_of(device) == core::DriverModel::wddm)
     std::erase_if(lists.compute, [&](unsigned id) { return std::ranges::binary_search(lists.graphics, id); });
   return lists;
 }
 
-TurnSampler::TurnSampler(NvmlDevice device) : device_(device) { static_cast<void>(take_samples()); }
+TurnSampler::TurnSampler(nvmlDevice_t device) : device_(device) { static_cast<void>(take_samples()); }
 
-std::optional<std::vector<nvml::ProcessSample>> TurnSampler::take_samples() {
-  std::vector<nvml::ProcessSample> samples(most_listed_processes);
+std::optional<std::vector<nvmlProcessUtilizationSample_t>> TurnSampler::take_samples() {
+  std::vector<nvmlProcessUtilizationSample_t> samples(most_listed_processes);
   unsigned count = most_listed_processes;
-  const nvml::Status status =
-      call(device_.library, "nvmlDeviceGetProcessUtilization", device_.handle, samples.data(), &count, taken_until_);
-  if (status != nvml::success && status != nvml::not_found) return std::nullopt;
-  samples.resize(status == nvml::success ? std::min(count, most_listed_processes) : 0);
-  for (const nvml::ProcessSample& sample : samples) taken_until_ = std::max(taken_until_, sample.microseconds);
+  const nvmlReturn_t status =
+      call(TRUEPEAK_NVML(nvmlDeviceGetProcessUtilization), device_, samples.data(), &count, taken_until_);
+  if (status != NVML_SUCCESS && status != NVML_ERROR_NOT_FOUND) return std::nullopt;
+  samples.resize(status == NVML_SUCCESS ? std::min(count, most_listed_processes) : 0);
+  for (const nvmlProcessUtilizationSample_t& sample : samples) taken_until_ = std::max(taken_until_, sample.timeStamp);
   return samples;
 }
 
@@ -65,13 +64,13 @@ void TurnSampler::read(const std::vector<unsigned>& watched, const std::vector<u
 
   double own = 0;
   double others = 0;
-  for (const nvml::ProcessSample& sample : *samples) {
-    if (sample.sms_percent == 0 || !std::ranges::binary_search(listed, sample.id)) continue;
-    if (std::ranges::binary_search(watched, sample.id)) {
-      recent_work_[sample.id] += sample.sms_percent;
-      if (!leader) leader = sample.id;
+  for (const nvmlProcessUtilizationSample_t& sample : *samples) {
+    if (sample.smUtil == 0 || !std::ranges::binary_search(listed, sample.pid)) continue;
+    if (std::ranges::binary_search(watched, sample.pid)) {
+      recent_work_[sample.pid] += sample.smUtil;
+      if (!leader) leader = sample.pid;
     }
-    (sample.id == leader ? own : others) += sample.sms_percent / 100.0;
+    (sample.pid == leader ? own : others) += sample.smUtil / 100.0;
   }
   if (!leader) return;
   interval[core::Signal::own_busy] = own;
