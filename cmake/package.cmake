@@ -7,7 +7,7 @@ if(SKBUILD AND TRUEPEAK_CUDA AND NOT TRUEPEAK_HAS_CUDA)
                       "-Ccmake.define.TRUEPEAK_CUDA=OFF to pip if that is what you want.")
 endif()
 
-# The program prints its own man page and completions, so a cross build needs a copy that runs here.
+# The program prints its own completions, and the help for its man pages, so a cross build needs a copy that runs here.
 set(TRUEPEAK_NATIVE_PROGRAM "" CACHE FILEPATH "A truepeak of these sources that runs on this machine")
 if(NOT CMAKE_CROSSCOMPILING)
   set(TRUEPEAK_NATIVE_PROGRAM $<TARGET_FILE:truepeak>)
@@ -25,10 +25,22 @@ endfunction()
 
 if(TRUEPEAK_NATIVE_PROGRAM AND NOT WIN32)
   add_custom_target(truepeak_shared_files ALL)
-  truepeak_print(man/man1/truepeak.1 man)
   truepeak_print(bash-completion/completions/truepeak completion bash)
   truepeak_print(zsh/site-functions/_truepeak completion zsh)
   truepeak_print(fish/vendor_completions.d/truepeak.fish completion fish)
+
+  find_program(TRUEPEAK_HELP2MAN help2man)
+  find_program(TRUEPEAK_PERL perl) # conda-forge's help2man needs the Perl beside it, which is not on the path
+  if(TRUEPEAK_HELP2MAN AND TRUEPEAK_PERL)
+    set(pages ${PROJECT_BINARY_DIR}/share/man/man1)
+    set(script ${CMAKE_CURRENT_LIST_DIR}/make-man-pages)
+    add_custom_command(OUTPUT ${pages}/truepeak.1
+                       COMMAND ${script} ${TRUEPEAK_NATIVE_PROGRAM} ${pages} ${TRUEPEAK_PERL} ${TRUEPEAK_HELP2MAN}
+                       DEPENDS ${script} ${TRUEPEAK_NATIVE_PROGRAM})
+    target_sources(truepeak_shared_files PRIVATE ${pages}/truepeak.1)
+  else()
+    message(STATUS "Building without man pages, which need help2man")
+  endif()
 endif()
 
 function(truepeak_install programs data documents)

@@ -52,7 +52,9 @@ async def install(folder: Path, packages: list[str], architecture: str) -> None:
 
 async def main(folder: Path, target: str) -> None:
     host = platform.machine()
-    await install(folder / "host", [*compiler_for(host), *TOOLKIT, *HEADERS, "glslang", "zlib"], host)
+    # Releases are made on x86-64. A build on Arm makes man pages if the machine has its own help2man.
+    tools = ["glslang", "help2man"] if host == "x86_64" else ["glslang"]
+    await install(folder / "host", [*compiler_for(host), *TOOLKIT, *HEADERS, *tools, "zlib"], host)
     if target != host:
         await install(folder / "cross", compiler_for(target), host)
         await install(folder / "target", ["zlib"], target)

@@ -27,6 +27,9 @@ target_link_libraries(simulate_fleet PRIVATE truepeak_formats_json truepeak_plat
 
 # What tests/system runs.
 add_custom_target(system_test_programs DEPENDS truepeak simulate_fleet)
+if(TARGET truepeak_shared_files)
+  add_dependencies(system_test_programs truepeak_shared_files)
+endif()
 
 if(TRUEPEAK_HAS_CUDA)
   # These skip, and say so, without a GPU.

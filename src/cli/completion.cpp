@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+
+#include "cli/offered.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -10,14 +13,54 @@ namespace {
 // Each script takes the word after `truepeak` for the command, and this name where that is a flag or not yet whole.
 constexpr const char* no_command = "none";
 
-// The program's flags, and those of the default command, which need not be named.
-CommandReference before_any_command(const Reference& reference) {
-  CommandReference start{no_command, "", reference.program.arguments};
-  for (const Argument& argument : reference.commands.front().arguments) {
+// A flag, or what a command takes without one.
+struct Argument {
+  Words flags;  // with their dashes
+  std::string placeholder;         // of the value, if there is one
+  std::string description;         // on one line
+  std::string offered;  // values that need no quotes in any shell, with spaces between them
+  bool repeatable = false;
+  bool comma_separated = false;
+
+  [[nodiscard]] bool takes_file() const { return placeholder == "FILE"; }
+};
+
+struct CommandReference {
+  std::string name;
+  std::string summary;
+  std::vector<Argument> arguments;
+};
+
+Argument argument_of(const CLI::Option& option) {
+  Argument argument{.description = option.get_description(),
+                    .offered = option.get_option_text(),  // where offer() keeps them
+                    .repeatable = option.get_items_expected_max() > 1,
+                    .comma_separated = option.get_delimiter() == ','};
+  std::ranges::replace(argument.description, '\n', ' ');
+  for (const std::string& name : option.get_snames()) argument.flags.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) argument.flags.push_back("--" + name);
+  if (option.get_items_expected_max() > 0)
+    argument.placeholder = option.get_positional() ? option.get_name() : option.get_type_name();
+  return argument;
+}
+
+CommandReference reference_to(const CLI::App& command) {
+  CommandReference reference{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) reference.arguments.push_back(argument_of(*option));
+  return reference;
+}
+
+std::vector<CommandReference> commands_of(const CLI::App& program) {
+  std::vector<CommandReference> commands;
+  for (const CLI::App* command : program.get_subcommands({})) commands.push_back(reference_to(*command));
+  // Before any command come the program's flags, and those of the first command, which need not be named.
+  CommandReference start{no_command, "", reference_to(program).arguments};
+  for (const Argument& argument : commands.front().arguments) {
     if (!argument.flags.empty() && std::ranges::count(start.arguments, argument.flags, &Argument::flags) == 0)
       start.arguments.push_back(argument);
   }
-  return start;
+  commands.push_back(start);
+  return commands;
 }
 
 std::string with_backslash_before(std::string_view special, std::string_view text) {
@@ -28,8 +71,6 @@ std::string with_backslash_before(std::string_view special, std::string_view tex
   }
   return escaped;
 }
-
-std::string offered_words(const Argument& argument) { return fmt::format("{}", fmt::join(argument.offered, " ")); }
 
 constexpr std::string_view bash_frame = R"bash(# Completion of truepeak for bash.
 _truepeak() {{
@@ -62,7 +103,7 @@ complete -F _truepeak truepeak
 
 std::string bash_action(const Argument& argument) {
   if (argument.takes_file()) return "compopt -o default";
-  return fmt::format("words='{}'{}", offered_words(argument),
+  return fmt::format("words='{}'{}", argument.offered,
                      argument.comma_separated ? R"( listed=${word%"${word##*,}"})" : "");
 }
 
@@ -120,8 +161,8 @@ std::string zsh_value(const Argument& argument) {
   if (argument.placeholder.empty()) return "";
   std::string action = argument.takes_file() ? "_files" : " ";
   if (!argument.offered.empty())
-    action = argument.comma_separated ? "_sequence compadd - " + offered_words(argument)
-                                      : "(" + offered_words(argument) + ")";
+    action = argument.comma_separated ? "_sequence compadd - " + argument.offered
+                                      : "(" + argument.offered + ")";
   return fmt::format(":{}:{}", argument.placeholder, action);
 }
 
@@ -180,8 +221,8 @@ std::string fish_options(const Argument& argument) {
   if (!argument.flags.empty() && !argument.placeholder.empty()) text += argument.takes_file() ? " -r" : " -x";
   if (argument.takes_file()) text += " -F";
   if (!argument.offered.empty())
-    text += " -a " + fish_string(argument.comma_separated ? "(__truepeak_list " + offered_words(argument) + ")"
-                                                          : offered_words(argument));
+    text += " -a " + fish_string(argument.comma_separated ? "(__truepeak_list " + argument.offered + ")"
+                                                          : argument.offered);
   return argument.flags.empty() ? text : text + " -d " + fish_string(argument.description);
 }
 
@@ -199,11 +240,19 @@ std::string fish_script(const std::vector<CommandReference>& commands) {
 
 }  // namespace
 
-std::string completion_script(Shell shell, const Reference& reference) {
-  std::vector<CommandReference> commands = reference.commands;
-  commands.push_back(before_any_command(reference));
-  if (shell == Shell::bash) return bash_script(commands);
-  return shell == Shell::zsh ? zsh_script(commands) : fish_script(commands);
+void add_completion(CLI::App& program, std::string& script) {
+  CLI::App* completion = program.add_subcommand("completion", "Print the script that sets up tab completion in a shell");
+  CLI::Option* shell = completion->add_option("SHELL", "bash, zsh or fish")->required()->type_name("");
+  one_of(shell, {"bash", "zsh", "fish"});
+  completion->callback([&program, &script, shell] {
+    const std::map<std::string, decltype(&bash_script)> writers{{"bash", bash_script}, {"zsh", zsh_script}, {"fish", fish_script}};
+    script = writers.at(shell->as<std::string>())(commands_of(program));
+  });
+  completion->footer(
+      "Examples:\n"
+      "  source <(truepeak completion bash)    in ~/.bashrc\n"
+      "  source <(truepeak completion zsh)     in ~/.zshrc, after compinit\n"
+      "  truepeak completion fish | source     in ~/.config/fish/config.fish");
 }
 
 }  // namespace truepeak::cli

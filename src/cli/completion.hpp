@@ -1,18 +1,11 @@
 #pragma once
 
-#include <array>
+#include <CLI/CLI.hpp>
 #include <string>
-#include <string_view>
-
-#include "cli/reference.hpp"
 
 namespace truepeak::cli {
 
-enum class Shell { bash, zsh, fish };
-
-constexpr auto ids_of(Shell /*tag*/) { return std::to_array<std::string_view>({"bash", "zsh", "fish"}); }
-
-// To be sourced, or put in the folder from which the shell loads completions.
-std::string completion_script(Shell shell, const Reference& reference);
+// The command `completion`. Once it is parsed, `script` completes all the commands and flags of `program`.
+void add_completion(CLI::App& program, std::string& script);
 
 }  // namespace truepeak::cli

@@ -61,7 +61,7 @@ void Flags::work(std::optional<core::AskedMetric>& metric, core::Work& work) con
         metric_words());
   auto* shape = text("--shape", "MxNxK", "A multiply, C[M,N] = A[M,K] B[N,K]'",
                      [&work](const std::string& typed) { work.shape = core::read_shape("--shape", typed); });
-  command_->add_option("--batch", work.batch, "So many of them in one call")
+  command_->add_option("--batch", work.batch, "The number of such multiplies in one call")
       ->check(CLI::Range(1, 1 << 30).description(""))
       ->type_name("N");
   measure({"--flops", Dimension::operations, 1, 1e24, "give at least 1"}, "N",
@@ -70,7 +70,7 @@ void Flags::work(std::optional<core::AskedMetric>& metric, core::Work& work) con
   auto* bytes = measure({"--bytes", Dimension::size, 1, 1e18, "give from 1 B to 1e18"}, "SIZE",
                         "The bytes that it reads and writes", work.bytes)
                     ->excludes(shape);
-  measure({"--size", Dimension::size, 1, 1e15, "give from 1 B to 1e15"}, "SIZE", "One buffer of a copy or a transfer",
+  measure({"--size", Dimension::size, 1, 1e15, "give from 1 B to 1e15"}, "SIZE", "The size of one buffer of a copy or a transfer",
           work.size)
       ->excludes(bytes);
 }
@@ -84,18 +84,18 @@ void Flags::fail_on(std::vector<std::string>& words) const {
 
 void Flags::board_facts(query::BoardFacts& facts) const {
   heading("A board that the catalog lacks");
-  command_->add_option("--sms", facts.sms, "Its SMs")->check(CLI::Range(1, 4096).description(""))->type_name("N");
+  command_->add_option("--sms", facts.sms, "Its number of SMs (streaming multiprocessors)")->check(CLI::Range(1, 4096).description(""))->type_name("N");
   measure({"--boost-clock", Dimension::clock, clock_measure.least, clock_measure.most, clock_measure.help}, "MHZ",
           "Its rated SM clock", facts.boost_mhz);
   text("--capability", "X.Y", "Its compute capability",
        [&facts](const std::string& typed) { facts.capability = read_capability(typed); });
   measure({"--bus-bits", Dimension::count, 8, 65536, "give from 8 to 65536, as in 256"}, "N",
           "The width of its memory bus", facts.bus_bits);
-  text("--memory-rate", "GBPS", "The data rate of a pin, in Gb/s", [&facts](const std::string& typed) {
+  text("--memory-rate", "GBPS", "Its memory's data rate, in Gb/s per pin", [&facts](const std::string& typed) {
     const auto rate = core::parse_number<double>(typed.substr(0, typed.find_first_of(" Gg")));
     if (!(rate > 0.1 && rate < 100))
       throw core::BadInput(fmt::format("--memory-rate cannot be '{}'", typed),
-                           "give Gb/s a pin, as in 21; it is twice the clock that nvidia-smi shows");
+                           "give Gb/s per pin, as in 21; it is twice the memory clock that nvidia-smi shows");
     facts.gbps_per_pin = rate;
   });
 }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
-#include <sstream>
 
 #include "core/base/metric.hpp"
 #include "core/base/text.hpp"
@@ -19,11 +17,6 @@ CLI::Option* offer(CLI::Option* option, const Words& words) {
 
 CLI::Option* one_of(CLI::Option* option, const Words& words) {
   return offer(option, words)->transform(CLI::IsMember(words, CLI::ignore_case).description(""));
-}
-
-Words offered_by(const CLI::Option& option) {
-  std::istringstream words(option.get_option_text());
-  return {std::istream_iterator<std::string>(words), {}};
 }
 
 Words board_words() {

@@ -16,7 +16,6 @@ using Words = std::vector<std::string>;
 CLI::Option* offer(CLI::Option* option, const Words& words);
 // No others are taken, but these in any letter case.
 CLI::Option* one_of(CLI::Option* option, const Words& words);
-Words offered_by(const CLI::Option& option);
 
 template <core::HasIds Enum>
 Words ids_as_words() {

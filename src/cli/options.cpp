@@ -8,10 +8,10 @@
 #include "app/checkup/selection.hpp"
 #include "cli/compare_options.hpp"
 #include "cli/offline_options.hpp"
-#include "cli/reference_options.hpp"
 #include "cli/sweep_options.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
+#include "cli/completion.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -277,7 +277,7 @@ Options parse_options(std::vector<std::string> arguments) {
   CLI::App* predict_command = add_predict(program, predict);
   CLI::App* compare_command = add_compare(program, compare, unsaid_notes);
   CLI::App* report_command = add_report(program, report);
-  add_reference_commands(program, print);
+  add_completion(program, print.text);
   for (CLI::App* command :
        {run_command, gemm_command, sweep_command, watch_command, explain_command, compare_command, report_command}) {
     const Flags flags(*command, unsaid_notes);

@@ -75,7 +75,7 @@ struct CompareCommand {
   bool verbose = false;
 };
 
-// --help, --version, `completion` or `man`.
+// --help, --version or `completion`.
 struct PrintCommand {
   std::string text;
 };

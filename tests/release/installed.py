@@ -1,6 +1,7 @@
 """What the tests of all packages share. scripts/release makes the packages, and then runs these tests."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -31,9 +32,12 @@ def output_of(*command, **options):
     return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
 
 
-def undated(text):
-    """A man page's heading holds the day on which it was printed."""
-    return [line for line in text.splitlines() if not line.startswith(".TH")]
+def check_man_pages(share, help_text):
+    """One for the program and one for each command in its help."""
+    commands = re.findall(r"^  (\w+)", help_text.split("Subcommands:\n")[1].split("\n\n")[0], re.MULTILINE)
+    pages = {page.name: page.read_text() for page in (share / "man" / "man1").glob("truepeak*")}
+    assert set(pages) == {"truepeak.1", *(f"truepeak-{command}.1" for command in commands)}
+    assert all("\n.B truepeak\n" in page for page in pages.values())
 
 
 def scripted_driver(target):

@@ -6,9 +6,9 @@ from installed import (
     Installed,
     check_cpu_check_up,
     check_gpu_check_up,
+    check_man_pages,
     check_offline_commands,
     for_target,
-    undated,
     unpacked,
 )
 from machines import H100, JETSON, jetson_files
@@ -42,9 +42,8 @@ def test_the_jetson(machine):
     assert outcome.device["settings"]["power_mode"] == "MAXN_SUPER"
 
 
-def test_the_man_page_is_that_of_this_program(machine):
-    page = machine.command[-1].parents[1] / "share" / "man" / "man1" / "truepeak.1"
-    assert undated(page.read_text()) == undated(machine.call(*machine.command, "man").out)
+def test_the_man_pages_are_those_of_this_program(machine):
+    check_man_pages(machine.command[-1].parents[1] / "share", machine.call(*machine.command, "--help").out)
 
 
 def test_a_grace_hopper(machine):

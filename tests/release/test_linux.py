@@ -10,12 +10,12 @@ from installed import (
     Installed,
     check_cpu_check_up,
     check_gpu_check_up,
+    check_man_pages,
     check_offline_commands,
     for_target,
     output_of,
     package,
     scripted_driver,
-    undated,
     unpacked,
 )
 from machines import H100
@@ -82,16 +82,17 @@ def test_the_check_up_runs(tmp_path, install):
     ("install", "for_zsh"),
     [(by_pip, "site-functions"), (from_the_tarball, "site-functions"), (from_the_deb, "vendor-completions")],
 )
-def test_the_man_page_and_the_completions_are_installed(tmp_path, install, for_zsh):
+def test_the_man_pages_and_the_completions_are_installed(tmp_path, install, for_zsh):
     (program,) = install(tmp_path)
+    share = program.parents[1] / "share"
+    check_man_pages(share, output_of(program, "--help"))
     printed_by = {
-        "man/man1/truepeak.1": ["man"],
         "bash-completion/completions/truepeak": ["completion", "bash"],
         f"zsh/{for_zsh}/_truepeak": ["completion", "zsh"],
         "fish/vendor_completions.d/truepeak.fish": ["completion", "fish"],
     }
     for name, arguments in printed_by.items():
-        assert undated((program.parents[1] / "share" / name).read_text()) == undated(output_of(program, *arguments))
+        assert (share / name).read_text() == output_of(program, *arguments)
 
 
 def test_the_program_finds_the_wheels_beside_it(tmp_path):

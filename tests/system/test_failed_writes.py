@@ -21,7 +21,6 @@ BRIEF = {
     "compare": [SAVED / "run.json", SAVED / "gemm.json"],
     "report": [SAVED / "run.json"],
     "completion": ["bash"],
-    "man": [],
 }
 
 

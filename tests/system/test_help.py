@@ -1,11 +1,11 @@
-"""--help, its examples and the man page."""
+"""--help, its examples and the man pages."""
 
 import re
 import subprocess
 
 import pytest
-from commands import COMMANDS, flags_in, help_of, printed
-from conftest import ROOT
+from commands import COMMANDS, flags_in, help_of
+from conftest import BUILD, ROOT
 from saved_runs import on, save
 
 NEED_A_GPU = re.compile(r"truepeak (--|run|gemm|sweep|watch --duration|spec$)")
@@ -17,7 +17,7 @@ def workplace(machine):
     for name in ("run", "before", "after", "good", "new", "results/node1"):
         save(machine.folder / f"{name}.json", on("node1"), recording="h100-warm")
     (machine.folder / "hosts.txt").write_text("node1\n")
-    programs = {"python": "", "srun": '"$@"', "man": "cat", "nvidia-smi": f"cat '{ROOT}/tests/pasted/query.txt'"}
+    programs = {"python": "", "srun": '"$@"', "nvidia-smi": f"cat '{ROOT}/tests/pasted/query.txt'"}
     return machine.with_card_on_the_bus().with_commands(**programs)
 
 
@@ -32,21 +32,27 @@ def test_each_command_has_examples_that_work(workplace, command):
         assert outcome.status == (3 if NEED_A_GPU.search(example) else 0), (example, outcome.err)
 
 
-def test_the_man_page_is_valid_and_holds_all_the_help():
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_each_man_page_is_valid_and_holds_all_the_help(command):
     def mandoc(*flags):
-        return subprocess.run(["mandoc", *flags], input=printed("man"), text=True, capture_output=True)
+        file = BUILD / "share" / "man" / "man1" / (f"truepeak-{command}.1" if command else "truepeak.1")
+        return subprocess.run(["mandoc", *flags, file], text=True, capture_output=True)
 
     lint = mandoc("-Tlint", "-Wstyle")
-    # Whether other pages are installed is not this one's fault.
-    assert [line for line in (lint.stdout + lint.stderr).splitlines() if "manual not found" not in line] == []
-    page = re.sub(".\b", "", mandoc("-Tascii").stdout)
-    sections = dict(zip(COMMANDS, re.split(r"^   [a-z]+$", page, flags=re.MULTILINE)[1:], strict=True))
-    for command, section in sections.items():
-        assert flags_in(help_of(command)) - {"-h", "--help"} <= set(re.findall(r"-[-a-z]+", section))
-        for example in re.findall(r"^  (.*truepeak .*)", help_of(command).split("Examples:")[1], re.MULTILINE):
-            assert example in section
+    # help2man does not wrap the lines of a page's source, which no reader sees.
+    assert [line for line in (lint.stdout + lint.stderr).splitlines() if "longer than 80 bytes" not in line] == []
+    page = re.sub(".\b", "", mandoc("-Tascii", "-Owidth=200").stdout)
+    assert flags_in(help_of(command)) <= set(re.findall(r"-[-a-z]+", page))
+    page = " ".join(page.split())
+    for line in help_of(command).splitlines():
+        if not line.endswith(":"):
+            assert " ".join(line.removeprefix("Usage:").split()) in page
+    if not command:
+        assert all(f"truepeak-{each}(1)" in page for each in COMMANDS)
 
 
-def test_the_man_page_can_be_made_again_byte_for_byte(machine):
+def test_the_man_pages_can_be_made_again_byte_for_byte(machine):
     machine.env["SOURCE_DATE_EPOCH"] = "86400"
-    assert machine.run("man", save=False).out.startswith(".TH TRUEPEAK 1 1970-01-02 ")
+    made = machine.call(ROOT / "cmake" / "make-man-pages", BUILD / "truepeak", machine.folder, "help2man")
+    assert made.status == 0, made.err
+    assert "\n.TH TRUEPEAK 1 1970-01-02 " in (machine.folder / "truepeak.1").read_text()
