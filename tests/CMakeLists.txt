@@ -40,7 +40,9 @@ if(TRUEPEAK_HAS_CUDA)
   target_link_libraries(kernel_work PRIVATE truepeak_backends_cuda truepeak_cuda_headers)
 
   # The stand-ins of a build without a toolkit. If one lacks a function, the real code comes in, and the two clash.
-  add_executable(truepeak_without_cuda ../src/main.cpp ../src/backends/cuda/no_toolkit.cpp ../src/telemetry/no_nvml.cpp)
+  file(GLOB telemetry_without_nvml CONFIGURE_DEPENDS ../src/telemetry/*.cpp)
+  add_executable(truepeak_without_cuda ../src/main.cpp ../src/backends/cuda/no_toolkit.cpp ${telemetry_without_nvml})
+  set_target_properties(truepeak_without_cuda PROPERTIES UNITY_BUILD ${TRUEPEAK_UNITY})
   target_link_libraries(truepeak_without_cuda PRIVATE truepeak_cli)
 
   add_library(nvtx_injection MODULE scripted/nvtx_injection.cpp)

@@ -15,10 +15,10 @@ constexpr const char* no_command = "none";
 
 // A flag, or what a command takes without one.
 struct Argument {
-  Words flags;  // with their dashes
-  std::string placeholder;         // of the value, if there is one
-  std::string description;         // on one line
-  std::string offered;  // values that need no quotes in any shell, with spaces between them
+  Words flags;              // with their dashes
+  std::string placeholder;  // of the value, if there is one
+  std::string description;  // on one line
+  std::string offered;      // values that need no quotes in any shell, with spaces between them
   bool repeatable = false;
   bool comma_separated = false;
 
@@ -161,8 +161,7 @@ std::string zsh_value(const Argument& argument) {
   if (argument.placeholder.empty()) return "";
   std::string action = argument.takes_file() ? "_files" : " ";
   if (!argument.offered.empty())
-    action = argument.comma_separated ? "_sequence compadd - " + argument.offered
-                                      : "(" + argument.offered + ")";
+    action = argument.comma_separated ? "_sequence compadd - " + argument.offered : "(" + argument.offered + ")";
   return fmt::format(":{}:{}", argument.placeholder, action);
 }
 
@@ -221,8 +220,8 @@ std::string fish_options(const Argument& argument) {
   if (!argument.flags.empty() && !argument.placeholder.empty()) text += argument.takes_file() ? " -r" : " -x";
   if (argument.takes_file()) text += " -F";
   if (!argument.offered.empty())
-    text += " -a " + fish_string(argument.comma_separated ? "(__truepeak_list " + argument.offered + ")"
-                                                          : argument.offered);
+    text += " -a " +
+            fish_string(argument.comma_separated ? "(__truepeak_list " + argument.offered + ")" : argument.offered);
   return argument.flags.empty() ? text : text + " -d " + fish_string(argument.description);
 }
 
@@ -241,11 +240,13 @@ std::string fish_script(const std::vector<CommandReference>& commands) {
 }  // namespace
 
 void add_completion(CLI::App& program, std::string& script) {
-  CLI::App* completion = program.add_subcommand("completion", "Print the script that sets up tab completion in a shell");
+  CLI::App* completion =
+      program.add_subcommand("completion", "Print the script that sets up tab completion in a shell");
   CLI::Option* shell = completion->add_option("SHELL", "bash, zsh or fish")->required()->type_name("");
   one_of(shell, {"bash", "zsh", "fish"});
   completion->callback([&program, &script, shell] {
-    const std::map<std::string, decltype(&bash_script)> writers{{"bash", bash_script}, {"zsh", zsh_script}, {"fish", fish_script}};
+    const std::map<std::string, decltype(&bash_script)> writers{
+        {"bash", bash_script}, {"zsh", zsh_script}, {"fish", fish_script}};
     script = writers.at(shell->as<std::string>())(commands_of(program));
   });
   completion->footer(

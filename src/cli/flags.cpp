@@ -70,8 +70,8 @@ void Flags::work(std::optional<core::AskedMetric>& metric, core::Work& work) con
   auto* bytes = measure({"--bytes", Dimension::size, 1, 1e18, "give from 1 B to 1e18"}, "SIZE",
                         "The bytes that it reads and writes", work.bytes)
                     ->excludes(shape);
-  measure({"--size", Dimension::size, 1, 1e15, "give from 1 B to 1e15"}, "SIZE", "The size of one buffer of a copy or a transfer",
-          work.size)
+  measure({"--size", Dimension::size, 1, 1e15, "give from 1 B to 1e15"}, "SIZE",
+          "The size of one buffer of a copy or a transfer", work.size)
       ->excludes(bytes);
 }
 
@@ -84,7 +84,9 @@ void Flags::fail_on(std::vector<std::string>& words) const {
 
 void Flags::board_facts(query::BoardFacts& facts) const {
   heading("A board that the catalog lacks");
-  command_->add_option("--sms", facts.sms, "Its number of SMs (streaming multiprocessors)")->check(CLI::Range(1, 4096).description(""))->type_name("N");
+  command_->add_option("--sms", facts.sms, "Its number of SMs (streaming multiprocessors)")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
   measure({"--boost-clock", Dimension::clock, clock_measure.least, clock_measure.most, clock_measure.help}, "MHZ",
           "Its rated SM clock", facts.boost_mhz);
   text("--capability", "X.Y", "Its compute capability",

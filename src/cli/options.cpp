@@ -7,11 +7,11 @@
 
 #include "app/checkup/selection.hpp"
 #include "cli/compare_options.hpp"
+#include "cli/completion.hpp"
 #include "cli/offline_options.hpp"
 #include "cli/sweep_options.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
-#include "cli/completion.hpp"
 
 namespace truepeak::cli {
 namespace {

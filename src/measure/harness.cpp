@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
 
 #include "core/evidence/statistics.hpp"
-#include "measure/recorder.hpp"
+#include "measure/stopwatch.hpp"
 
 namespace truepeak::measure {
 namespace {
@@ -18,12 +21,48 @@ constexpr double poll_seconds = 0.04;
 constexpr double stretch_seconds = 5;
 constexpr std::size_t most_kept = 1000;
 
+// Polls a sensor on a thread of its own, because a poll can take longer than the work in the queue.
+class Recorder {
+ public:
+  // With no sensor it records nothing.
+  Recorder(Sensor* sensor, double period_seconds) {
+    if (sensor == nullptr) return;
+    thread_ = std::jthread([this, sensor, period_seconds](const std::stop_token& stop) {
+      const Stopwatch watch;
+      std::condition_variable_any wake;
+      do {
+        core::Reading reading = sensor->read();
+        reading.seconds = std::round(watch.seconds() * 1000) / 1000;
+        std::unique_lock lock(mutex_);
+        readings_.push_back(reading);
+        wake.wait_for(lock, stop, std::chrono::duration<double>(period_seconds), [] { return false; });
+      } while (!stop.stop_requested());
+    });
+  }
+
+  [[nodiscard]] std::optional<core::Reading> latest() const {
+    const std::scoped_lock lock(mutex_);
+    if (readings_.empty()) return std::nullopt;
+    return readings_.back();
+  }
+
+  std::vector<core::Reading> finish() {
+    thread_ = {};  // stops and joins it
+    return std::move(readings_);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<core::Reading> readings_;
+  std::jthread thread_;
+};
+
 core::Sample sample_of(const Timing& timing, double work) {
   if (timing.seconds <= 0) throw DeviceFault("the device's timer did not advance");
   return {timing.seconds, work, timing.clock_mhz};
 }
 
-// Merges neighbouring samples until they are `seconds` long, and keeps one reading for each such time.
+// Merges adjacent samples until they are `seconds` long, and keeps one reading for each such time.
 void coarsen(core::Window& window, double seconds) {
   std::vector<core::Sample> merged;
   for (const core::Sample& sample : window.samples) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/evidence/experiments.hpp"
 #include "measure/workload.hpp"
 
@@ -15,10 +17,15 @@ struct MultiplyJob {
   bool operator==(const MultiplyJob&) const = default;
 };
 
-// Whether a trial beats its rival by more than a trial's noise, in both cycles and time: the clock moves from trial to
-// trial, and a kernel that saves cycles may spend them on power.
-bool is_clear_gain(const Timing& trial, const Timing& rival);
-double gain_of(const Timing& trial, const Timing& rival);
+// How much faster a trial is than its rival, in both cycles and time: the clock moves from trial to trial, and a kernel
+// that saves cycles may spend them on power.
+inline double gain_of(const Timing& trial, const Timing& rival) {
+  const double in_time = rival.seconds / trial.seconds;
+  return std::min(in_time, in_time * rival.clock_mhz.value_or(1) / trial.clock_mhz.value_or(1));
+}
+
+// Whether that is more than a trial's noise.
+inline bool is_clear_gain(const Timing& trial, const Timing& rival) { return gain_of(trial, rival) > 1.03; }
 
 // A library's multiply, at first with its first proposal and one call to a unit.
 class Multiply : public Workload {

@@ -6,12 +6,15 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/records/run.hpp"
 #include "measure/benchmarks.hpp"
+#include "platform/shared_library.hpp"
 
 namespace truepeak::measure {
 
@@ -20,9 +23,25 @@ class CannotRun : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Throws CannotRun unless the host has this much memory to spare: touching more would get the process killed.
+void require_available(std::uint64_t bytes);
+
+// A function of a library that was loaded at run time. Without it this throws CannotRun, with `reason` if there is one.
+template <typename Function>
+Function* required(const platform::SharedLibrary& library, const std::string& name, const std::string& reason = "") {
+  if (auto* function = library.find<Function>(name.c_str())) return function;
+  throw CannotRun(reason.empty() ? "the library lacks " + name : reason);
+}
+
 class WrongResult : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// Throws WrongResult if any value is off by more than `tolerance` times the root mean square of
+// `expected`, or `least_scale` if that is more. `what` names one value ("row"). Returns the largest error, on the same
+// scale.
+double require_close(std::span<const double> got, std::span<const double> expected, double tolerance,
+                     std::string_view what, double least_scale = 0);
 
 // Nothing more can run on this device.
 class DeviceFault : public std::runtime_error {
@@ -34,7 +53,7 @@ struct Timing {
   std::optional<double> clock_mhz;
 };
 
-// Times work on the device's own clock, and counts its cycles.
+// Times work on the device's own clock, and measures its clock rate.
 class Timer {
  public:
   using Work = std::function<void()>;
@@ -49,7 +68,7 @@ class Timer {
 
   // Repeats the work without a pause, and passes each timing to `more`, until that returns false.
   // Work that is queued by then still finishes and is passed on.
-  virtual void repeat(const Work& work, const std::function<bool(const Timing&)>& more) = 0;
+  virtual void repeat(const Work& work, const std::function<bool(const Timing&)>& more);
 
   // How many samples that is.
   [[nodiscard]] virtual int samples_ahead() const { return 0; }
@@ -114,7 +133,7 @@ class Target {
 
   // The libraries loaded so far, and what the user should know about them.
   [[nodiscard]] virtual core::Libraries libraries() const = 0;
-  [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
 };
 
 }  // namespace truepeak::measure

@@ -1,4 +1,4 @@
-#include "platform/affinity.hpp"
+#include "platform/processors.hpp"
 
 #ifdef _WIN32
 #include <windows.h>
@@ -7,7 +7,6 @@
 
 #include <string>
 
-#include "platform/processors.hpp"
 #include "platform/system.hpp"
 #endif
 

@@ -129,8 +129,8 @@ struct Fork {
 struct Child::State {
   sigset_t passed_on = signals_to_pass_on();
   sigset_t original_mask{};
-  std::optional<Fork> command;
-  std::optional<Fork> witness;
+  std::unique_ptr<Fork> command;
+  std::unique_ptr<Fork> witness;
 
   bool asked_to_stop = false;
 
@@ -151,13 +151,13 @@ struct Child::State {
 Child::Child(const std::vector<std::string>& words, const std::map<std::string, std::string>& added_environment)
     : state_(std::make_unique<State>()) {
   pthread_sigmask(SIG_BLOCK, &state_->passed_on, &state_->original_mask);
-  state_->command.emplace([&](int line) {
+  state_->command = std::make_unique<Fork>([&](int line) {
     pthread_sigmask(SIG_SETMASK, &state_->original_mask, nullptr);
     become(words, added_environment, line);
   });
   std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, the command's status is thrown away
   let_go_of_input_and_output();
-  state_->witness.emplace(bear_witness);
+  state_->witness = std::make_unique<Fork>(bear_witness);
 }
 
 Child::~Child() = default;

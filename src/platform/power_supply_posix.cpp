@@ -1,4 +1,3 @@
-#include "platform/power_supply.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::platform {

@@ -5,7 +5,7 @@
 #include <array>
 #include <filesystem>
 
-#include "platform/power_supply.hpp"
+#include "platform/system.hpp"
 
 namespace truepeak::platform {
 

@@ -8,7 +8,6 @@
 #include <set>
 #include <sstream>
 
-#include "platform/affinity.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::platform {
@@ -34,10 +33,6 @@ std::vector<fs::path> cgroup_folders() {
     for (const fs::path& part : fs::path(group).relative_path()) folders.push_back(folder /= part);
   }
   return folders;
-}
-
-fs::path cache_folder(int processor, const char* index) {
-  return system_path("/sys/devices/system/cpu/cpu" + std::to_string(processor)) / "cache" / index;
 }
 
 double cpu_quota() {
@@ -82,7 +77,7 @@ std::map<int, std::uint64_t> data_cache_bytes(const std::vector<int>& processors
   std::set<std::pair<int, std::string>> seen;
   for (const int processor : processors) {
     for (const char* index : {"index0", "index1", "index2", "index3", "index4"}) {
-      const fs::path cache = cache_folder(processor, index);
+      const fs::path cache = system_path("/sys/devices/system/cpu/cpu" + std::to_string(processor)) / "cache" / index;
       const auto size = numbers_in(cache / "size");
       const auto levels = numbers_in(cache / "level");
       if (size.empty() || levels.empty() || first_line(cache / "type") == "Instruction") continue;
@@ -92,23 +87,6 @@ std::map<int, std::uint64_t> data_cache_bytes(const std::vector<int>& processors
     }
   }
   return bytes_by_level;
-}
-
-std::optional<std::uint64_t> last_level_cache_bytes(const std::vector<int>& processors) {
-  std::map<std::string, double> kibibytes_by_users;
-  for (const int processor : processors) {
-    for (const char* level : {"index4", "index3", "index2"}) {
-      const fs::path cache = cache_folder(processor, level);
-      const auto size = numbers_in(cache / "size");
-      if (size.empty()) continue;
-      kibibytes_by_users[first_line(cache / "shared_cpu_list").value_or("")] = size[0];
-      break;
-    }
-  }
-  if (kibibytes_by_users.empty()) return std::nullopt;
-  std::uint64_t total = 0;
-  for (const auto& [users, kibibytes] : kibibytes_by_users) total += static_cast<std::uint64_t>(kibibytes * 1024);
-  return total;
 }
 
 std::optional<std::uint64_t> available_memory_bytes() {

@@ -21,7 +21,7 @@ void* load_by_path(const std::filesystem::path& file) {
   const std::filesystem::path whole = std::filesystem::absolute(file, ignored).make_preferred();
   void* handle =
       LoadLibraryExW(whole.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-  // MKL and cuFFT load their neighbours later, by name.
+  // MKL and cuFFT load the libraries beside them later, by name.
   if (handle != nullptr) AddDllDirectory(whole.parent_path().c_str());
   return handle;
 }

@@ -22,6 +22,11 @@ void set_environment(const char* name, const std::string& value);
 std::string host_name();
 std::string operating_system();
 
+// Nothing where the machine has no battery.
+std::optional<bool> on_battery();
+// The name of Windows' power plan, or of the firmware's profile under Linux.
+std::optional<std::string> power_plan();
+
 // A path under /sys, /proc, /dev or /etc. TRUEPEAK_SYSTEM_ROOT moves them, so that tests can play a machine.
 std::filesystem::path system_path(const std::string& path);
 // What such a folder holds, in order; nothing if it cannot be read.

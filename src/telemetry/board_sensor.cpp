@@ -1,7 +1,6 @@
 #include "telemetry/board_sensor.hpp"
 
 #include "core/base/text.hpp"
-#include "platform/power_supply.hpp"
 #include "platform/system.hpp"
 #include "telemetry/jetson.hpp"
 #include "telemetry/nvml.hpp"
@@ -39,7 +38,7 @@ std::unique_ptr<Meter> open_meter(const core::Device& device, bool tell_new_proc
 
 std::string why_unread(const core::Device& device) {
   return device.gpu.value().model ? "/sys has neither this module's clocks nor its temperature"
-                           : "NVML is unavailable (" + nvml_problem() + ")";
+                                  : "NVML is unavailable (" + nvml_problem() + ")";
 }
 
 core::BoardSettings settings_of(const core::Device& device, const BoardSensor* sensor) {

@@ -3,8 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "backends/cuda/bench/fma.hpp"
-#include "backends/cuda/bench/tensor.hpp"
+#include "backends/cuda/bench/round_workload.hpp"
 
 int main() {  // NOLINT(bugprone-exception-escape): the test then fails, as it should
   using namespace truepeak;

@@ -3,10 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include "backends/cuda/bench/fma.hpp"
 #include "backends/cuda/bench/lt_multiply.hpp"
 #include "backends/cuda/bench/patterns.hpp"
-#include "backends/cuda/bench/tensor.hpp"
+#include "backends/cuda/bench/round_workload.hpp"
 #include "gpu/on_gpu.hpp"
 
 namespace truepeak::cuda {
@@ -72,7 +71,8 @@ TEST_F(OnGpu, MultiplyFailsUnwrittenOrWithOneWrongElement) {
   const core::Shape shape{511, 255, 1023};
   constexpr std::uint64_t batch = 3;
   const GemmFormat& format = gemm_format("fp32");
-  const LtHandle handle = create_lt_handle();
+  LtHandle handle;
+  create(handle, cublaslt().cublasLtCreate);
   for (const core::Layout layout : {core::Layout::nt, core::Layout::nn, core::Layout::tn, core::Layout::tt}) {
     SCOPED_TRACE(id_of(layout));
     Matrices matrices(*context, {shape, batch, layout}, format.input, format.output, Fill::random);
@@ -91,7 +91,8 @@ TEST_F(OnGpu, MultiplyFailsUnwrittenOrWithOneWrongElement) {
 
 // For such shapes the library proposes kernels that split k many times, and round after each part.
 TEST_F(OnGpu, EveryProposalStaysWellWithinItsTolerance) {
-  const LtHandle handle = create_lt_handle();
+  LtHandle handle;
+  create(handle, cublaslt().cublasLtCreate);
   for (const char* name : {"bf16", "fp16"}) {
     const GemmFormat& format = gemm_format(name);
     for (const core::Shape shape :

@@ -11,7 +11,7 @@ class WithGpu : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      context.emplace(list_gpus().front(), std::vector<int>{});
+      context = std::make_unique<Context>(list_gpus().front(), std::vector<int>{});
     } catch (const core::DeviceUnusable& error) {
       GTEST_SKIP() << "no GPU: " << error.what();
     }
@@ -21,7 +21,7 @@ class WithGpu : public testing::Test {
     context->set_bytes(byte, static_cast<std::uint8_t>(context->download<std::uint8_t>(byte, 1).front() ^ 1U), 1);
   }
 
-  std::optional<Context> context;
+  std::unique_ptr<Context> context;
 };
 
 }  // namespace truepeak::cuda

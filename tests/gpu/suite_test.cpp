@@ -1,6 +1,6 @@
 // That each workload's check passes on its real work, and fails once its inputs differ from what the check knows.
 
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/workloads.hpp"
 
 #include <algorithm>
 

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "backends/vulkan/target.hpp"
 #include "backends/vulkan/tracer.hpp"
+#include "backends/vulkan/vulkan_backend.hpp"
 #include "measure/harness.hpp"
 #include "measure/stopwatch.hpp"
 #include "platform/system.hpp"
@@ -63,9 +63,9 @@ class OnDevice : public testing::Test {
 };
 
 TEST_F(OnDevice, MeasuresEveryCase) {
-  const auto target = open_scaled(device, small_scale);
+  const auto target = open_gpu(device, small_scale);
   EXPECT_THAT(target->libraries().at("vulkan"), testing::StartsWith("1."));
-  EXPECT_THAT(*device.uuid, testing::MatchesRegex("GPU-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"));
+  EXPECT_THAT(device.uuid.value(), testing::MatchesRegex("GPU-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"));
   measure::Harness harness(target->timer(), nullptr, [] { return false; });
   for (const measure::Benchmark& each : cases) {
     SCOPED_TRACE(each.chosen.variant);
@@ -80,7 +80,7 @@ TEST_F(OnDevice, MeasuresEveryCase) {
 }
 
 TEST_F(OnDevice, TimesSeveralSubmissionsWithinTheWallClock) {
-  const auto target = open_scaled(device, small_scale);
+  const auto target = open_gpu(device, small_scale);
   const auto workload = target->make(cases.back(), core::Data::random);
   measure::prove(*workload);
   const measure::Stopwatch watch;
@@ -90,7 +90,7 @@ TEST_F(OnDevice, TimesSeveralSubmissionsWithinTheWallClock) {
 }
 
 TEST_F(OnDevice, NoCasePassesOnEarlierWork) {
-  const auto target = open_scaled(device, small_scale);
+  const auto target = open_gpu(device, small_scale);
   for (const measure::Benchmark& each : cases) {
     const auto workload = target->make(each, core::Data::random);
     measure::prove(*workload);
@@ -100,18 +100,18 @@ TEST_F(OnDevice, NoCasePassesOnEarlierWork) {
 }
 
 TEST_F(OnDevice, OneSkippedBuildAmongManyFails) {
-  const auto target = open_scaled(device, small_scale);
+  const auto target = open_gpu(device, small_scale);
   const auto workload = target->make(cases.front(), core::Data::random);
   workload->stage();
   for (const std::uint64_t builds : {1U, 0U, 1U}) {
     workload->restore();
     workload->run(builds);
   }
-  EXPECT_THAT([&] { workload->check(); }, throws_with<measure::WrongResult>("not traced alike"));
+  EXPECT_THAT([&] { workload->check(); }, throws_with<measure::WrongResult>("the same result"));
 }
 
 TEST_F(OnDevice, WrongHitsAndMissingWorkFail) {
-  const Context context(*device.uuid);
+  const Context context(device.uuid.value());
   Queue queue(context);
   Tracer tracer(queue, small_scale);
   const Frame frame = small_scale.frame;
@@ -138,7 +138,7 @@ TEST_F(OnDevice, WrongHitsAndMissingWorkFail) {
 }
 
 TEST_F(OnDevice, CopiesMoreThanItStagesAtOnce) {
-  const Context context(*device.uuid);
+  const Context context(device.uuid.value());
   Queue queue(context);
   std::vector<std::uint32_t> sent(5'000'000);
   std::iota(sent.begin(), sent.end(), 0);

@@ -3,10 +3,9 @@
 #include <limits>
 #include <numeric>
 
-#include "backends/cuda/bench/fma.hpp"
 #include "backends/cuda/bench/launch_kernel.hpp"
 #include "backends/cuda/bench/matrices_kernel.hpp"
-#include "backends/cuda/bench/tensor.hpp"
+#include "backends/cuda/bench/round_workload.hpp"
 #include "backends/cuda/timer_kernel.hpp"
 #include "scripted/machine.hpp"
 

@@ -105,12 +105,12 @@ nvmlReturn_t nvmlDeviceGetPcieThroughput(nvmlDevice_t device, nvmlPcieUtilCounte
 }
 nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int, nvmlFieldValue_t* field) {
   if (scripted::answer_nvlink_field(device, field)) return NVML_SUCCESS;
-  const char* key = field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX               ? "nvlink_in"
-                    : field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX             ? "nvlink_out"
-                    : field->fieldId == NVML_FI_DEV_PERF_POLICY_POWER                     ? "power_cap_counted"
-                    : field->fieldId == thermal_slowdown_field ? "thermal_counted"
-                    : field->fieldId == NVML_FI_DEV_PERF_POLICY_THERMAL                   ? "thermal_policy_counted"
-                                                                                          : "absent";
+  const char* key = field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX   ? "nvlink_in"
+                    : field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX ? "nvlink_out"
+                    : field->fieldId == NVML_FI_DEV_PERF_POLICY_POWER         ? "power_cap_counted"
+                    : field->fieldId == thermal_slowdown_field                ? "thermal_counted"
+                    : field->fieldId == NVML_FI_DEV_PERF_POLICY_THERMAL       ? "thermal_policy_counted"
+                                                                              : "absent";
   const double per_second = load_of(device, key) * (std::strstr(key, "nvlink") != nullptr ? 1024 : 1e7);
   field->nvmlReturn = per_second > 0 ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
   field->valueType = NVML_VALUE_TYPE_UNSIGNED_LONG_LONG;

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/evidence/statistics.hpp"
-#include "measure/verify.hpp"
+#include "measure/workload.hpp"
 
 namespace truepeak::measure {
 namespace {
@@ -20,10 +20,6 @@ class MadeUpDevice : public Timer, public Workload {
     const Timing timing{static_cast<double>(units_) / 1000 / speed(loaded_seconds), 1000 * speed(loaded_seconds)};
     loaded_seconds += timing.seconds;
     return timing;
-  }
-  void repeat(const Work& work, const std::function<bool(const Timing&)>& more) override {
-    while (more(once(work, 0))) {
-    }
   }
   double time_share() override { return 1; }
 

@@ -5,7 +5,6 @@
 
 #include "measure/problems/factorization.hpp"
 #include "measure/problems/picture.hpp"
-#include "measure/problems/sparse_patterns.hpp"
 #include "measure/problems/sparse_product.hpp"
 #include "measure/problems/transforms.hpp"
 #include "measure/workload.hpp"

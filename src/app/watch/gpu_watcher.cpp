@@ -63,9 +63,9 @@ void GpuWatcher::record(const std::stop_token& stop, measure::Stopwatch since) {
 
 void GpuWatcher::use_probe(core::Interval& interval) try {
   if (!probe_) return;
-  const measure::Probe::Look look = probe_->look();
-  interval[Signal::clock_mhz] = look.clock_mhz;
-  interval[Signal::turn_seconds] = look.turn_seconds;
+  const measure::Probe::Sample sample = probe_->sample();
+  interval[Signal::clock_mhz] = sample.clock_mhz;
+  interval[Signal::turn_seconds] = sample.turn_seconds;
   if (meter_->free_memory_bytes().value_or(room_to_stay) < room_to_stay) do_without_probe("the GPU's memory ran low");
 } catch (const std::runtime_error& error) {
   do_without_probe(error.what());
@@ -83,7 +83,7 @@ void GpuWatcher::open_probe_if_due(const core::Interval& interval) try {
   if (free_bytes.value_or(0) < room_to_open)
     return do_without_probe(free_bytes ? "little of the GPU's memory is free" : "the GPU's free memory is not known");
   probe_ = cuda::open_probe(run_.device);
-  probe_->look();
+  probe_->sample();
 } catch (const std::runtime_error& error) {
   do_without_probe(error.what());
 }

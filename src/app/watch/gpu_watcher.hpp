@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "core/records/run.hpp"
-#include "measure/probe.hpp"
+#include "measure/sensor.hpp"
 #include "measure/stopwatch.hpp"
 #include "telemetry/nvml.hpp"
 

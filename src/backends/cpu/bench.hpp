@@ -7,7 +7,6 @@
 
 #include "backends/cpu/kernels.hpp"
 #include "backends/cpu/team.hpp"
-#include "measure/host_memory.hpp"
 #include "measure/workload.hpp"
 
 namespace truepeak::cpu {

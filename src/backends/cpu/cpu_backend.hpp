@@ -6,7 +6,7 @@
 
 namespace truepeak::cpu {
 
-// Starts a thread on each usable core, and counts the clock.
+// Starts a thread on each usable core, and measures the clock.
 std::unique_ptr<measure::Target> open_cpu();
 
 }  // namespace truepeak::cpu

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/openblas.hpp"
 #include "backends/cpu/processor.hpp"
@@ -10,15 +12,18 @@
 namespace truepeak::cpu {
 namespace {
 
-constexpr std::uint64_t assumed_cache_bytes = std::uint64_t{128} << 20U;
+std::uint64_t last_level_cache_bytes(const std::vector<int>& cores) {
+  constexpr std::uint64_t assumed = std::uint64_t{128} << 20U;
+  const auto by_level = platform::data_cache_bytes(cores);
+  return by_level.size() > 1 ? by_level.rbegin()->second : assumed;
+}
 
 class CpuTarget : public measure::Target {
  public:
   CpuTarget(const Signature& signature, const std::vector<int>& cores)
       : team_(cores),
         timer_(team_),
-        machine_{widest_kernels(signature), team_,
-                 platform::last_level_cache_bytes(cores).value_or(assumed_cache_bytes), &libraries_} {
+        machine_{widest_kernels(signature), team_, last_level_cache_bytes(cores), &libraries_} {
     const CoreRate rate = core_rate(signature);
     device_ = {.name = signature.brand,
                .backend = core::Backend::cpu,
@@ -49,8 +54,8 @@ class CpuTarget : public measure::Target {
   [[nodiscard]] core::Libraries libraries() const override { return libraries_; }
 
   [[nodiscard]] std::vector<std::string> notes() const override {
-    if (blas_ == nullptr || blas_->threads >= device_.cpu->cores) return {};
-    return {fmt::format("This OpenBLAS runs only {} threads on the {} cores.", blas_->threads, device_.cpu->cores)};
+    if (blas_ == nullptr || std::cmp_greater_equal(blas_->threads, team_.size())) return {};
+    return {fmt::format("This OpenBLAS runs only {} threads on the {} cores.", blas_->threads, team_.size())};
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "backends/cpu/bench.hpp"
-#include "measure/verify.hpp"
+#include "measure/workload.hpp"
 
 namespace truepeak::cpu {
 namespace {

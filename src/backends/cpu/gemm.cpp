@@ -4,7 +4,7 @@
 
 #include "backends/cpu/openblas.hpp"
 #include "core/base/shape.hpp"
-#include "measure/verify.hpp"
+#include "measure/workload.hpp"
 
 namespace truepeak::cpu {
 namespace {
@@ -38,14 +38,12 @@ class Gemm : public measure::Workload {
   }
 
   void run(std::uint64_t units) override {
-    constexpr int row_major = 101;
-    constexpr int as_stored = 111;
-    constexpr int transposed = 112;
     const auto m = static_cast<int>(shape_.m);
     const auto n = static_cast<int>(shape_.n);
     const auto k = static_cast<int>(shape_.k);
     for (std::uint64_t unit = 0; unit < units; ++unit) {
-      multiply_(row_major, as_stored, transposed, m, n, k, 1, a_.data(), k, b_.data(), k, 0, c_.data(), n);
+      multiply_(OpenBlas::row_major, OpenBlas::as_stored, OpenBlas::transposed, m, n, k, 1, a_.data(), k, b_.data(), k,
+                0, c_.data(), n);
     }
   }
 

@@ -39,12 +39,10 @@ void require_room_for_buffers(std::size_t threads) {
 // The calling thread maps its buffer in its first multiply, which must come before a benchmark has taken the room.
 void map_own_buffer(const OpenBlas& blas) {
   constexpr int side = 256;  // smaller multiplies do without a buffer
-  constexpr int row_major = 101;
-  constexpr int as_it_is = 111;
   const std::vector<float> zeros(std::size_t{side} * side);
   std::vector<float> product(zeros.size());
-  blas.sgemm(row_major, as_it_is, as_it_is, side, side, side, 1, zeros.data(), side, zeros.data(), side, 0,
-             product.data(), side);
+  blas.sgemm(OpenBlas::row_major, OpenBlas::as_stored, OpenBlas::as_stored, side, side, side, 1, zeros.data(), side,
+             zeros.data(), side, 0, product.data(), side);
 }
 
 OpenBlas load(const Machine& machine) {
@@ -53,27 +51,20 @@ OpenBlas load(const Machine& machine) {
   std::string error;
   const auto library = platform::SharedLibrary::open(
       "TRUEPEAK_OPENBLAS", {platform::on_windows ? "libopenblas.dll" : "libopenblas.so.0"}, error);
-  const auto need = [&]<typename Function>(Function*& function, const char* name) {
-    function = library ? library->find<Function>(name) : nullptr;
-    if (function != nullptr) return;
-    throw measure::CannotRun(std::string("OpenBLAS was not found: ") +
-                             (platform::on_windows ? "put libopenblas.dll on the PATH"
-                                                   : "install it with `sudo apt-get install libopenblas0-pthread`") +
-                             ", or name its file in TRUEPEAK_OPENBLAS");
-  };
-  OpenBlas blas{.library = library};
-  const char* (*config)() = nullptr;
-  const char* (*core_name)() = nullptr;
-  int (*threads)() = nullptr;
-  need(blas.dgemm, "cblas_dgemm");
-  need(blas.sgemm, "cblas_sgemm");
-  need(config, "openblas_get_config");
-  need(core_name, "openblas_get_corename");
-  need(threads, "openblas_get_num_threads");
-  const std::string words = config();  // "OpenBLAS 0.3.21 DYNAMIC_ARCH ..."
+  const std::string missing = std::string("OpenBLAS was not found: ") +
+                              (platform::on_windows ? "put libopenblas.dll on the PATH"
+                                                    : "install it with `sudo apt-get install libopenblas0-pthread`") +
+                              ", or name its file in TRUEPEAK_OPENBLAS";
+  if (!library) throw measure::CannotRun(missing);
+  OpenBlas blas{.library = *library,
+                .dgemm = measure::required<OpenBlas::Gemm<double>>(*library, "cblas_dgemm", missing),
+                .sgemm = measure::required<OpenBlas::Gemm<float>>(*library, "cblas_sgemm", missing),
+                .threads = measure::required<int()>(*library, "openblas_get_num_threads", missing)()};
+  const auto text_from = [&](const char* name) { return measure::required<const char*()>(*library, name, missing)(); };
+  const std::string words = text_from("openblas_get_config");  // "OpenBLAS 0.3.21 DYNAMIC_ARCH ..."
   const auto parts = core::split(words, ' ');
-  blas.version = fmt::format("{} ({} kernels)", parts.size() > 1 ? parts[1] : words, core_name());
-  blas.threads = threads();
+  blas.version =
+      fmt::format("{} ({} kernels)", parts.size() > 1 ? parts[1] : words, text_from("openblas_get_corename"));
   map_own_buffer(blas);
   return blas;
 }

@@ -17,8 +17,8 @@ class Solver : public measure::Workload {
         problem_(benchmark, order, data),
         n_(static_cast<int>(order)) {
     const auto need = [&]<typename Function>(Function*& function, const std::string& name) {
-      function = blas.library->find<Function>(((sizeof(Real) == 8 ? "d" : "s") + name).c_str());
-      if (function == nullptr) throw measure::CannotRun("this OpenBLAS was built without LAPACK");
+      function = measure::required<Function>(blas.library, (sizeof(Real) == 8 ? "d" : "s") + name,
+                                             "this OpenBLAS was built without LAPACK");
     };
     need(lu_, "getrf_");
     need(qr_, "geqrf_");

@@ -10,7 +10,7 @@ namespace {
 
 // Virtual machines have no cycle counter, and the TSC is not the core's clock, but a dependent add of
 // two registers takes one cycle everywhere. The quickest of a few tries is the one without an interrupt.
-double count_clock_mhz() {
+double measure_clock_mhz() {
   constexpr int adds_per_loop = 100;
   constexpr int loops = 500;
   double shortest = 1;
@@ -51,12 +51,7 @@ measure::Timing TeamTimer::once(const Work& work, double idle_seconds) {
   const measure::Stopwatch watch;
   work();
   const double seconds = watch.seconds();
-  return {seconds, std::round(team_.average(count_clock_mhz))};
-}
-
-void TeamTimer::repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) {
-  while (more(once(work, 0))) {
-  }
+  return {seconds, std::round(team_.average(measure_clock_mhz))};
 }
 
 double TeamTimer::time_share() {
@@ -66,7 +61,7 @@ double TeamTimer::time_share() {
 double TeamTimer::awake_clock_mhz() {
   return std::round(team_.average([] {
     spin(0.05);
-    return count_clock_mhz();
+    return measure_clock_mhz();
   }));
 }
 

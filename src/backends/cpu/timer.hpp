@@ -5,14 +5,13 @@
 
 namespace truepeak::cpu {
 
-// Times work on the host's clock, and counts the cores' clock right after it.
+// Times work on the host's clock, and measures the cores' clock right after it.
 class TeamTimer : public measure::Timer {
  public:
   explicit TeamTimer(Team& team) : team_(team) {}
 
   [[nodiscard]] double shortest_seconds() const override { return 0.05; }
   measure::Timing once(const Work& work, double idle_seconds) override;
-  void repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) override;
   double time_share() override;
 
   // The clock once the cores have woken from idling.

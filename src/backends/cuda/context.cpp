@@ -32,9 +32,7 @@ Context::Context(core::Device device, std::vector<int> near_processors)
       board_(core::identify(device_)),
       near_processors_(std::move(near_processors)),
       primary_(gpu().ordinal) {
-  CUstream stream = nullptr;
-  driver().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
-  stream_.reset(stream);
+  create(stream_, driver().cuStreamCreate, CU_STREAM_NON_BLOCKING);
 
   std::size_t free = 0;
   std::size_t total = 0;
@@ -91,7 +89,7 @@ std::vector<Address> Context::carve(std::initializer_list<std::uint64_t> sizes) 
     const CUresult status = driver().cuMemAlloc.status(&buffer_, total);
     if (status == CUDA_ERROR_OUT_OF_MEMORY && gpu().integrated) {
       throw measure::CannotRun(
-          "the cache of files holds the memory; `sync; echo 3 | sudo tee /proc/sys/vm/drop_caches` frees it");
+          "Linux's file cache holds the memory; free it with `sync; echo 3 | sudo tee /proc/sys/vm/drop_caches`");
     }
     if (status != CUDA_SUCCESS) raise(Failure<CUresult>{"cuMemAlloc", status});
     buffer_bytes_ = total;
@@ -108,12 +106,6 @@ void* Context::pinned(std::size_t bytes) {
     pinned_bytes_ = bytes;
   }
   return pinned_.get();
-}
-
-std::uint64_t Context::resident_blocks(CUfunction kernel, int threads) const {
-  int on_an_sm = 0;
-  driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&on_an_sm, kernel, threads, 0);
-  return static_cast<std::uint64_t>(on_an_sm) * static_cast<std::uint64_t>(gpu().sms);
 }
 
 void Context::set_bytes(Address start, std::uint8_t value, std::uint64_t count) const {

@@ -21,7 +21,7 @@ class Context {
   Context& operator=(const Context&) = delete;
 
   [[nodiscard]] const core::Device& device() const { return device_; }
-  [[nodiscard]] const core::GpuFacts& gpu() const { return *device_.gpu; }
+  [[nodiscard]] const core::GpuFacts& gpu() const { return device_.gpu.value(); }
   [[nodiscard]] const core::Board& board() const { return board_; }
   [[nodiscard]] CUstream stream() const { return stream_.get(); }
 
@@ -71,9 +71,6 @@ class Context {
     synchronize();
     return {static_cast<const T*>(host), count};
   }
-
-  // How many blocks of the kernel the whole GPU holds at a time.
-  [[nodiscard]] std::uint64_t resident_blocks(CUfunction kernel, int threads) const;
 
   // The versions of the libraries that its workloads have loaded.
   void note_library(const std::string& name, const std::string& version) { libraries_[name] = version; }

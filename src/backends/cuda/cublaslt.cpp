@@ -2,25 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "backends/cuda/toolkit_library.hpp"
-
 namespace truepeak::cuda {
-namespace {
 
-CublasLt load_cublaslt() {
-  const std::vector<std::string>& notes = cleared_overrides();
-  const auto library = open_toolkit_library("cublasLt");
-  auto* get_version = library.find<decltype(::cublasLtGetVersion)>("cublasLtGetVersion");
-  if (get_version == nullptr) throw measure::CannotRun("the library lacks cublasLtGetVersion");
-  const std::size_t version = get_version();
-  return {library, fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100), notes};
-}
-
-}  // namespace
-
-const CublasLt& cublaslt() {
-  static const CublasLt loaded = load_cublaslt();
-  return loaded;
+std::string lt_version_of(const platform::SharedLibrary& library) {
+  const std::size_t version = measure::required<decltype(::cublasLtGetVersion)>(library, "cublasLtGetVersion")();
+  return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
 }
 
 void raise(Failure<cublasStatus_t> failure) {
@@ -31,12 +17,6 @@ void raise(Failure<cublasStatus_t> failure) {
     throw measure::DeviceFault(message);
   }
   throw measure::CannotRun(message);
-}
-
-LtHandle create_lt_handle() {
-  cublasLtHandle_t handle = nullptr;
-  cublaslt().cublasLtCreate(&handle);
-  return LtHandle(handle);
 }
 
 }  // namespace truepeak::cuda

@@ -5,17 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "backends/cuda/import.hpp"
+#include "backends/cuda/toolkit_library.hpp"
 
 namespace truepeak::cuda {
 
 // Throws DeviceFault if the GPU failed, and CannotRun otherwise.
 [[noreturn]] void raise(Failure<cublasStatus_t> failure);
 
+std::string lt_version_of(const platform::SharedLibrary& library);
+
 struct CublasLt {
-  platform::SharedLibrary library;
-  std::string version;
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = cleared_overrides();
+  platform::SharedLibrary library = open_toolkit_library("cublasLt");
+  std::string version = lt_version_of(library);
 
   TRUEPEAK_IMPORT(cublasLtCreate);
   TRUEPEAK_IMPORT(cublasLtDestroy);
@@ -35,13 +37,11 @@ struct CublasLt {
 };
 
 // Loads the library on first use. Throws CannotRun, with the command that installs it.
-const CublasLt& cublaslt();
+inline constexpr auto cublaslt = load_once<CublasLt>;
 
 template <typename Handle, auto Release>
 using LtOwned = Owned<Handle, Release, cublaslt>;
 
 using LtHandle = LtOwned<cublasLtHandle_t, &CublasLt::cublasLtDestroy>;
-
-LtHandle create_lt_handle();
 
 }  // namespace truepeak::cuda

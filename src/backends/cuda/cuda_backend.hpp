@@ -7,7 +7,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/records/inventory.hpp"
-#include "measure/probe.hpp"
+#include "measure/sensor.hpp"
 #include "measure/workload.hpp"
 
 namespace truepeak::cuda {

@@ -76,7 +76,23 @@ std::string describe(CUresult status) {
 
 std::string cuda_version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-bool needs_cuda_12(const core::Device& device) { return core::parse_number<double>(device.gpu->capability) < 7.5; }
+int attribute_of(int ordinal, CUdevice_attribute attribute) {
+  CUdevice handle = 0;
+  int value = 0;
+  device_queries().cuDeviceGet(&handle, ordinal);
+  device_queries().cuDeviceGetAttribute(&value, attribute, handle);
+  return value;
+}
+
+int blocks_on_an_sm(CUfunction kernel, int threads) {
+  int blocks = 0;
+  driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0);
+  return blocks;
+}
+
+bool needs_cuda_12(const core::Device& device) {
+  return core::parse_number<double>(device.gpu.value().capability) < 7.5;
+}
 
 void raise(Failure<CUresult> failure) {
   const std::string message = fmt::format("{}: {}", failure.function, describe(failure.status));
@@ -87,9 +103,9 @@ void raise(Failure<CUresult> failure) {
 }
 
 PinnedMemory allocate_pinned(std::size_t bytes) {
-  void* memory = nullptr;
-  driver().cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
-  return PinnedMemory(memory);
+  PinnedMemory memory;
+  create(memory, driver().cuMemHostAlloc, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+  return memory;
 }
 
 }  // namespace truepeak::cuda

@@ -78,6 +78,10 @@ const Driver& driver();
 std::string describe(CUresult status);
 std::string cuda_version_text(int version);
 
+int attribute_of(int ordinal, CUdevice_attribute attribute);
+// How many blocks of so many threads an SM holds at once; 0 if it cannot hold one.
+int blocks_on_an_sm(CUfunction kernel, int threads);
+
 // CUDA 13 has dropped the GPUs before Turing.
 bool needs_cuda_12(const core::Device& device);
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <span>
 
 #include "backends/cuda/cuda_backend.hpp"
 #include "backends/cuda/driver.hpp"
@@ -12,7 +11,7 @@ namespace {
 
 std::string uuid_of(const core::Device& device) {
   CUdevice handle = 0;
-  driver().cuDeviceGet(&handle, device.gpu->ordinal);
+  driver().cuDeviceGet(&handle, device.gpu.value().ordinal);
   CUuuid uuid{};
   driver().cuDeviceGetUuid_v2(&uuid, handle);
   std::string text = device.name.find(" MIG ") != std::string::npos ? "MIG" : "GPU";
@@ -26,11 +25,7 @@ std::string uuid_of(const core::Device& device) {
 core::Device device_at(int ordinal) {
   CUdevice handle = 0;
   device_queries().cuDeviceGet(&handle, ordinal);
-  const auto attribute = [&](CUdevice_attribute which) {
-    int value = 0;
-    device_queries().cuDeviceGetAttribute(&value, which, handle);
-    return value;
-  };
+  const auto attribute = [&](CUdevice_attribute which) { return attribute_of(ordinal, which); };
   std::size_t memory = 0;
   device_queries().cuDeviceTotalMem(&memory, handle);
   core::GpuFacts gpu{.ordinal = ordinal,

@@ -1,15 +1,6 @@
-#include <fmt/core.h>
-
-#include "backends/cuda/bench/fma.hpp"
-#include "backends/cuda/bench/gemm.hpp"
-#include "backends/cuda/bench/launch.hpp"
-#include "backends/cuda/bench/memory.hpp"
-#include "backends/cuda/bench/pcie.hpp"
-#include "backends/cuda/bench/peer_copy.hpp"
-#include "backends/cuda/bench/tensor.hpp"
 #include "backends/cuda/cuda_backend.hpp"
-#include "backends/cuda/suite/suite.hpp"
 #include "backends/cuda/timer.hpp"
+#include "backends/cuda/workloads.hpp"
 
 namespace truepeak::cuda {
 namespace {
@@ -78,12 +69,12 @@ class GpuTarget : public measure::Target {
   void require_format(const measure::Benchmark& benchmark) const {
     const auto& rates = context_.board().rates.dense;
     if (benchmark.metric && is_compute(*benchmark.metric) && !rates.empty() && !rates.contains(*benchmark.metric)) {
-      throw measure::CannotRun("this board lacks the format");
+      throw measure::CannotRun("this board has no hardware for this number format");
     }
   }
 
   cublasLtHandle_t lt_handle() {
-    if (!lt_handle_) lt_handle_ = create_lt_handle();
+    if (!lt_handle_) create(lt_handle_, cublaslt().cublasLtCreate);
     return lt_handle_.get();
   }
 

@@ -17,9 +17,7 @@ Graph::Graph(const Context& context, const std::function<void()>& queue) : strea
   driver().cuStreamEndCapture(stream_, &recorded);
   const Recording recording(recorded);
   driver().cuGraphGetNodes(recorded, nullptr, &launches_);
-  CUgraphExec runnable = nullptr;
-  driver().cuGraphInstantiateWithFlags(&runnable, recorded, 0);
-  runnable_.reset(runnable);
+  create(runnable_, driver().cuGraphInstantiateWithFlags, recorded, 0);
 }
 
 }  // namespace truepeak::cuda

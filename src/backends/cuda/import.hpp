@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <type_traits>
 
 #include "measure/workload.hpp"
@@ -15,6 +14,13 @@ struct Failure {
   Status status;
 };
 
+// A structure of a library's functions, which is made on first use.
+template <typename Library>
+const Library& load_once() {
+  static const Library library{};
+  return library;
+}
+
 template <typename Signature>
 class Import;
 
@@ -24,9 +30,7 @@ template <typename Status, typename... Parameters>
 class Import<Status(Parameters...)> {
  public:
   Import(const platform::SharedLibrary& library, const char* name)
-      : name_(name), function_(library.find<Status(Parameters...)>(name)) {
-    if (function_ == nullptr) throw measure::CannotRun(std::string("the library lacks ") + name);
-  }
+      : name_(name), function_(measure::required<Status(Parameters...)>(library, name)) {}
 
   [[nodiscard]] Status status(Parameters... arguments) const { return function_(arguments...); }
 
@@ -53,6 +57,14 @@ struct Releaser {
 // The move-only owner of a handle, which the member `Release` of `Library()` frees.
 template <typename Handle, auto Release, auto Library>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release, Library>>;
+
+// Gives `owner` the new handle that the function writes to its first parameter.
+template <typename Status, typename Handle, typename... Rest>
+void create(auto& owner, const Import<Status(Handle*, Rest...)>& function, std::type_identity_t<Rest>... arguments) {
+  Handle handle = nullptr;
+  function(&handle, arguments...);
+  owner.reset(handle);
+}
 
 }  // namespace truepeak::cuda
 

@@ -15,7 +15,7 @@ class StampProbe : public measure::Probe {
  public:
   explicit StampProbe(const core::Device& device)
       : context_(device, {}),
-        sms_(static_cast<std::size_t>(device.gpu->sms)),
+        sms_(static_cast<std::size_t>(device.gpu.value().sms)),
         kernel_(context_.kernel(truepeak_timer_fatbin, "stamp")),
         memory_(allocate_pinned(sms_ * sizeof(Stamp))) {
     driver().cuMemHostGetDevicePointer(&address_, memory_.get(), 0);
@@ -23,8 +23,8 @@ class StampProbe : public measure::Probe {
     driver().cuCtxSetLimit.quietly(CU_LIMIT_STACK_SIZE, 16);
   }
 
-  Look look() override {
-    Look seen;
+  Sample sample() override {
+    Sample seen;
     const std::vector<Stamp> before = std::exchange(last_, stamp());
     if (last_.empty()) return seen;
     if (!before.empty()) seen.clock_mhz = timing_between(before, last_).clock_mhz;
@@ -69,7 +69,7 @@ class StampProbe : public measure::Probe {
 
 std::unique_ptr<measure::Probe> open_probe(const core::Device& device) {
   CUdevice handle = 0;
-  driver().cuDeviceGet(&handle, device.gpu->ordinal);
+  driver().cuDeviceGet(&handle, device.gpu.value().ordinal);
   const auto is_set = [&](CUdevice_attribute attribute) {
     int value = 0;
     return driver().cuDeviceGetAttribute.status(&value, attribute, handle) == CUDA_SUCCESS && value != 0;

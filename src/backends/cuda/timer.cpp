@@ -47,11 +47,7 @@ StampTimer::StampTimer(Context& context)
       rest_kernel_(context.kernel(truepeak_timer_fatbin, "rest")),
       memory_(allocate_pinned(slots * sms_ * sizeof(Stamp) + sizeof(Rest))) {
   driver().cuMemHostGetDevicePointer(&address_, memory_.get(), 0);
-  for (Event& event : events_) {
-    CUevent handle = nullptr;
-    driver().cuEventCreate(&handle, CU_EVENT_DISABLE_TIMING);
-    event.reset(handle);
-  }
+  for (Event& event : events_) create(event, driver().cuEventCreate, CU_EVENT_DISABLE_TIMING);
 }
 
 std::span<const Stamp> StampTimer::stamps(std::size_t number) const {

@@ -62,7 +62,7 @@ int newest_usable_major() {
 std::string install_commands(const ToolkitLibrary& wanted) {
   // PyPI's libraries for Arm are built for servers, as GB10 counts.
   const auto is_jetson = [](const core::Device& each) {
-    return each.gpu->integrated && each.gpu->capability != "12.1";
+    return each.gpu && each.gpu->integrated && each.gpu->capability != "12.1";
   };
   if (std::ranges::any_of(list_gpus(), is_jetson)) return "`sudo apt install nvidia-jetpack`";
   const int major = newest_usable_major();

@@ -4,7 +4,7 @@
 
 namespace truepeak::vulkan {
 
-std::unique_ptr<measure::Target> open_gpu(const core::Device& /*device*/) {
+std::unique_ptr<measure::Target> open_gpu(const core::Device& /*device*/, const Scale& /*scale*/) {
   throw measure::CannotRun(
       "this truepeak was built without Vulkan's headers or glslang; build it with scripts/build, which installs them");
 }

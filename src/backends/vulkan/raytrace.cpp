@@ -1,11 +1,19 @@
-#include "backends/vulkan/raytrace.hpp"
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <utility>
 
+#include "backends/vulkan/timer.hpp"
+#include "backends/vulkan/tracer.hpp"
+#include "backends/vulkan/vulkan_backend.hpp"
+
 namespace truepeak::vulkan {
 namespace {
+
+// Setting a tracer up is slow, so a workload first asks for it in stage().
+using TracerSource = std::function<Tracer&()>;
 
 // One unit is one build of both levels. It counts as overwriting its input so that restore() can prove each build
 // and then spoil it, outside the timing.
@@ -98,13 +106,46 @@ class TraceWorkload : public measure::Workload {
   std::int64_t launches_ = 0;
 };
 
+class VulkanTarget : public measure::Target {
+ public:
+  VulkanTarget(const core::Device& device, const Scale& scale)
+      : device_(device), scale_(scale), context_(device.uuid.value()), queue_(context_), timer_(queue_) {}
+
+  [[nodiscard]] core::Device device() const override { return device_; }
+  measure::Timer& timer() override { return timer_; }
+
+  std::unique_ptr<measure::Workload> make(const measure::Benchmark& benchmark, core::Data /*data*/) override {
+    if (benchmark.id != "raytrace") throw measure::CannotRun("Vulkan runs only raytrace");
+    const TracerSource tracer = [this]() -> Tracer& { return tracer_ ? *tracer_ : tracer_.emplace(queue_, scale_); };
+    const std::string_view variant = benchmark.chosen.variant;
+    if (variant == "build") return std::make_unique<BuildWorkload>(scale_, tracer);
+    if (variant == "primary" || variant == "incoherent")
+      return std::make_unique<TraceWorkload>(variant, scale_, tracer);
+    throw measure::CannotRun(fmt::format("raytrace has no variant '{}'", variant));
+  }
+
+  [[nodiscard]] core::Libraries libraries() const override {
+    const std::uint32_t version = context_.adapter().properties.apiVersion;
+    return {{"vulkan", fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version),
+                                   VK_API_VERSION_PATCH(version))}};
+  }
+
+ private:
+  core::Device device_;
+  Scale scale_;
+  Context context_;
+  Queue queue_;
+  TimestampTimer timer_;
+  std::optional<Tracer> tracer_;
+};
+
 }  // namespace
 
-std::unique_ptr<measure::Workload> make_raytrace(std::string_view variant, const Scale& scale,
-                                                 const TracerSource& tracer) {
-  if (variant == "build") return std::make_unique<BuildWorkload>(scale, tracer);
-  if (variant == "primary" || variant == "incoherent") return std::make_unique<TraceWorkload>(variant, scale, tracer);
-  throw measure::CannotRun("raytrace has no variant '" + std::string(variant) + "'");
+std::unique_ptr<measure::Target> open_gpu(const core::Device& device, const Scale& scale) {
+  if (!device.uuid) throw measure::CannotRun("ray tracing needs a GPU");
+  if (device.uuid->starts_with("MIG-"))
+    throw measure::CannotRun("a MIG slice has no Vulkan; use a whole GPU, with MIG off");
+  return std::make_unique<VulkanTarget>(device, scale);
 }
 
 }  // namespace truepeak::vulkan

@@ -97,7 +97,7 @@ void Reference::verify(std::span<const Ray> rays, std::span<const Hit> hits, std
   for (std::size_t i = 0; i < rays.size(); ++i) {
     if (hits[i].triangle == poison_word) throw measure::WrongResult(fmt::format("ray {} was not traced", i));
     if (tallies[i] != (hits[i].triangle == no_triangle ? -launches : launches)) {
-      throw measure::WrongResult(fmt::format("ray {} was not traced alike by all {} launches", i, launches));
+      throw measure::WrongResult(fmt::format("ray {} did not get the same result in all {} launches", i, launches));
     }
   }
   for (int sample = 0; sample < sampled_rays; ++sample) {

@@ -37,9 +37,4 @@ measure::Timing TimestampTimer::once(const Work& work, double idle_seconds) {
   return {.seconds = static_cast<double>((ticks[1] - ticks[0]) & valid) * tick_nanoseconds / 1e9};
 }
 
-void TimestampTimer::repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) {
-  while (more(once(work, 0))) {
-  }
-}
-
 }  // namespace truepeak::vulkan

@@ -12,7 +12,6 @@ class TimestampTimer : public measure::Timer {
 
   [[nodiscard]] double shortest_seconds() const override { return 0.006; }
   measure::Timing once(const Work& work, double idle_seconds) override;
-  void repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) override;
   double time_share() override { return 1; }
 
  private:

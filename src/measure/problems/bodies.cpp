@@ -6,7 +6,6 @@
 
 #include "measure/problems/inputs.hpp"
 #include "measure/problems/softening.hpp"
-#include "measure/verify.hpp"
 #include "measure/workload.hpp"
 
 namespace truepeak::measure {

@@ -7,9 +7,7 @@
 #include <limits>
 #include <numeric>
 
-#include "measure/host_memory.hpp"
 #include "measure/problems/inputs.hpp"
-#include "measure/verify.hpp"
 #include "measure/workload.hpp"
 
 namespace truepeak::measure {

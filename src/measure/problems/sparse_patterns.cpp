@@ -1,9 +1,8 @@
-#include "measure/problems/sparse_patterns.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "measure/problems/inputs.hpp"
+#include "measure/problems/sparse_product.hpp"
 
 namespace truepeak::measure {
 namespace {

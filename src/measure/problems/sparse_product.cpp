@@ -6,9 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "measure/host_memory.hpp"
 #include "measure/problems/inputs.hpp"
-#include "measure/problems/sparse_patterns.hpp"
 #include "measure/workload.hpp"
 
 namespace truepeak::measure {

@@ -8,7 +8,6 @@
 #include <limits>
 #include <numbers>
 
-#include "measure/host_memory.hpp"
 #include "measure/problems/inputs.hpp"
 #include "measure/workload.hpp"
 
@@ -115,8 +114,7 @@ void Transforms<Real>::check(std::span<const Real> output) {
     const std::uint64_t at = first + 2 * back.place();
     const double error = std::abs(back.over(output.subspan(first)) / count - Phase(original[at], original[at + 1]));
     if (!(error <= tolerance))
-      throw WrongResult(
-          fmt::format("transform {} does not lead back to its input, but is {:.3g} off", transform, error));
+      throw WrongResult(fmt::format("the inverse of transform {} differs from its input by {:.3g}", transform, error));
   }
 
   // The way back sees every output but only one input. Constant inputs have all their energy, and so their rounding

@@ -23,7 +23,7 @@ class Gpm {
   bool sample();
 
   nvmlDevice_t board_;
-  std::optional<unsigned> instance_;  // only a MIG slice has one
+  std::optional<unsigned> instance_;          // only a MIG slice has one
   std::array<nvmlGpmSample_t, 2> samples_{};  // the newer one last
   bool has_sample_ = false;
 };

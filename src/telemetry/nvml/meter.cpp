@@ -45,7 +45,8 @@ class NvmlMeter : public Meter {
 
   [[nodiscard]] bool serves_mps() const override {
     unsigned count = 0;
-    const nvmlReturn_t status = call(TRUEPEAK_NVML(nvmlDeviceGetMPSComputeRunningProcesses_v3), slice_, &count, nullptr);
+    const nvmlReturn_t status =
+        call(TRUEPEAK_NVML(nvmlDeviceGetMPSComputeRunningProcesses_v3), slice_, &count, nullptr);
     return (status == NVML_SUCCESS || status == NVML_ERROR_INSUFFICIENT_SIZE) && count > 0;
   }
 
@@ -65,65 +66,64 @@ class NvmlMeter : public Meter {
     return ask_versioned(TRUEPEAK_NVML(nvmlDeviceGetMemoryInfo_v2), slice_, nvmlMemory_v2);
   }
 
-void read_state(core::Interval& interval) {
-  record(sensor_->read(), interval);
-  if (const auto use = utilization()) {
-    interval[Signal::busy] = use->gpu / 100.0;
-    interval[Signal::memory_busy] = use->memory / 100.0;
+  void read_state(core::Interval& interval) {
+    record(sensor_->read(), interval);
+    if (const auto use = utilization()) {
+      interval[Signal::busy] = use->gpu / 100.0;
+      interval[Signal::memory_busy] = use->memory / 100.0;
+    }
+    if (const auto memory = memory_info()) interval[Signal::memory_used_bytes] = static_cast<double>(memory->used);
   }
-  if (const auto memory = memory_info())
-    interval[Signal::memory_used_bytes] = static_cast<double>(memory->used);
-}
 
-// These catch what a poll misses. They move in steps of 0.1 s, so what does not fit one interval goes to the next.
-void read_throttle_counters(core::Interval& interval) {
-  constexpr double longest_lag = 0.2e9;
-  for (Counter& counter : throttle_counters_) {
-    const auto total = read_field(board_, counter.field);
-    // Some boards have a counter that never counts.
-    if (!total || !counter.taken || *total == 0) continue;
-    const double nanoseconds = std::clamp(*total - *counter.taken, 0.0, interval.seconds * 1e9);
-    interval[counter.signal] = nanoseconds / (interval.seconds * 1e9);
-    counter.taken = std::clamp(*counter.taken + nanoseconds, *total - longest_lag, *total);
+  // These catch what a poll misses. They move in steps of 0.1 s, so what does not fit one interval goes to the next.
+  void read_throttle_counters(core::Interval& interval) {
+    constexpr double longest_lag = 0.2e9;
+    for (Counter& counter : throttle_counters_) {
+      const auto total = read_field(board_, counter.field);
+      // Some boards have a counter that never counts.
+      if (!total || !counter.taken || *total == 0) continue;
+      const double nanoseconds = std::clamp(*total - *counter.taken, 0.0, interval.seconds * 1e9);
+      interval[counter.signal] = nanoseconds / (interval.seconds * 1e9);
+      counter.taken = std::clamp(*counter.taken + nanoseconds, *total - longest_lag, *total);
+    }
   }
-}
 
-// For boards without GPM.
-void read_traffic(core::Interval& interval) {
-  for (Counter& counter : nvlink_counters_) {
-    const auto total = read_field(board_, counter.field, all_links);
-    if (!interval[counter.signal] && total && counter.taken && *total >= *counter.taken)
-      interval[counter.signal] = (*total - *counter.taken) * kibibyte / interval.seconds;
-    counter.taken = total;
+  // For boards without GPM.
+  void read_traffic(core::Interval& interval) {
+    for (Counter& counter : nvlink_counters_) {
+      const auto total = read_field(board_, counter.field, all_links);
+      if (!interval[counter.signal] && total && counter.taken && *total >= *counter.taken)
+        interval[counter.signal] = (*total - *counter.taken) * kibibyte / interval.seconds;
+      counter.taken = total;
+    }
+    for (const auto& [signal, direction] :
+         {std::pair{Signal::pcie_in, NVML_PCIE_UTIL_RX_BYTES}, {Signal::pcie_out, NVML_PCIE_UTIL_TX_BYTES}}) {
+      if (interval[signal]) continue;
+      // This watches the link for 20 ms, so it is only a sample of the interval.
+      if (const auto rate = ask(TRUEPEAK_NVML(nvmlDeviceGetPcieThroughput), slice_, direction))
+        interval[signal] = *rate * kibibyte;
+    }
   }
-  for (const auto& [signal, direction] :
-       {std::pair{Signal::pcie_in, NVML_PCIE_UTIL_RX_BYTES}, {Signal::pcie_out, NVML_PCIE_UTIL_TX_BYTES}}) {
-    if (interval[signal]) continue;
-    // This watches the link for 20 ms, so it is only a sample of the interval.
-    if (const auto rate = ask(TRUEPEAK_NVML(nvmlDeviceGetPcieThroughput), slice_, direction))
-      interval[signal] = *rate * kibibyte;
-  }
-}
 
-void read_processes(core::Interval& interval, bool holds_context) {
-  const auto lists = processes_on(slice_);
-  if (!lists) return;
-  // NVML lists us if it lists anyone.
-  const auto without_us = [&](std::size_t count) {
-    return std::max(0.0, static_cast<double>(count) - (holds_context ? 1 : 0));
-  };
-  interval[Signal::processes] = without_us(lists->compute.size());
-  interval[Signal::graphics_processes] = static_cast<double>(lists->graphics.size());
-  const std::vector<unsigned> listed = lists->all();
-  std::vector<unsigned> watched = lists->compute;
-  if (first_processes_) {
-    watched.clear();
-    std::ranges::set_difference(listed, *first_processes_, std::back_inserter(watched));
-    interval[Signal::new_processes] = without_us(watched.size());
+  void read_processes(core::Interval& interval, bool holds_context) {
+    const auto lists = processes_on(slice_);
+    if (!lists) return;
+    // NVML lists us if it lists anyone.
+    const auto without_us = [&](std::size_t count) {
+      return std::max(0.0, static_cast<double>(count) - (holds_context ? 1 : 0));
+    };
+    interval[Signal::processes] = without_us(lists->compute.size());
+    interval[Signal::graphics_processes] = static_cast<double>(lists->graphics.size());
+    const std::vector<unsigned> listed = lists->all();
+    std::vector<unsigned> watched = lists->compute;
+    if (first_processes_) {
+      watched.clear();
+      std::ranges::set_difference(listed, *first_processes_, std::back_inserter(watched));
+      interval[Signal::new_processes] = without_us(watched.size());
+    }
+    // The clients of MPS all count as its server.
+    if (!holds_context && !serves_mps()) turns_.read(watched, listed, interval);
   }
-  // The clients of MPS all count as its server.
-  if (!holds_context && !serves_mps()) turns_.read(watched, listed, interval);
-}
 
   nvmlDevice_t board_;
   nvmlDevice_t slice_;
@@ -132,10 +132,11 @@ void read_processes(core::Interval& interval, bool holds_context) {
   TurnSampler turns_;
   std::optional<std::vector<unsigned>> first_processes_;
   std::optional<double> busy_before_;
-  std::array<Counter, 2> throttle_counters_{  // in ns
+  std::array<Counter, 2> throttle_counters_{
+      // in ns
       {{NVML_FI_DEV_PERF_POLICY_POWER, Signal::power_cap}, {thermal_time_field, Signal::thermal}}};
   std::array<Counter, 2> nvlink_counters_{{{NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX, Signal::nvlink_in},
-      {NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX, Signal::nvlink_out}}};
+                                           {NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX, Signal::nvlink_out}}};
 };
 
 }  // namespace

@@ -32,8 +32,9 @@ std::vector<unsigned> ProcessLists::all() const {
 std::optional<ProcessLists> processes_on(nvmlDevice_t device) {
   auto compute = ids_from(device, TRUEPEAK_NVML(nvmlDeviceGetComputeRunningProcesses_v3));
   if (!compute) return std::nullopt;
-  ProcessLists lists{*std::move(compute),
-                     ids_from(device, TRUEPEAK_NVML(nvmlDeviceGetGraphicsRunningProcesses_v3)).value_or(std::vector<unsigned>{})};
+  ProcessLists lists{
+      *std::move(compute),
+      ids_from(device, TRUEPEAK_NVML(nvmlDeviceGetGraphicsRunningProcesses_v3)).value_or(std::vector<unsigned>{})};
   if (!lists.graphics.empty() && driver_model_of(device) == core::DriverModel::wddm)
     std::erase_if(lists.compute, [&](unsigned id) { return std::ranges::binary_search(lists.graphics, id); });
   return lists;

@@ -41,17 +41,18 @@ class NvmlSensor : public BoardSensor {
   }
 
   core::Reading read() override {
-    core::Reading reading{
-        .clock_mhz = ask(TRUEPEAK_NVML(nvmlDeviceGetClockInfo), board_, NVML_CLOCK_SM),
-        .memory_clock_mhz = ask(TRUEPEAK_NVML(nvmlDeviceGetClockInfo), board_, NVML_CLOCK_MEM),
-        .power_w = power_w(),
-        .power_limit_w = thousandths(ask(TRUEPEAK_NVML(nvmlDeviceGetEnforcedPowerLimit), board_)),
-        .energy_j = thousandths(ask(TRUEPEAK_NVML(nvmlDeviceGetTotalEnergyConsumption), board_)),
-        .temperature_c = temperature_c(),
-        .reasons = ask(TRUEPEAK_NVML(nvmlDeviceGetCurrentClocksEventReasons), board_),
-        .link = link(TRUEPEAK_NVML(nvmlDeviceGetCurrPcieLinkGeneration), TRUEPEAK_NVML(nvmlDeviceGetCurrPcieLinkWidth))};
+    core::Reading reading{.clock_mhz = ask(TRUEPEAK_NVML(nvmlDeviceGetClockInfo), board_, NVML_CLOCK_SM),
+                          .memory_clock_mhz = ask(TRUEPEAK_NVML(nvmlDeviceGetClockInfo), board_, NVML_CLOCK_MEM),
+                          .power_w = power_w(),
+                          .power_limit_w = thousandths(ask(TRUEPEAK_NVML(nvmlDeviceGetEnforcedPowerLimit), board_)),
+                          .energy_j = thousandths(ask(TRUEPEAK_NVML(nvmlDeviceGetTotalEnergyConsumption), board_)),
+                          .temperature_c = temperature_c(),
+                          .reasons = ask(TRUEPEAK_NVML(nvmlDeviceGetCurrentClocksEventReasons), board_),
+                          .link = link(TRUEPEAK_NVML(nvmlDeviceGetCurrPcieLinkGeneration),
+                                       TRUEPEAK_NVML(nvmlDeviceGetCurrPcieLinkWidth))};
     if (!reading.reasons) reading.reasons = ask(TRUEPEAK_NVML(nvmlDeviceGetCurrentClocksThrottleReasons), board_);
-    if (const auto margin = ask_versioned(TRUEPEAK_NVML(nvmlDeviceGetMarginTemperature), board_, nvmlMarginTemperature_v1))
+    if (const auto margin =
+            ask_versioned(TRUEPEAK_NVML(nvmlDeviceGetMarginTemperature), board_, nvmlMarginTemperature_v1))
       reading.thermal_margin_c = margin->marginTemperature;
     if (const auto count = processes(); count && !hides_processes_)
       reading.other_processes = std::max(*count - own_processes_, 0);
@@ -68,16 +69,21 @@ class NvmlSensor : public BoardSensor {
     unsigned correctable = 0;
     unsigned uncorrectable = 0;
     unsigned pending = 0;
-    if (const auto failed = ask(TRUEPEAK_NVML(nvmlDeviceGetRemappedRows), board_, &correctable, &uncorrectable, &pending)) {
+    if (const auto failed =
+            ask(TRUEPEAK_NVML(nvmlDeviceGetRemappedRows), board_, &correctable, &uncorrectable, &pending)) {
       counts.rows_remapped_correctable = correctable;
       counts.rows_remapped_uncorrectable = uncorrectable;
       counts.remap_pending = pending != 0;
       counts.remap_failed = *failed != 0;
     }
-    if (const auto action = read_field(board_, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION)) counts.recovery_needed = *action != 0;
-    const auto repairs = ask_versioned(TRUEPEAK_NVML(nvmlDeviceGetRepairStatus), board_, NVML_STRUCT_VERSION(RepairStatus, 1));
-    if (repairs && (repairs->bChannelRepairPending != 0 || repairs->bTpcRepairPending != 0)) counts.recovery_needed = true;
-    if (const auto sram = ask_versioned(TRUEPEAK_NVML(nvmlDeviceGetSramEccErrorStatus), board_, nvmlEccSramErrorStatus_v1))
+    if (const auto action = read_field(board_, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION))
+      counts.recovery_needed = *action != 0;
+    const auto repairs =
+        ask_versioned(TRUEPEAK_NVML(nvmlDeviceGetRepairStatus), board_, NVML_STRUCT_VERSION(RepairStatus, 1));
+    if (repairs && (repairs->bChannelRepairPending != 0 || repairs->bTpcRepairPending != 0))
+      counts.recovery_needed = true;
+    if (const auto sram =
+            ask_versioned(TRUEPEAK_NVML(nvmlDeviceGetSramEccErrorStatus), board_, nvmlEccSramErrorStatus_v1))
       counts.sram_worn_out = sram->bThresholdExceeded != 0;
     return counts;
   }
@@ -91,7 +97,8 @@ class NvmlSensor : public BoardSensor {
             .default_power_limit_w = thousandths(ask(TRUEPEAK_NVML(nvmlDeviceGetPowerManagementDefaultLimit), board_)),
             .max_power_limit_w =
                 thousandths(ask(TRUEPEAK_NVML(nvmlDeviceGetPowerManagementLimitConstraints), board_, &lowest_limit)),
-            .max_link = link(TRUEPEAK_NVML(nvmlDeviceGetMaxPcieLinkGeneration), TRUEPEAK_NVML(nvmlDeviceGetMaxPcieLinkWidth)),
+            .max_link =
+                link(TRUEPEAK_NVML(nvmlDeviceGetMaxPcieLinkGeneration), TRUEPEAK_NVML(nvmlDeviceGetMaxPcieLinkWidth)),
             .driver_model = driver_model_of(board_),
             .smi_index = one_of_several ? ask(TRUEPEAK_NVML(nvmlDeviceGetIndex), board_) : std::nullopt,
             .virtual_machine = is_in_a_guest()};

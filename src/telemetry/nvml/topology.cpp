@@ -44,7 +44,8 @@ Wiring wiring_of(nvmlDevice_t gpu, BoardSensor& sensor) {
   for (unsigned link = 0; link < most_nvlinks; ++link) {
     const auto state = ask(TRUEPEAK_NVML(nvmlDeviceGetNvLinkState), gpu, link);
     if (!state) continue;
-    if (*state == NVML_FEATURE_ENABLED || read_field(gpu, NVML_FI_DEV_NVLINK_GET_STATE, link) == NVML_NVLINK_STATE_SLEEP) {
+    if (*state == NVML_FEATURE_ENABLED ||
+        read_field(gpu, NVML_FI_DEV_NVLINK_GET_STATE, link) == NVML_NVLINK_STATE_SLEEP) {
       add_active_link(gpu, link, wiring);
     } else {
       ++wiring.end.inactive_nvlinks;

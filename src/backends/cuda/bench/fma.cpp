@@ -1,9 +1,9 @@
-#include "backends/cuda/bench/fma.hpp"
-
 #include <fmt/core.h>
 
 #include "backends/cuda/bench/fma_kernel.hpp"
 #include "backends/cuda/bench/intensity.hpp"
+#include "backends/cuda/bench/round_workload.hpp"
+#include "backends/cuda/workloads.hpp"
 
 extern "C" const char truepeak_fma_fatbin[];
 

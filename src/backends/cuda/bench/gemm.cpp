@@ -1,12 +1,10 @@
-#include "backends/cuda/bench/gemm.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "backends/cuda/bench/inputs.hpp"
 #include "backends/cuda/bench/lt_multiply.hpp"
 #include "backends/cuda/graph.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "core/base/quantity.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/models/timing.hpp"
@@ -56,11 +54,7 @@ void require_room(const Context& context, const measure::MultiplyJob& job, std::
 }
 
 bool has_watchdog(const Context& context) {
-  CUdevice device = 0;
-  int limited = 0;
-  driver().cuDeviceGet(&device, context.gpu().ordinal);
-  driver().cuDeviceGetAttribute(&limited, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, device);
-  return limited != 0;
+  return attribute_of(context.gpu().ordinal, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
 }
 
 // Windows allows 2 s. A falling clock and a poor first pick can each nearly double the model's time.
@@ -70,7 +64,7 @@ double modelled_seconds(const Context& context, const measure::MultiplyJob& job)
   const core::Board& board = context.board();
   const Metric metric = measure::benchmark_named(job.benchmark).metric.value();
   const core::Work work{.shape = job.shape, .batch = job.batch, .layout = job.layout};
-  return core::peak(board, metric) ? core::timing_of(board, metric, work, board.boost_mhz, 1)->launched
+  return core::peak(board, metric) ? core::timing_of(board, metric, work, board.boost_mhz, 1).value().launched
                                    : amount_of(work, metric).value() / slow_rate(context, metric);
 }
 
@@ -204,15 +198,15 @@ class Gemm : public measure::Multiply {
 };
 
 // A laptop that saves power may hold a tenth of its clock. So before a call that this would bring near the watchdog,
-// count the clock in the check-up's multiply, which takes milliseconds.
+// measure the clock in the check-up's multiply, which takes milliseconds.
 double clock_share_before(Context& context, cublasLtHandle_t handle, measure::Timer& timer,
                           const measure::MultiplyJob& job) {
   if (!has_watchdog(context) || modelled_seconds(context, job) < longest_call_seconds / 10) return 1;
   const auto brief = make_gemm(context, handle, measure::benchmark_named(job.benchmark), core::Data::random);
   brief->stage();
   brief->run(30);  // for an idle clock to rise
-  const auto counted = timer.once([&] { brief->run(10); }, 0).clock_mhz;
-  return counted ? std::min(*counted / context.board().boost_mhz, 1.0) : 1;
+  const auto measured = timer.once([&] { brief->run(10); }, 0).clock_mhz;
+  return measured ? std::min(*measured / context.board().boost_mhz, 1.0) : 1;
 }
 
 }  // namespace

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "backends/cuda/bench/fma.hpp"
 #include "backends/cuda/bench/fma_kernel.hpp"
-#include "backends/cuda/bench/inputs.hpp"
+#include "backends/cuda/bench/round_workload.hpp"
 #include "backends/cuda/bench/walker.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "core/catalog/peaks.hpp"
 
 extern "C" const char truepeak_intensity_fatbin[];

@@ -1,7 +1,5 @@
-#include "backends/cuda/bench/launch.hpp"
-
-#include "backends/cuda/bench/inputs.hpp"
 #include "backends/cuda/bench/launch_kernel.hpp"
+#include "backends/cuda/workloads.hpp"
 
 extern "C" const char truepeak_launch_fatbin[];
 

@@ -79,9 +79,7 @@ LtMultiply::LtMultiply(Context& context, cublasLtHandle_t handle, const GemmForm
       a_(operand(format.input, shape_.m, a_rows_along_k(geometry.layout), geometry)),
       b_(operand(format.input, shape_.n, b_rows_along_k(geometry.layout), geometry)),
       c_(layout(format.output, shape_.m, shape_.n, geometry.batch)) {
-  cublasLtMatmulDesc_t description = nullptr;
-  cublaslt().cublasLtMatmulDescCreate(&description, format.compute, type_of(format.scalar));
-  description_.reset(description);
+  create(description_, cublaslt().cublasLtMatmulDescCreate, format.compute, type_of(format.scalar));
   set<std::int32_t>(CUBLASLT_MATMUL_DESC_TRANSA, b_rows_along_k(geometry.layout) ? CUBLAS_OP_T : CUBLAS_OP_N);
   set<std::int32_t>(CUBLASLT_MATMUL_DESC_TRANSB, a_rows_along_k(geometry.layout) ? CUBLAS_OP_N : CUBLAS_OP_T);
   if (format.fast_accumulation) set<std::int8_t>(CUBLASLT_MATMUL_DESC_FAST_ACCUM, 1);
@@ -89,7 +87,7 @@ LtMultiply::LtMultiply(Context& context, cublasLtHandle_t handle, const GemmForm
     set<std::int32_t>(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3);
     set<std::int32_t>(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3);
     if (geometry.batch > 1 || shape_.m % 128 != 0 || shape_.n % 128 != 0 || shape_.k % 64 != 0) {
-      throw measure::CannotRun("FP4's scales need one matrix, with m and n multiples of 128 and k of 64");
+      throw measure::CannotRun("FP4 needs a batch of 1, with m and n multiples of 128 and k a multiple of 64");
     }
     set_scales(context.carve({scale_bytes(format, shape_)}).front());
   }
@@ -103,15 +101,14 @@ LtMultiply::LtMultiply(Context& context, cublasLtHandle_t handle, const GemmForm
 
 LtMultiply::Layout LtMultiply::layout(Element element, std::uint64_t rows, std::uint64_t row_length,
                                       std::uint64_t batch) {
-  cublasLtMatrixLayout_t handle = nullptr;
-  cublaslt().cublasLtMatrixLayoutCreate(&handle, type_of(element), row_length, rows,
-                                        static_cast<std::int64_t>(row_length));
-  Layout owned(handle);
+  Layout owned;
+  create(owned, cublaslt().cublasLtMatrixLayoutCreate, type_of(element), row_length, rows,
+         static_cast<std::int64_t>(row_length));
   if (batch == 1) return owned;
   const auto count = static_cast<std::int32_t>(batch);
   const auto stride = static_cast<std::int64_t>(rows * row_length);
-  cublaslt().cublasLtMatrixLayoutSetAttribute(handle, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &count, sizeof count);
-  cublaslt().cublasLtMatrixLayoutSetAttribute(handle, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &stride,
+  cublaslt().cublasLtMatrixLayoutSetAttribute(owned.get(), CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &count, sizeof count);
+  cublaslt().cublasLtMatrixLayoutSetAttribute(owned.get(), CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &stride,
                                               sizeof stride);
   return owned;
 }
@@ -133,16 +130,15 @@ void LtMultiply::set_scales(Address scales) const {
 }
 
 void LtMultiply::ask_for_proposals() {
-  cublasLtMatmulPreference_t wishes = nullptr;
-  cublaslt().cublasLtMatmulPreferenceCreate(&wishes);
-  const LtOwned<cublasLtMatmulPreference_t, &CublasLt::cublasLtMatmulPreferenceDestroy> owner(wishes);
-  cublaslt().cublasLtMatmulPreferenceSetAttribute(wishes, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes,
-                                                  sizeof workspace_bytes);
+  LtOwned<cublasLtMatmulPreference_t, &CublasLt::cublasLtMatmulPreferenceDestroy> wishes;
+  create(wishes, cublaslt().cublasLtMatmulPreferenceCreate);
+  cublaslt().cublasLtMatmulPreferenceSetAttribute(wishes.get(), CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+                                                  &workspace_bytes, sizeof workspace_bytes);
   proposals_.resize(most_proposals);
   int count = 0;
-  const cublasStatus_t status =
-      cublaslt().cublasLtMatmulAlgoGetHeuristic.status(handle_, description_.get(), b_.get(), a_.get(), c_.get(),
-                                                       c_.get(), wishes, most_proposals, proposals_.data(), &count);
+  const cublasStatus_t status = cublaslt().cublasLtMatmulAlgoGetHeuristic.status(
+      handle_, description_.get(), b_.get(), a_.get(), c_.get(), c_.get(), wishes.get(), most_proposals,
+      proposals_.data(), &count);
   const bool unsupported = status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH ||
                            status == CUBLAS_STATUS_INVALID_VALUE;
   if (status != CUBLAS_STATUS_SUCCESS && !unsupported)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/cuda/bench/inputs.hpp"
 #include "backends/cuda/bench/matrices_kernel.hpp"
-#include "measure/verify.hpp"
+#include "backends/cuda/workloads.hpp"
+#include "measure/workload.hpp"
 
 extern "C" const char truepeak_matrices_fatbin[];
 

@@ -1,9 +1,7 @@
-#include "backends/cuda/bench/memory.hpp"
-
 #include <algorithm>
 
 #include "backends/cuda/bench/patterns.hpp"
-#include "backends/cuda/bench/walk.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "core/catalog/peaks.hpp"
 
 namespace truepeak::cuda {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "backends/cuda/bench/inputs.hpp"
+#include "backends/cuda/workloads.hpp"
 
 extern "C" const char truepeak_memory_fatbin[];
 

@@ -1,8 +1,7 @@
-#include "backends/cuda/bench/pcie.hpp"
-
 #include <algorithm>
 
 #include "backends/cuda/bench/walker.hpp"
+#include "backends/cuda/workloads.hpp"
 
 namespace truepeak::cuda {
 namespace {

@@ -1,11 +1,10 @@
-#include "backends/cuda/bench/peer_copy.hpp"
-
 #include <fmt/core.h>
 
-#include <optional>
+#include <memory>
 #include <utility>
 
 #include "backends/cuda/bench/patterns.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "core/evidence/peer_path.hpp"
 
 namespace truepeak::cuda {
@@ -36,14 +35,14 @@ class ContextVisit {
 class Receiver {
  public:
   // Throws CannotRun.
-  explicit Receiver(const core::Device& device) : ordinal_(device.gpu->ordinal) {
+  explicit Receiver(const core::Device& device) : ordinal_(device.gpu.value().ordinal) {
     const ContextVisit opening(sender_);
     try {
-      context_.emplace(device, std::vector<int>{});
+      context_ = std::make_unique<Context>(device, std::vector<int>{});
       handle_ = current_context();
       context_->require_memory(peer_copy_bytes);
       regions_ = context_->carve({peer_copy_bytes, Patterns::tally_bytes});
-      patterns_.emplace(*context_, peer_copy_bytes);
+      patterns_ = std::make_unique<Patterns>(*context_, peer_copy_bytes);
     } catch (const std::runtime_error& error) {
       context_.reset();  // while it is still current
       throw measure::CannotRun(fmt::format("GPU {} cannot be used: {}", ordinal_, error.what()));
@@ -99,8 +98,8 @@ class Receiver {
   int ordinal_;
   CUcontext sender_ = current_context();
   CUcontext handle_ = nullptr;
-  std::optional<Context> context_;
-  std::optional<Patterns> patterns_;
+  std::unique_ptr<Context> context_;
+  std::unique_ptr<Patterns> patterns_;
   std::vector<Address> regions_;
   bool reached_ = false;
   bool reaches_back_ = false;
@@ -143,12 +142,15 @@ class PeerCopy : public measure::Workload {
   }
 
  private:
-  Receiver& receiver() { return receiver_ ? *receiver_ : receiver_.emplace(peer_); }
+  Receiver& receiver() {
+    if (!receiver_) receiver_ = std::make_unique<Receiver>(peer_);
+    return *receiver_;
+  }
 
   Context& context_;
   core::Device peer_;
   Patterns patterns_;
-  std::optional<Receiver> receiver_;
+  std::unique_ptr<Receiver> receiver_;
   Pattern pattern_{};
   Address source_ = 0;
 };

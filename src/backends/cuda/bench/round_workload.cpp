@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "backends/cuda/bench/inputs.hpp"
-#include "measure/verify.hpp"
+#include "backends/cuda/workloads.hpp"
+#include "measure/workload.hpp"
 
 namespace truepeak::cuda {
 
@@ -24,8 +24,7 @@ RoundWorkload::RoundWorkload(Context& context, RoundKernel kernel, core::Data da
       kernel_(std::move(kernel)),
       fill_(fill_for(data)),
       function_(context.kernel(kernel_.image, kernel_.name.c_str())) {
-  int resident = 0;
-  driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function_, round_threads, 0);
+  const int resident = blocks_on_an_sm(function_, round_threads);
   blocks_ = static_cast<std::uint64_t>(context.gpu().sms) *
             static_cast<std::uint64_t>(std::clamp(resident, 1, kernel_.blocks_per_sm));
 }

@@ -32,6 +32,16 @@ struct RoundKernel {
   double tolerance = 0;
 };
 
+// One turn of the FMA kernels' map, rounded as they round it.
+double square_and_add(Element element, double x, double term);
+
+RoundKernel fma_kernel(Element element, std::uint32_t passes);
+
+enum class TensorInstruction { mma, wgmma };
+
+// `passes` is a wish: wgmma always makes one, and short accumulators allow only a few.
+RoundKernel tensor_kernel(core::Metric metric, TensorInstruction instruction, std::uint32_t passes);
+
 // The passes that make a round long enough to hide its bookkeeping, and no longer, since the last
 // rounds of a launch leave some SMs idle.
 std::uint32_t passes_for(const core::Board& board, core::Metric metric, double operations_per_pass);

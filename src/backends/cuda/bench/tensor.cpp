@@ -1,11 +1,11 @@
-#include "backends/cuda/bench/tensor.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "backends/cuda/bench/round_workload.hpp"
 #include "backends/cuda/bench/tensor_kernel.hpp"
+#include "backends/cuda/workloads.hpp"
 
 extern "C" const char truepeak_tensor_mma_fatbin[];
 extern "C" const char truepeak_tensor_wgmma_fatbin[];
@@ -64,8 +64,8 @@ std::vector<double> tensor_reference(TensorTile tile, Element operand, double sw
 // Throws CannotRun where the peak takes an instruction that we have had no hardware to test.
 TensorInstruction instruction_for(const std::string& capability, const measure::Benchmark& benchmark) {
   const auto rely_on_library = [&](std::string_view needed) {
-    throw measure::CannotRun(
-        fmt::format("its peak needs {}, which truepeak has no kernel for; the gemm results stand in", needed));
+    throw measure::CannotRun(fmt::format(
+        "its peak needs {}, which none of truepeak's kernels uses; the gemm results stand in for it", needed));
   };
   if (benchmark.metric == Metric::tensor_fp64) return TensorInstruction::mma;
   if (capability == "9.0") return TensorInstruction::wgmma;

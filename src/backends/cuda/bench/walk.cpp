@@ -1,9 +1,8 @@
-#include "backends/cuda/bench/walk.hpp"
-
 #include <algorithm>
 
 #include "backends/cuda/bench/walker.hpp"
 #include "backends/cuda/graph.hpp"
+#include "backends/cuda/workloads.hpp"
 
 namespace truepeak::cuda {
 namespace {

@@ -9,8 +9,7 @@ extern "C" const char truepeak_walk_fatbin[];
 namespace truepeak::cuda {
 
 int resident_blocks(CUfunction kernel, int block) {
-  int blocks = 0;
-  driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block, std::size_t{0});
+  const int blocks = blocks_on_an_sm(kernel, block);
   if (blocks == 0) throw measure::CannotRun(fmt::format("an SM cannot hold a block of {} threads", block));
   return blocks;
 }
@@ -57,7 +56,7 @@ void Walker::read(Address from, Pattern pattern) {
 void Walker::check_tally() const {
   const WalkTally tally = context_.download<WalkTally>(tally_, 1).front();
   if (tally.mismatches != 0)
-    throw measure::WrongResult(fmt::format("{} threads read something else than was written", tally.mismatches));
+    throw measure::WrongResult(fmt::format("{} threads read something else than what was written", tally.mismatches));
   if (tally.passes != passes_)
     throw measure::WrongResult(fmt::format("{} passes reached the buffer's end, not {}", tally.passes, passes_));
 }

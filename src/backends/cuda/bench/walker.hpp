@@ -39,7 +39,7 @@ class Walker {
   std::uint64_t passes_ = 0;
 };
 
-// How many blocks of this size an SM holds at once.
+// blocks_on_an_sm(), but it throws CannotRun for none.
 int resident_blocks(CUfunction kernel, int block);
 
 // A buffer that L2 is of no help with.

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "backends/cuda/suite/cache_kernel.hpp"
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "measure/problems/inputs.hpp"
 
 extern "C" const char truepeak_cache_fatbin[];

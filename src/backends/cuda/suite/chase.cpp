@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "backends/cuda/bench/inputs.hpp"
 #include "backends/cuda/suite/chase_kernel.hpp"
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/workloads.hpp"
 
 extern "C" const char truepeak_chase_fatbin[];
 

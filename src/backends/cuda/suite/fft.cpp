@@ -2,7 +2,7 @@
 
 #include "backends/cuda/suite/call_workload.hpp"
 #include "backends/cuda/suite/library.hpp"
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "measure/problems/transforms.hpp"
 
 namespace truepeak::cuda {
@@ -29,10 +29,7 @@ struct CuFft {
   Call<int, Address, Address, int> run_double{library, "cufftExecZ2Z"};
 };
 
-const CuFft& cufft() {
-  static const CuFft loaded;
-  return loaded;
-}
+constexpr auto cufft = load_once<CuFft>;
 
 class FftPlan {
  public:
@@ -80,7 +77,7 @@ class Fft : public CallWorkload {
   void make_plan() {
     const auto length = static_cast<CuFft::Size>(problem_.length());
     std::array sides{length, length};
-    plan_.emplace();
+    plan_ = std::make_unique<FftPlan>();
     cufft().set_auto_allocation(plan_->get(), 0);
     cufft().plan(plan_->get(), problem_.rank(), sides.data(), nullptr, 1, 0, nullptr, 1, 0,
                  sizeof(Real) == 8 ? CuFft::double_complex : CuFft::single_complex,
@@ -105,7 +102,7 @@ class Fft : public CallWorkload {
   void poison() override { context().set_bytes(output_, 0xFF, bytes()); }
 
   measure::Transforms<Real> problem_;
-  std::optional<FftPlan> plan_;
+  std::unique_ptr<FftPlan> plan_;
   std::size_t scratch_bytes_ = 0;
   Address input_ = 0;
   Address output_ = 0;

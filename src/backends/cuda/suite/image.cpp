@@ -1,6 +1,8 @@
+#include <fmt/core.h>
+
 #include "backends/cuda/suite/call_workload.hpp"
-#include "backends/cuda/suite/npp.hpp"
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/suite/library.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "measure/problems/picture.hpp"
 
 namespace truepeak::cuda {
@@ -8,6 +10,65 @@ namespace {
 
 using measure::ImageOperation;
 using measure::Picture;
+
+// NPP is a library for each family of functions, and they take these by value.
+struct Npp {
+  struct Pair {
+    int x;
+    int y;
+  };
+  struct Rectangle {
+    Pair corner;
+    Pair size;
+  };
+  struct StreamFacts {
+    CUstream stream;
+    int device;
+    int sms;
+    int threads_an_sm;
+    int threads_a_block;
+    std::size_t shared_bytes_a_block;
+    int capability_major;
+    int capability_minor;
+    unsigned stream_flags;
+    int reserved;
+  };
+  static constexpr int repeat_the_border = 2;
+  static constexpr int super_sampling = 8;
+
+  platform::SharedLibrary common = open_toolkit_library("nppc");
+  // Images are an address and the bytes of a row.
+  Call<Address, int, Pair, Pair, Address, int, Pair, Address, Pair, Pair, int, StreamFacts> convolve{
+      open_toolkit_library("nppif"), "nppiFilterBorder_32f_C1R_Ctx"};
+  Call<Address, int, Pair, Rectangle, Address, int, Pair, Rectangle, int, StreamFacts> resize{
+      open_toolkit_library("nppig"), "nppiResize_8u_C4R_Ctx"};
+  Call<Address, int, Address, int, Pair, StreamFacts> to_ycbcr{open_toolkit_library("nppicc"),
+                                                               "nppiRGBToYCbCr_8u_C3R_Ctx"};
+  platform::SharedLibrary statistics = open_toolkit_library("nppist");
+  Call<Pair, int, std::size_t*, StreamFacts> histogram_scratch{statistics, "nppiHistogramEvenGetBufferSize_8u_C1R_Ctx"};
+  Call<Address, int, Pair, Address, int, int, int, Address, StreamFacts> histogram{statistics,
+                                                                                   "nppiHistogramEven_8u_C1R_Ctx"};
+
+  [[nodiscard]] std::string version() const {
+    const int* parts = measure::required<const int*()>(common, "nppGetLibVersion")();
+    return fmt::format("{}.{}.{}", parts[0], parts[1], parts[2]);
+  }
+};
+
+constexpr auto npp = load_once<Npp>;
+
+Npp::StreamFacts npp_facts_of(const Context& context) {
+  const auto fact = [&](CUdevice_attribute attribute) { return attribute_of(context.gpu().ordinal, attribute); };
+  return {.stream = context.stream(),
+          .device = context.gpu().ordinal,
+          .sms = context.gpu().sms,
+          .threads_an_sm = fact(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+          .threads_a_block = fact(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+          .shared_bytes_a_block = static_cast<std::size_t>(fact(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)),
+          .capability_major = fact(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+          .capability_minor = fact(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+          .stream_flags = CU_STREAM_NON_BLOCKING};
+}
 
 // One unit is one call. NPP does not promise that its calls can be captured in a graph, and these are long enough
 // for the host to stay ahead.

@@ -1,6 +1,6 @@
 #include "backends/cuda/suite/call_workload.hpp"
 #include "backends/cuda/suite/nbody_kernel.hpp"
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "measure/problems/bodies.hpp"
 
 extern "C" const char truepeak_nbody_fatbin[];
@@ -14,7 +14,7 @@ class Nbody : public CallWorkload {
   Nbody(Context& context, core::Data data)
       : CallWorkload(context),
         kernel_(context.kernel(truepeak_nbody_fatbin, sizeof(Real) == 8 ? "nbody_fp64" : "nbody_fp32")),
-        groups_(std::max<std::uint64_t>(1, waves * context.resident_blocks(kernel_, nbody_threads) / slices)),
+        groups_(groups_for(blocks_on_an_sm(kernel_, nbody_threads) * context.gpu().sms)),
         problem_(groups_ * bodies_a_thread<Real> * nbody_threads, data) {}
 
   [[nodiscard]] measure::Description describe() const override {
@@ -36,6 +36,10 @@ class Nbody : public CallWorkload {
   static constexpr std::uint64_t slices = source_slices<Real>;
   // Few boards have fast FP64, and on the others a launch must still be short.
   static constexpr std::uint64_t waves = sizeof(Real) == 8 ? 4 : 8;
+
+  static std::uint64_t groups_for(int resident_blocks) {
+    return std::max<std::uint64_t>(1, waves * static_cast<std::uint64_t>(resident_blocks) / slices);
+  }
 
   [[nodiscard]] std::uint64_t array_bytes() const { return problem_.count() * sizeof(Real); }
 

@@ -1,6 +1,6 @@
 #include "backends/cuda/suite/call_workload.hpp"
 #include "backends/cuda/suite/library.hpp"
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/evidence/statistics.hpp"
 #include "measure/harness.hpp"
@@ -12,17 +12,13 @@ namespace {
 
 using measure::Factors;
 
-platform::SharedLibrary open_cusolver() {
-  cleared_overrides();
-  return open_toolkit_library("cusolver");
-}
-
 struct CuSolver {
   using Index = std::int64_t;
   using Type = cudaDataType;
   static constexpr int lower = 0;
 
-  platform::SharedLibrary library = open_cusolver();
+  std::vector<std::string> notes = cleared_overrides();  // it loads cuBLAS
+  platform::SharedLibrary library = open_toolkit_library("cusolver");
   std::string version = version_by(library, "cusolverGetProperty");
   Call<void**> create{library, "cusolverDnCreate"};
   Call<void*> destroy{library, "cusolverDnDestroy"};
@@ -43,10 +39,7 @@ struct CuSolver {
   Factor<int, Index, Type, Address, Index> cholesky{library, "cusolverDnXpotrf"};
 };
 
-const CuSolver& cusolver() {
-  static const CuSolver loaded;
-  return loaded;
-}
+constexpr auto cusolver = load_once<CuSolver>;
 
 // cuBLAS puts FP64 on tensor cores where they are faster.
 core::Metric solver_metric(const core::Board& board, core::Metric format) {
@@ -140,12 +133,9 @@ class Solver : public measure::Workload {
 
   void open() {
     const CuSolver& library = cusolver();
-    void* made = nullptr;
-    library.create(&made);
-    handle_.reset(made);
-    library.set_stream(made, context_.stream());
-    library.create_params(&made);
-    params_.reset(made);
+    create(handle_, library.create);
+    library.set_stream(handle_.get(), context_.stream());
+    create(params_, library.create_params);
     lay_out();
     std::size_t host_bytes = 0;
     with_operands(library.lu_sizes, library.qr_sizes, library.cholesky_sizes, std::tuple{}, &scratch_bytes_,

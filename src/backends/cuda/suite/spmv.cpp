@@ -1,6 +1,6 @@
 #include "backends/cuda/suite/call_workload.hpp"
 #include "backends/cuda/suite/library.hpp"
-#include "backends/cuda/suite/suite.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "measure/problems/sparse_product.hpp"
 
 namespace truepeak::cuda {
@@ -32,10 +32,7 @@ struct CuSparse {
                                                 : std::nullopt;
 };
 
-const CuSparse& cusparse() {
-  static const CuSparse loaded;
-  return loaded;
-}
+constexpr auto cusparse = load_once<CuSparse>;
 
 // So small that its time is that of the launches.
 std::shared_ptr<const core::SparseMatrix> minimal_matrix() {
@@ -94,24 +91,18 @@ class Spmv : public CallWorkload {
     context().require_memory(input_bytes() + y_bytes() + scratch_bytes_);
     auto at = context().carve({4 * a.row_starts.size(), 4 * a.column_of.size(), problem_.values().size_bytes(),
                                problem_.x().size_bytes(), y_bytes(), scratch_bytes_ + 1});
-    void* made = nullptr;
-    cusparse().create_csr(&made, a.rows, a.columns, std::ssize(a.column_of), at[0], at[1], at[2],
-                          CuSparse::index_32_bits, CuSparse::index_32_bits, 0, library_type<Real>);
-    a_.reset(made);
-    cusparse().create_vector(&made, a.columns, at[3], library_type<Real>);
-    x_.reset(made);
-    cusparse().create_vector(&made, a.rows, at[4], library_type<Real>);
-    y_.reset(made);
+    create(a_, cusparse().create_csr, a.rows, a.columns, std::ssize(a.column_of), at[0], at[1], at[2],
+           CuSparse::index_32_bits, CuSparse::index_32_bits, 0, library_type<Real>);
+    create(x_, cusparse().create_vector, a.columns, at[3], library_type<Real>);
+    create(y_, cusparse().create_vector, a.rows, at[4], library_type<Real>);
     return at;
   }
 
   void lay_out() override {
     problem_.fill();
     if (!handle_) {
-      void* made = nullptr;
-      cusparse().create(&made);
-      handle_.reset(made);
-      cusparse().set_stream(made, context().stream());
+      create(handle_, cusparse().create);
+      cusparse().set_stream(handle_.get(), context().stream());
       describe_operands();
       with_operands(cusparse().scratch_size, &scratch_bytes_);
     }
@@ -122,7 +113,7 @@ class Spmv : public CallWorkload {
     context().upload(at[3], problem_.x());
     y_address_ = at[4];
     scratch_ = at[5];
-    if (cusparse().preprocess) with_operands(*cusparse().preprocess, scratch_);
+    if (const auto& preprocess = cusparse().preprocess) with_operands(*preprocess, scratch_);
   }
 
   void call() override { with_operands(cusparse().spmv, scratch_); }

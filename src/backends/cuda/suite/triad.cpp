@@ -1,8 +1,6 @@
-#include "backends/cuda/bench/inputs.hpp"
-#include "backends/cuda/bench/memory.hpp"
 #include "backends/cuda/suite/call_workload.hpp"
-#include "backends/cuda/suite/suite.hpp"
 #include "backends/cuda/suite/triad_kernel.hpp"
+#include "backends/cuda/workloads.hpp"
 
 extern "C" const char truepeak_triad_fatbin[];
 

@@ -1,4 +1,4 @@
-#include "measure/verify.hpp"
+#include "measure/workload.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,20 @@
 #include <cmath>
 #include <numeric>
 
-#include "measure/workload.hpp"
+#include "measure/multiply.hpp"
+#include "platform/processors.hpp"
 
 namespace truepeak::measure {
+
+constexpr const char* shapes_need_a_gpu = "only a GPU can time a multiply of a chosen shape";
+
+void require_available(std::uint64_t bytes) {
+  const auto available = platform::available_memory_bytes();
+  if (!available || bytes <= *available) return;
+  throw CannotRun(fmt::format("too little memory: it needs {}, and {} is available",
+                              core::format_bytes(static_cast<double>(bytes)),
+                              core::format_bytes(static_cast<double>(*available))));
+}
 
 double require_close(std::span<const double> got, std::span<const double> expected, double tolerance,
                      std::string_view what, double least_scale) {
@@ -26,5 +37,14 @@ double require_close(std::span<const double> got, std::span<const double> expect
   }
   return scale > 0 ? largest / scale : 0;
 }
+
+void Timer::repeat(const Work& work, const std::function<bool(const Timing&)>& more) {
+  while (more(once(work, 0))) {
+  }
+}
+
+std::unique_ptr<Multiply> Target::make_multiply(const MultiplyJob& /*job*/) { throw CannotRun(shapes_need_a_gpu); }
+
+core::Shape Target::checkup_shape(const Benchmark& /*benchmark*/) const { throw CannotRun(shapes_need_a_gpu); }
 
 }  // namespace truepeak::measure
