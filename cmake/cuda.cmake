@@ -21,8 +21,11 @@ cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)
 file(GLOB toolkit_folders ${nvcc_folder}/../targets/*)
 find_path(cuda_headers cublasLt.h PATHS ${toolkit_folders} ${nvcc_folder}/.. PATH_SUFFIXES include
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
-find_path(NVML_INCLUDE_DIR nvml.h PATHS ${cuda_headers} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "The folder of nvml.h")
 if(NOT EXISTS ${NVML_INCLUDE_DIR}/nvml.h)
+  unset(NVML_INCLUDE_DIR CACHE) # what an earlier configuration found may be gone
+endif()
+find_path(NVML_INCLUDE_DIR nvml.h PATHS ${cuda_headers} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "The folder of nvml.h")
+if(NOT NVML_INCLUDE_DIR)
   message(FATAL_ERROR "The toolkit of ${TRUEPEAK_NVCC} lacks nvml.h. Add its package cuda-nvml-dev, name the header's folder "
                       "in -DNVML_INCLUDE_DIR, or use scripts/build, which installs a whole toolkit.")
 endif()

@@ -6,7 +6,14 @@ import sys
 import rattler
 
 # CUDA 12.9 is the last to build for Maxwell, Pascal and Volta, and runs on drivers from 525.
-PACKAGES = ["cuda-version 12.9.*", "cuda-nvcc-impl", "cuda-cudart-dev", "cuda-nvml-dev", "cuda-nvtx-dev", "libcublas-dev"]
+PACKAGES = [
+    "cuda-version 12.9.*",
+    "cuda-nvcc-impl",
+    "cuda-cudart-dev",
+    "cuda-nvml-dev",
+    "cuda-nvtx-dev",
+    "libcublas-dev",
+]
 
 
 async def install(folder: str, packages: list[str]) -> None:
