@@ -62,7 +62,7 @@ TEST(Quantities, WhatIsNoNumberIsAQuestionMark) {
 }
 
 TEST(Shapes, WholeWavesOnAnH100) {
-  EXPECT_EQ(to_string(*core::whole_wave_shape({132, 3e12, 1U << 30U, 16, 16})), "3072x2816x32768");
+  EXPECT_EQ(to_string(core::whole_wave_shape({132, 3e12, 1U << 30U, 16, 16}).value()), "3072x2816x32768");
   EXPECT_FALSE(core::whole_wave_shape({132, 3e12, 1U << 20U, 16, 16}));
 }
 
