@@ -21,13 +21,12 @@ cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)
 file(GLOB toolkit_folders ${nvcc_folder}/../targets/*)
 find_path(cuda_headers cublasLt.h PATHS ${toolkit_folders} ${nvcc_folder}/.. PATH_SUFFIXES include
           NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
-if(NOT EXISTS ${NVML_INCLUDE_DIR}/nvml.h)
-  unset(NVML_INCLUDE_DIR CACHE) # what an earlier configuration found may be gone
-endif()
-find_path(NVML_INCLUDE_DIR nvml.h PATHS ${cuda_headers} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "The folder of nvml.h")
+file(GLOB own_nvml_headers ${PROJECT_SOURCE_DIR}/.deps/nvml/targets/*/include)
+find_path(NVML_INCLUDE_DIR nvml.h PATHS ${cuda_headers} ${own_nvml_headers} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+          NO_CACHE)
 if(NOT NVML_INCLUDE_DIR)
-  message(FATAL_ERROR "The toolkit of ${TRUEPEAK_NVCC} lacks nvml.h. Add its package cuda-nvml-dev, name the header's folder "
-                      "in -DNVML_INCLUDE_DIR, or use scripts/build, which installs a whole toolkit.")
+  message(FATAL_ERROR "The toolkit of ${TRUEPEAK_NVCC} lacks nvml.h. Use scripts/build, which installs it, or name its "
+                      "folder in -DNVML_INCLUDE_DIR.")
 endif()
 add_library(truepeak_cuda_headers INTERFACE)
 target_include_directories(truepeak_cuda_headers SYSTEM INTERFACE ${cuda_headers} ${cuda_headers}/cccl)

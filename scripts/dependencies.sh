@@ -26,15 +26,17 @@ need_python_packages() {
   .deps/python/bin/pip install --quiet --disable-pip-version-check "$@" >&2
 }
 
-is_usable_toolkit() {
-  local root release header
-  [[ -x $1 ]] || return 1
+toolkit_has() {
+  local root
   root=$(dirname "$(realpath "$1")")/..
+  [[ -e $root/include/$2 ]] || compgen -G "$root/targets/*/include/$2" >/dev/null
+}
+
+is_usable_toolkit() {
+  local release
+  [[ -x $1 ]] || return 1
   release=$("$1" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
-  printf '12.8\n%s\n' "$release" | sort -CV || return 1
-  for header in cublasLt.h nvml.h nvtx3/nvToolsExt.h; do
-    [[ -e $root/include/$header ]] || compgen -G "$root/targets/*/include/$header" >/dev/null || return 1
-  done
+  printf '12.8\n%s\n' "$release" | sort -CV && toolkit_has "$1" cublasLt.h && toolkit_has "$1" nvtx3/nvToolsExt.h
 }
 
 is_too_old_for_cuda_13() {
@@ -42,7 +44,7 @@ is_too_old_for_cuda_13() {
     awk -F, '$1 + 0 > 0 && ($1 + 0 < 580 || $2 + 0 < 7.5) { old = 1 } END { exit !old }'
 }
 
-# Prints the path of an nvcc of 12.8 or later that has the headers of cuBLASLt, NVML and NVTX.
+# Prints the path of an nvcc of 12.8 or later that has the headers of cuBLASLt and NVTX.
 need_nvcc() {
   local own=$PWD/.deps/cuda/bin/nvcc nvcc
   local candidates=("$own")
@@ -53,11 +55,18 @@ need_nvcc() {
       return
     fi
   done
-  # Where .deps/cuda is there already, this adds only what it lacks.
   echo "Installing CUDA 12.9 from conda-forge into .deps/cuda (a 600 MB download)" >&2
   need_python_packages 'py-rattler>=0.20,<0.31'
   .deps/python/bin/python scripts/install_toolkit.py .deps/cuda >&2
   echo "$own"
+}
+
+# Toolkits often come without NVML's header, which is no reason to install a whole one.
+need_nvml_header() {
+  toolkit_has "$1" nvml.h || compgen -G ".deps/nvml/targets/*/include/nvml.h" >/dev/null && return
+  echo "Installing NVML's header from conda-forge into .deps/nvml" >&2
+  need_python_packages 'py-rattler>=0.20,<0.31'
+  .deps/python/bin/python scripts/install_toolkit.py .deps/nvml 'cuda-version 12.9.*' cuda-nvml-dev >&2
 }
 
 # Mesa's software Vulkan and Khronos' validation layers. Debian 12's lavapipe is too old to trace rays.
@@ -76,6 +85,7 @@ configure_project() {
   need_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libopenblas0-pthread libfftw3-single3 libfftw3-double3
   need_packages libvulkan-dev glslang-tools zlib1g-dev help2man
   nvcc=$(need_nvcc)
+  need_nvml_header "$nvcc"
   cmake -B "${TRUEPEAK_BUILD:-build}" -G Ninja --log-level=WARNING -DTRUEPEAK_NVCC="$nvcc" "$@" >&2
 }
 
