@@ -5,7 +5,7 @@
 #include "core/base/errors.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "formats/json/json.hpp"
-#include "report/summary/suite_view.hpp"
+#include "report/summary/workload_summary.hpp"
 #include "support/recording.hpp"
 
 namespace truepeak::core {

@@ -4,22 +4,21 @@
 #include <map>
 
 #include "report/comparison/comparison_report.hpp"
-#include "report/comparison/phrases.hpp"
 #include "report/comparison/sections.hpp"
+#include "report/summary/answer.hpp"
 
 namespace truepeak::report {
 namespace {
 
-using compared::count_of;
 using core::compare::Comparison;
 using core::compare::Fault;
 using core::compare::Finding;
 
-std::string gate_sentence(const Comparison& comparison) {
+std::string gate_sentence(const Comparison& comparison, double tolerance) {
   const auto has = [&](Fault kind) { return std::ranges::count(comparison.findings, kind, &Finding::kind) > 0; };
-  if (has(Fault::regressed)) return "It falls short of the baseline.";
-  if (has(Fault::unmatched)) return "Not all of it could be set against the baseline.";
-  return fmt::format("No result is slower than the baseline by over {:g}% and its noise.", 100 * *comparison.tolerance);
+  if (has(Fault::regressed)) return "It is slower than the baseline.";
+  if (has(Fault::unmatched)) return "Some results could not be compared with the baseline.";
+  return fmt::format("No result is slower than the baseline by over {:g}%, allowing for noise.", 100 * tolerance);
 }
 
 std::string findings_sentence(const Comparison& comparison) {
@@ -28,19 +27,21 @@ std::string findings_sentence(const Comparison& comparison) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [kind, count] : counts) parts.push_back(fmt::format("{} {}", count, id_of(kind)));
-  return fmt::format("Found: {}.", fmt::join(parts, ", "));
+  return fmt::format("Look into the findings below: {}.", fmt::join(parts, ", "));
 }
 
 std::string headline_of(const Comparison& comparison) {
-  std::vector<std::string> sentences;
-  if (comparison.tolerance) sentences.push_back(gate_sentence(comparison));
+  // Runs that differ may each be healthy, so that verdict alone is no all-clear.
+  std::vector<std::string> sentences{
+ comparison.verdict == core::Verdict::healthy ? "No device shows a fault." : std::string(answer_to(comparison.verdict))};
+  if (comparison.tolerance) sentences.push_back(gate_sentence(comparison, *comparison.tolerance));
   if (!comparison.findings.empty()) {
     sentences.push_back(findings_sentence(comparison));
   } else if (!comparison.groups.empty()) {
     sentences.emplace_back("No device stands out.");
   } else if (comparison.tables.empty() && !comparison.tolerance) {
-    sentences.emplace_back(comparison.runs == 1 ? "One run has only the catalog to be compared with."
-                                                : "Nothing falls short of the catalog.");
+    sentences.emplace_back(comparison.runs == 1 ? "There is only one run, so it was compared with the catalog of healthy boards."
+                                                : "Nothing is slower than the catalog of healthy boards allows.");
   }
   const auto gaps =
       std::ranges::count_if(comparison.files, [](const auto& note) { return leaves_a_gap(note.problem); });

@@ -37,7 +37,7 @@ void add_cells(const core::compare::SideBySide& table, std::vector<Record>& reco
                                                    table.columns[column], row.result, cell.value, std::nullopt,
                                                    cell.ratio, cell.predicted_ratio, cell.noise});
       if (cell.window) {
-        record.result->window = *cell.window;
+        record.result.value().window = *cell.window;
       } else if (cell.ratio) {
         record.reference =
             std::ranges::find_if(row.cells, [](const auto& each) { return each.value || each.ratio; })->value;
@@ -141,7 +141,7 @@ std::string to_prometheus(const Comparison& comparison) {
     } else if (each.record == "cell" && each.ratio) {
       out.add("compare_speed_ratio", "The speed over that of the first run beside it.",
               out.distinct(labels_of(each), "repeat"), each.ratio);
-    } else if (each.record == "group") {
+    } else if (each.record == "group" && each.result) {
       out.add(fmt::format("compare_median_{}", unit_suffix(each.result->unit)), "The median of a group.",
               out.distinct(labels_of(each), "repeat"), each.value);
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "report/comparison/phrases.hpp"
 #include "report/comparison/sections.hpp"
 
 namespace truepeak::report::compared {

@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "report/comparison/phrases.hpp"
 #include "report/comparison/sections.hpp"
 
 namespace truepeak::report::compared {
@@ -146,7 +145,7 @@ void add_findings(std::span<const Finding> findings, Page& page) {
 
 void add_files(std::span<const core::compare::FileNote> files, Page& page) {
   if (files.empty()) return;
-  Table table{{{"Problem"}, {"File"}, {"Detail"}}};
+  Table table{{{"Problem"}, {"File"}, {.title = "Detail", .prose = true}}};
   for (const core::compare::FileNote& note : files) {
     table.rows.push_back({{std::string(id_of(note.problem)), leaves_a_gap(note.problem) ? Mark::bad : Mark::none},
                           note.file,

@@ -1,10 +1,10 @@
-#include "report/comparison/phrases.hpp"
+#include "report/comparison/sections.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
-#include "report/summary/ledger_view.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report::compared {
 
@@ -30,10 +30,6 @@ std::string place_of(const core::compare::Origin& origin) {
 
 std::string change_text(double ratio) {
   return std::abs(ratio - 1) < 0.0005 ? "0.0%" : fmt::format("{:+.1f}%", 100 * (ratio - 1));
-}
-
-std::string count_of(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace truepeak::report::compared

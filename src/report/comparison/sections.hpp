@@ -1,9 +1,19 @@
 #pragma once
 
+// The sections of a comparison, and the phrases that they share.
+
 #include "core/compare/comparison.hpp"
 #include "report/page/page.hpp"
 
 namespace truepeak::report::compared {
+
+std::string title_of(const core::compare::Heading& result);
+
+// "node7 GPU 3 at 4c:00.0", a host alone, or a whole group's board.
+std::string place_of(const core::compare::Origin& origin);
+
+// Of a ratio of speeds: "-10.2%".
+std::string change_text(double ratio);
 
 // One sentence on a whole table.
 std::string summary_of(const core::compare::SideBySide& table);

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "core/evidence/statistics.hpp"
-#include "report/comparison/phrases.hpp"
 #include "report/comparison/sections.hpp"
 
 namespace truepeak::report::compared {
@@ -55,7 +54,7 @@ std::string steps_text(const Figure& figure) {
   std::vector<std::string> parts;
   for (const core::compare::Movement& step : figure.steps) {
     parts.push_back(fmt::format("{} {}: {}{}.", id_of(step.cause), change_text(step.ratio), step.evidence,
-                                step.was ? fmt::format(" (against: {})", *step.was) : ""));
+                                step.was ? fmt::format(" (in the first column: {})", *step.was) : ""));
   }
   return fmt::to_string(fmt::join(parts, " "));
 }
@@ -66,7 +65,7 @@ std::string why_text(const Row& row) {
     return each.steps.empty() ? 0 : std::max(each.steps.front().ratio, 1 / each.steps.front().ratio);
   });
   if (moved_most->steps.empty() || row.cells.size() == 2) return steps_text(row.cells.back());
-  return fmt::format("In {}, {}", moved_most - row.cells.begin() + 1, steps_text(*moved_most));
+  return fmt::format("In column {}, {}", moved_most - row.cells.begin() + 1, steps_text(*moved_most));
 }
 
 std::vector<Column> columns_of(const SideBySide& table) {
@@ -82,10 +81,10 @@ std::vector<Column> columns_of(const SideBySide& table) {
     }
   }
   if (table.across != Across::boards) {
-    columns.push_back({count == 2 ? "Change" : "At most", true});
+    columns.push_back({count == 2 ? "Change" : "Largest change", true});
     columns.push_back({"Noise", true});
   }
-  columns.push_back({table.across == Across::boards ? "Why it is not as rated" : "Why"});
+  columns.push_back({.title = table.across == Across::boards ? "Why it is not as rated" : "Why", .prose = true});
   return columns;
 }
 
@@ -186,8 +185,8 @@ std::string summary_of_boards(const SideBySide& table) {
        {speed_in(table, core::is_compute, "arithmetic"), speed_in(table, core::is_memory, "memory")}) {
     if (part) parts.push_back(*part);
   }
-  if (parts.empty() || table.columns.size() > 2) return "Each speed is against column 1, and so is the rated one.";
-  return fmt::format("In the median, {} gives {} of the speed of {}.", table.columns.back().board.value_or("2"),
+  if (parts.empty() || table.columns.size() > 2) return "Each speed is relative to column 1, both as measured and as rated.";
+  return fmt::format("Typically, {} gives {} of the speed of {}.", table.columns.back().board.value_or("2"),
                      fmt::join(parts, " and "), table.columns.front().board.value_or("1"));
 }
 
@@ -205,7 +204,7 @@ std::string summary_of(const SideBySide& table) {
   if (table.across == Across::boards) return summary_of_boards(table);
   const bool one_device = table.across == Across::runs;
   if (!table.changed) {
-    return fmt::format("{}: {}{} {} within noise.", one_device ? "Unchanged" : "Alike",
+    return fmt::format("{}: {}{} {} the same, allowing for noise.", one_device ? "Unchanged" : "Alike",
                        in_common == 1 ? "the result" : fmt::format("all {} results", in_common),
                        in_common < table.rows.size() ? " in common" : "", in_common == 1 ? "is" : "are");
   }

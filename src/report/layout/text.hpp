@@ -42,6 +42,9 @@ std::string note_lines(std::span<const std::string> notes);
 // With a capital and a full stop. The text is not empty.
 std::string as_sentence(std::string text);
 
+// "1 run", "2 runs".
+std::string count_of(std::size_t count, std::string_view noun);
+
 std::string without_trailing_spaces(std::string line);
 
 std::string paint(std::string_view text, core::Verdict verdict, const Style& style);

@@ -7,13 +7,9 @@
 #include <vector>
 
 #include "core/ledger/ledger.hpp"
+#include "report/layout/table.hpp"
 
 namespace truepeak::report {
-
-// How something stands. The writers show it by a sign or a pattern as well as a colour.
-enum class Mark { none, good, warning, bad };
-
-constexpr auto ids_of(Mark /*tag*/) { return std::to_array<std::string_view>({"none", "good", "warning", "bad"}); }
 
 // A `linear` axis includes zero, and a `fitted` one only the data. `bytes` is logarithmic, in KiB and MiB.
 enum class Spacing { linear, fitted, logarithmic, bytes };

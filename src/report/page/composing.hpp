@@ -25,8 +25,6 @@ Section command_section(const core::WatchedCommand& command);
 Section ledger_section(std::string title, const core::Ledger& ledger, Waterfall waterfall);
 // A sentence that starts with a space; empty without a step.
 std::string loss_sentence(const core::Step* loss, std::string_view lead);
-// With a mark only where something is wrong, so that it stands out in a table.
-Mark mark_of_trouble(core::Verdict verdict);
 Highlight highlight_of(std::string label, double value, core::Scale scale, std::string remark);
 
 // A chart with nothing to show is not written.
@@ -37,11 +35,6 @@ Plot roofline_plot(const core::DeviceRun& run);
 std::vector<Block> sustained_plots(const core::DeviceRun& run);
 // Activity, transfers, clock and power.
 std::vector<Block> timeline_plots(const core::WatchedGpu& gpu);
-
-// Its roof, or else its peak.
-std::optional<double> limit_of(const core::Result& result);
-// The id, and what sets the result apart from others of that id.
-std::string short_title(const core::Result& result);
 
 Facts system_facts(const core::AnyRun& run);
 Facts identifiers_of(const core::AnyRun& run);

@@ -4,7 +4,8 @@
 
 #include "report/page/composing.hpp"
 #include "report/summary/explain_summary.hpp"
-#include "report/summary/results_table.hpp"
+#include "report/summary/result_summary.hpp"
+#include "report/summary/answer.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -17,9 +18,8 @@ Section reported_section(const core::Reported& result, std::string title) {
 
 void describe_one(Page& page, const core::Reported& result) {
   page.title = reported_subject(result);
-  page.headline = result.value                   ? "The result is " + reported_figure(result) + "."
-                  : result.ledger.advice.empty() ? ""
-                                                 : result.ledger.advice.front();
+  page.headline = answer_to(result.ledger.verdict);
+  if (result.value) page.headline += " The result is " + reported_figure(result) + ".";
   page.headline += loss_sentence(result.value ? largest_loss(result.ledger) : nullptr, "Largest step");
   if (result.metric) {
     const auto add = [&](const char* label, std::optional<double> value) {
@@ -45,7 +45,7 @@ void describe_several(Page& page, std::span<const core::Reported> results) {
     if (result->ledger.verdict < core::Verdict::healthy) ++troubled;
   }
   page.title = fmt::format("{} results", results.size());
-  page.headline = fmt::format("Limited, suspect or impossible: {} of them.", troubled);
+  page.headline = fmt::format("{} {} of the results {} attention.", answer_to(core::gravest_of(results)), troubled, troubled == 1 ? "needs" : "need");
   page.sections.push_back({"Results", {table}});
   for (const core::Reported* result : results.size() > most_ledgers ? distinct_stories(results) : all) {
     page.sections.push_back(

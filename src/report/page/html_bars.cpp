@@ -6,7 +6,7 @@
 
 #include "report/page/html_parts.hpp"
 #include "report/page/writing.hpp"
-#include "report/summary/ledger_view.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -84,7 +84,7 @@ std::string html_of(const Bars& bars) {
   for (const BarRow& row : rows) {
     std::string track = backdrop;
     for (std::size_t index = 0; index < row.values.size(); ++index)
-      track += row.values[index] ? bar(look(index, row.values.size()), ruler, origin, *row.values[index]) : "";
+      if (const auto value = row.values[index]) track += bar(look(index, row.values.size()), ruler, origin, *value);
     html +=
         bar_row(html_text(row.label), track, row.tip.empty() ? row.text : row.tip, html_of(Cell(row.text, row.mark)));
   }

@@ -1,17 +1,9 @@
 #include <fmt/core.h>
 
 #include "report/page/composing.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
-
-Mark mark_of_trouble(core::Verdict verdict) {
-  if (verdict >= core::Verdict::healthy) return Mark::none;
-  return verdict == core::Verdict::limited ? Mark::warning : Mark::bad;
-}
-
-Cell verdict_cell(core::Verdict verdict) {
-  return {std::string(id_of(verdict)), verdict == core::Verdict::healthy ? Mark::good : mark_of_trouble(verdict)};
-}
 
 Highlight highlight_of(std::string label, double value, core::Scale scale, std::string remark) {
   return {std::move(label), core::format_number(value / scale.factor), std::string(scale.name), std::move(remark)};
@@ -30,7 +22,7 @@ Section ledger_section(std::string title, const core::Ledger& ledger, Waterfall 
   for (const std::string& advice : ledger.advice) section.blocks.emplace_back(Paragraph{advice});
   List guesses;
   for (const core::Candidate& candidate : ledger.candidates)
-    guesses.items.push_back(fmt::format("Perhaps {}: {}.", id_of(candidate.cause), candidate.check));
+    guesses.items.push_back(candidate_sentence(candidate));
   section.blocks.emplace_back(std::move(guesses));
   return section;
 }

@@ -39,7 +39,7 @@ std::vector<Band> throttled_bands(std::span<const Moment> moments) {
     // Those that are graver than the power cap share one pattern, and so one name.
     const bool grave = reason->first < Signal::power_cap;
     bands.push_back({moment.from, moment.to,
-                     grave ? "flagged: heat or hardware slowdown" : "flagged: " + reason_name(reason->first),
+                     grave ? "throttled: heat or hardware slowdown" : "throttled: " + reason_name(reason->first),
                      grave                                ? Mark::bad
                      : reason->first == Signal::power_cap ? Mark::warning
                                                           : Mark::none});
@@ -84,7 +84,7 @@ Plot power_plot(std::span<const Moment> moments, const std::string& time_title) 
 
 Plot clock_plot(std::span<const Moment> moments, const std::string& time_title) {
   Plot plot = plot_over_time(moments, time_title, "Clock", "MHz",
-                             {{"counted", Signal::clock_mhz}, {"reported", Signal::reported_clock_mhz}});
+                             {{"measured", Signal::clock_mhz}, {"reported", Signal::reported_clock_mhz}});
   plot.shaded = throttled_bands(moments);
   return plot;
 }

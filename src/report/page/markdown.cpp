@@ -7,7 +7,7 @@
 #include "core/base/version.hpp"
 #include "report/page/privacy.hpp"
 #include "report/page/writing.hpp"
-#include "report/summary/ledger_view.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -25,26 +25,6 @@ struct CommandLine {
   std::string text;
 };
 
-struct Cell {
-  Cell(std::string words = "", Mark standing = Mark::none) : text(std::move(words)), mark(standing) {}
-  Cell(const char* words) : text(words) {}
-
-  std::string text;
-  Mark mark = Mark::none;
-};
-
-struct Column {
-  std::string title;
-  bool numeric = false;
-  bool prose = false;  // gets a line of its own on a phone
-};
-
-// The writers cut a long table short, so the rows that matter come first. They leave out empty columns.
-struct Table {
-  std::vector<Column> columns;
-  std::vector<std::vector<Cell>> rows;
-};
-
 // Markdown writes a waterfall as a table, and leaves out the other charts.
 using Block = std::variant<Paragraph, List, CommandLine, Facts, Table, Waterfall, Bars, Histogram, Plot>;
 
@@ -78,8 +58,6 @@ struct Page {
   // Host names, serial numbers and UUIDs. HTML lists them with the system; Markdown hides them wherever they occur.
   Facts identifiers;
 };
-
-Cell verdict_cell(core::Verdict verdict);
 
 Page page_of(const core::AnyRun& run);
 Page page_of(const core::Explanation& explanation);

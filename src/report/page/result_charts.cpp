@@ -11,19 +11,18 @@
 #include "core/catalog/peaks.hpp"
 #include "core/records/workload_ids.hpp"
 #include "report/page/composing.hpp"
-#include "report/summary/ledger_view.hpp"
-#include "report/summary/results_table.hpp"
-#include "report/summary/suite_view.hpp"
+#include "report/summary/result_summary.hpp"
+#include "report/summary/workload_summary.hpp"
 
 namespace truepeak::report {
 namespace {
 
 // Only library multiplies and workloads say how many bytes they move.
 std::optional<double> intensity_of(const core::Result& result) {
-  if (result.measured() == nullptr || !result.peak || result.unit() != core::Unit::operations_per_second) return {};
+  if (result.measured() == nullptr || result.unit() != core::Unit::operations_per_second) return {};
   if (core::is_workload(result.id)) return result.roofline ? result.roofline->intensity : std::nullopt;
   const std::string shape = core::text_in(result.params, "shape");
-  if (!core::in_group(result.id, "gemm") || shape.empty()) return {};
+  if (!core::in_group(result.id, "gemm") || shape.empty() || !result.metric) return {};
   const core::Work work{.shape = core::read_shape("a saved shape", shape)};
   return amount_of(work, *result.metric).value() / traffic_of(work, *result.metric).value();
 }
@@ -35,16 +34,6 @@ std::string family_of(const std::string& id) {
 
 }  // namespace
 
-std::optional<double> limit_of(const core::Result& result) {
-  return result.roofline ? result.roofline->roof : result.peak;
-}
-
-std::string short_title(const core::Result& result) {
-  if (result.params.contains("layout")) return title_of(result.id, result.params);
-  return core::is_workload(result.id) ? without_trailing_spaces(result.id + " " + problem_of(result.params))
-                                      : result.id;
-}
-
 Bars peak_bars(std::span<const core::Result* const> results) {
   const bool sustained =
       std::ranges::any_of(results, [](const auto* each) { return each->measured()->sustained.has_value(); });
@@ -52,7 +41,7 @@ Bars peak_bars(std::span<const core::Result* const> results) {
   if (sustained) bars.series.emplace_back("sustained");
   for (const core::Result* result : results) {
     const double burst = core::burst_figure(result->measured()->burst, result->unit()).value;
-    const double main = core::main_figure(*result->measured(), result->unit()).value;
+    const double main = main_value(*result);
     const auto limit = limit_of(*result);
     if (!limit) continue;
     const core::Scale scale = result->scale(*limit);
@@ -62,7 +51,7 @@ Bars peak_bars(std::span<const core::Result* const> results) {
         .values = {100 * burst / *limit},
         .text = fmt::format("{} of {}", core::format_number(main / scale.factor), core::format_in(scale, *limit)),
         .tip = fmt::format("burst {} ({:.0f}%)", core::format_in(scale, burst), 100 * burst / *limit),
-        .mark = result->ledger ? mark_of_trouble(result->ledger->verdict) : Mark::none};
+        .mark = mark_of_trouble(verdict_on(*result))};
     if (sustained)
       row.values.push_back(result->measured()->sustained ? std::optional(100 * main / *limit) : std::nullopt);
     if (result->measured()->sustained)
@@ -70,7 +59,7 @@ Bars peak_bars(std::span<const core::Result* const> results) {
     if (!loss.empty()) row.tip += "; main loss: " + loss;
     bars.rows.push_back(std::move(row));
     if (result->roofline)
-      bars.caption = "A workload's peak is its roof: the lower of the rated arithmetic and what the memory allows.";
+      bars.caption = "A workload's peak is the lower of two limits: the rated arithmetic, and what the memory bandwidth allows.";
   }
   return bars;
 }
@@ -92,38 +81,38 @@ Bars speedup_bars(const core::DeviceRun& run) {
 }
 
 Plot roofline_plot(const core::DeviceRun& run) {
-  if (!run.device.gpu) return {};
-  const std::optional<double> bandwidth = core::peak(core::identify(run.device), core::Metric::memory_read);
+  const double bandwidth = core::peak(core::identify(run.device), core::Metric::memory_read).value_or(0);
+  if (!run.device.gpu || bandwidth == 0) return {};
   std::map<std::string, std::vector<PlotPoint>> families;
   std::map<double, std::set<std::string_view>> roofs;
   double left = 1e9;
   double right = 0;
   for (const core::Result& result : run.results) {
     const auto intensity = intensity_of(result);
-    if (!intensity || !bandwidth) continue;
-    const double value = core::main_figure(*result.measured(), result.unit()).value;
+    if (!intensity || !result.peak || !result.metric) continue;
+    const double value = main_value(result);
     families[family_of(result.id)].push_back({*intensity, value / core::tera,
                                               fmt::format("{}: {}, at {} operations a byte", short_title(result),
                                                           result.text_of(value), core::format_number(*intensity))});
     roofs[*result.peak].insert(*result.metric == core::Metric::tensor_fp64
                                    ? id_of(*result.metric)
                                    : format_of(with_fp32_accumulation(*result.metric)));
-    left = std::min({left, *intensity / 2, *result.peak / *bandwidth / 4});
-    right = std::max({right, *intensity, *result.peak / *bandwidth});
+    left = std::min({left, *intensity / 2, *result.peak / bandwidth / 4});
+    right = std::max({right, *intensity, *result.peak / bandwidth});
   }
   if (roofs.empty()) return {};
   Plot plot{.x = {"operations for each byte of memory traffic (logarithmic)", Spacing::logarithmic},
             .y = {"TFLOPS or TOPS (logarithmic)", Spacing::logarithmic},
             .caption = fmt::format(
-                "The dashed roofs are the rated peaks; their slope is the memory's {}. Traffic is the least that "
+                "The dashed lines are the rated peaks, and their slope is the peak memory bandwidth of {}. Traffic is the least that "
                 "the work needs, so work that stays in the cache can lie above the slope.",
-                core::format_quantity(*bandwidth, core::Metric::memory_read))};
+                core::format_quantity(bandwidth, core::Metric::memory_read))};
   right *= std::pow(right / left, 0.4);  // room for the roofs' names
   for (const auto& [peak, formats] : roofs) {
     Series roof{fmt::format("{} {}", fmt::join(formats, ", "), core::format_number(peak / core::tera)),
                 Stroke::guide,
-                {{peak / *bandwidth, peak / core::tera}, {right, peak / core::tera}}};
-    if (peak == roofs.rbegin()->first) roof.points.insert(roof.points.begin(), {left, left * *bandwidth / core::tera});
+                {{peak / bandwidth, peak / core::tera}, {right, peak / core::tera}}};
+    if (peak == roofs.rbegin()->first) roof.points.insert(roof.points.begin(), {left, left * bandwidth / core::tera});
     plot.series.push_back(std::move(roof));
   }
   for (auto& [family, points] : families) plot.series.push_back({family, Stroke::dots, std::move(points)});

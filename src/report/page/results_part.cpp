@@ -6,11 +6,12 @@
 
 #include "core/records/workload_ids.hpp"
 #include "report/page/composing.hpp"
-#include "report/summary/gemm_view.hpp"
-#include "report/summary/ledger_view.hpp"
-#include "report/summary/results_table.hpp"
+#include "report/summary/gemm_summary.hpp"
+#include "report/summary/result_summary.hpp"
 #include "report/summary/run_summary.hpp"
-#include "report/summary/suite_view.hpp"
+#include "report/summary/workload_summary.hpp"
+#include "report/summary/answer.hpp"
+#include "core/subjects/device/device_verdict.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -22,12 +23,6 @@ constexpr std::size_t most_folded_ledgers = 64;
 // Any more may be cut short, so those in trouble then come first.
 constexpr std::size_t most_in_given_order = 40;
 
-core::Verdict verdict_on(const core::Result* result) {
-  return result->ledger ? result->ledger->verdict : core::Verdict::unknown;
-}
-
-double main_value(const core::Result& result) { return core::main_figure(*result.measured(), result.unit()).value; }
-
 Results measured_results(const core::DeviceRun& run) {
   Results results;
   for (const core::Result& result : run.results) {
@@ -35,7 +30,7 @@ Results measured_results(const core::DeviceRun& run) {
   }
   if (results.size() > most_in_given_order)
     std::ranges::stable_sort(results, {},
-                             [](const auto* each) { return std::min(verdict_on(each), core::Verdict::healthy); });
+                             [](const auto* each) { return std::min(verdict_on(*each), core::Verdict::healthy); });
   return results;
 }
 
@@ -74,45 +69,31 @@ std::vector<Highlight> benchmark_highlights(Results results) {
     const auto limit = limit_of(*result);
     highlights.push_back(result_highlight(
         short_title(*result), *result,
-        limit ? fmt::format("{:.0f}% of the {}", 100 * main_value(*result) / *limit, result->roofline ? "roof" : "peak")
+        limit ? fmt::format("{:.0f}% of the {}", 100 * main_value(*result) / *limit, result->roofline ? "limit" : "peak")
               : ""));
   }
   return highlights;
 }
 
 // Under a low roof of the memory, the later steps would be too small to see beside the arithmetic's peak.
-Waterfall waterfall_of(const core::Result& result) {
-  std::vector<core::Step> steps = result.ledger->steps;
+Waterfall waterfall_of(const core::Result& result, std::vector<core::Step> steps) {
   const bool from_roof = result.roofline && steps.size() > 1 && steps.front().cause == core::Cause::memory_bound;
   if (from_roof) steps.erase(steps.begin());
-  return {from_roof ? "the memory's roof" : "peak", steps, result.measured()->sustained ? "sustained" : "burst",
+  return {from_roof ? "the memory's limit" : "peak", steps, result.measured()->sustained ? "sustained" : "burst",
           result.scale(steps.empty() ? 0 : steps.front().from)};
 }
 
 Section result_section(const core::Result& result, const core::Device& device) {
   Section section{fmt::format("{}: {}", title_of(result.id, result.params), result.text_of(main_value(result)))};
-  if (result.ledger) section = ledger_section(section.title, *result.ledger, waterfall_of(result));
+  if (result.ledger) section = ledger_section(section.title, *result.ledger, waterfall_of(result, result.ledger->steps));
   section.blocks.emplace_back(facts_of(result, device));
   return section;
 }
 
 Cell loss_with_verdict(const std::string& loss, const core::Result& result) {
-  const Mark mark = mark_of_trouble(verdict_on(&result));
+  const Mark mark = mark_of_trouble(verdict_on(result));
   if (mark == Mark::none) return loss;
-  return {fmt::format("{}{}{}", id_of(verdict_on(&result)), loss.empty() ? "" : ": ", loss), mark};
-}
-
-Table shapes_table(const core::DeviceRun& run, const Results& results) {
-  Table table;
-  for (const std::string& title : shape_headings(run))
-    table.columns.push_back({title, table.columns.size() >= 3 && table.columns.size() < 6});
-  for (const core::Result* result : results) {
-    const ShapeRow cells = shape_row(*result);
-    table.rows.emplace_back(cells.begin(), cells.end()).back() = loss_with_verdict(cells.back(), *result);
-    if (const std::string goal = core::text_in(result->params, "fastest"); !goal.empty())
-      table.rows.back().front().text += ", fastest " + goal;
-  }
-  return table;
+  return {fmt::format("{}{}{}", id_of(verdict_on(result)), loss.empty() ? "" : ": ", loss), mark};
 }
 
 Table results_table(const Results& results) {
@@ -122,22 +103,11 @@ Table results_table(const Results& results) {
     const core::Scale scale = result->scale(main_value(*result));
     const auto number = [&](double value) { return core::format_number(value / scale.factor); };
     const std::optional<double> limit = limit_of(*result);
-    if (result->roofline) table.columns[1].title = "Peak or roof";
+    if (result->roofline) table.columns[1].title = "Peak or limit";
     table.rows.push_back({short_title(*result), limit ? number(*limit) : "",
                           number(core::burst_figure(measured.burst, result->unit()).value),
                           measured.sustained ? number(main_value(*result)) : "", std::string(scale.name),
                           loss_with_verdict(loss_text(*result), *result)});
-  }
-  return table;
-}
-
-Table speedups_table(const Results& results) {
-  Table table{{{"Workload"}, {"CPU", true}, {"By"}, {"Speed-up", true}, {"With transfers", true}}};
-  for (const core::Result* result : results) {
-    if (!result->speedup) continue;
-    const core::Speedup& speedup = *result->speedup;
-    table.rows.push_back({short_title(*result), result->text_of(speedup.cpu_value), baseline_text(speedup),
-                          times_text(speedup.without_transfers), times_text(speedup.with_transfers)});
   }
   return table;
 }
@@ -154,24 +124,25 @@ Results ledgers_to_show(const core::DeviceRun& run, const Results& results) {
 
 DevicePart results_part(const core::DeviceRun& run, core::RunKind kind) {
   const Results results = measured_results(run);
-  DevicePart part{tally_of(run),
+  DevicePart part{fmt::format("{} {}", answer_to(verdict_of(run)), tally_of(run)),
                   kind == core::RunKind::gemm ? shape_highlights(results) : benchmark_highlights(results)};
   if (const auto troubled = troubled_results(run).size(); troubled > 0)
     part.headline += fmt::format(" {} {} not healthy.", troubled, troubled == 1 ? "is" : "are");
   if (const core::Result* telling = most_telling(run); telling != nullptr && !has_failures(run)) {
-    part.headline += loss_sentence(largest_loss(*telling->ledger, telling->roofline.has_value()),
+    part.headline += loss_sentence(largest_loss(telling->ledger.value(), telling->roofline.has_value()),
                                    fmt::format("{}, {}", why_it_tells(run, *telling), short_title(*telling)));
   }
 
   const Results shown = ledgers_to_show(run, results);
   for (const core::Result* result : shown) part.sections.push_back(result_section(*result, run.device));
   part.sections.push_back({"Against the peak", {peak_bars(results)}});
-  part.sections.push_back({"Against the CPU", {speedup_bars(run), speedups_table(results)}});
+  if (const Table speedups = speedups_table(run); !speedups.rows.empty())
+ part.sections.push_back({"Against the CPU", {speedup_bars(run), speedups, Paragraph{speedups_key}}});
   part.sections.push_back({"Clock and power under load", sustained_plots(run)});
   part.sections.push_back({"Roofline", {roofline_plot(run)}});
   if (results.size() > shown.size())
     part.sections.push_back(
-        {"Results", {kind == core::RunKind::gemm ? shapes_table(run, results) : results_table(results)}});
+        kind == core::RunKind::gemm ? Section{"Results", {shapes_table(results), Paragraph{shapes_key}}} : Section{"Results", {results_table(results)}});
   for (const core::Result* result : std::span(results).first(std::min(results.size(), most_folded_ledgers))) {
     if (std::ranges::count(shown, result) > 0) continue;
     part.sections.emplace_back(result_section(*result, run.device)).shown = Shown::folded;

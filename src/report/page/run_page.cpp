@@ -47,6 +47,7 @@ Chapter chapter_of(const core::DeviceRun& run, core::RunKind kind) {
       chapter_on_results(run, has_results ? results_part(run, kind) : DevicePart{"Nothing was measured."});
   List remarks{gaps_of(run, count_measured(run) == 0)};
   std::ranges::move(warnings_and_notes(run), std::back_inserter(remarks.items));
+  if (const std::string command = how_to_decide(run); !command.empty()) remarks.items.push_back(command);
   // What failed belongs at the top.
   const bool urgent = has_failures(run) || !warnings_of(run).empty();
   auto& sections = chapter.part.sections;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/text.hpp"
 #include "report/page/composing.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/sweep_summary.hpp"
@@ -28,7 +27,7 @@ Series sweep_guide(const core::Swept& swept, const SweepSummary& summary) {
   // A peak far above the curve would flatten it.
   if (!last.peak || *last.peak > 2 * summary.best().value) return {};
   return {
-      fmt::format("{} {}", is_memory(last.metric.value()) ? "peak of the memory" : "peak", summary.figure(*last.peak)),
+      fmt::format("{} {}", summary.peak_name(), summary.figure(*last.peak)),
       Stroke::guide,
       {{left, *last.peak / factor}, {right, *last.peak / factor}}};
 }
@@ -42,18 +41,6 @@ Series teeth_of(std::size_t index, const core::Swept& swept, const SweepSummary&
                             fmt::format("{}: {}; {}", swept.text(spot.at), summary.figure(spot.value), cliff.title)});
   }
   return teeth;
-}
-
-std::string turns_sentence(const core::Swept& swept) {
-  const auto& cliffs = swept.sweep.cliffs;
-  if (cliffs.empty()) return std::string(no_cliffs);
-  std::vector<std::string> causes;
-  for (const core::Cliff& cliff : cliffs) {
-    if (cliff.mechanism != core::Mechanism::unknown) causes.push_back(cliff.title);
-  }
-  core::remove_repeats(causes);
-  return fmt::format("The curve has {} turn{}{}{}.", cliffs.size(), cliffs.size() == 1 ? "" : "s",
-                     causes.empty() ? "" : ": ", fmt::join(causes, "; "));
 }
 
 Plot curve_plot(const core::Swept& swept, const SweepSummary& summary) {
@@ -92,31 +79,6 @@ Block cliffs_block(const core::Swept& swept, const SweepSummary& summary) {
   return list;
 }
 
-Table roofs_table(const core::Swept& swept, const SweepSummary& summary) {
-  Table table{{{"Roof"}, {"Memory", true}, {"Arithmetic", true}, {"Ridge, operations a byte", true}}};
-  for (const auto& [name, roof] :
-       {std::pair{"measured", swept.sweep.measured_roof}, {"rated", swept.sweep.rated_roof}}) {
-    if (!roof) continue;
-    table.rows.push_back({name, core::format_quantity(roof->bandwidth, core::Metric::memory_read),
-                          summary.figure(roof->arithmetic), core::format_number(roof->ridge())});
-  }
-  return table;
-}
-
-// Evenly spread, from the first to the last.
-Section some_points(const core::Swept& swept, const SweepSummary& summary) {
-  const auto& spots = summary.spots();
-  const std::size_t count = std::min(spots.size(), points_in_a_post);
-  Table table{{{axis_title(swept)}, {std::string(summary.scale().name), true}, {"counted MHz", true}}};
-  for (std::size_t row = 0; row < count; ++row) {
-    const std::size_t point = row == 0 ? 0 : row * (spots.size() - 1) / (count - 1);
-    const auto clock = swept.curve[point].clock_mhz;
-    table.rows.push_back({swept.text(spots[point].at), core::format_number(spots[point].value / summary.scale().factor),
-                          clock ? fmt::format("{:.0f}", *clock) : ""});
-  }
-  return {count == spots.size() ? "The points" : fmt::format("{} of the {} points", count, spots.size()), {table}};
-}
-
 }  // namespace
 
 DevicePart sweep_part(const core::DeviceRun& run, const core::Sweep& sweep) {
@@ -124,14 +86,15 @@ DevicePart sweep_part(const core::DeviceRun& run, const core::Sweep& sweep) {
   DevicePart part{fmt::format("{}: {}", sweep_subject(run, swept), sweep_tally(run, swept))};
   if (!swept.curve.empty()) {
     const SweepSummary summary(swept);
-    part.headline += " " + turns_sentence(swept);
+    part.headline += " " + sweep_answer(swept);
     for (const auto& [label, spot] :
          {std::pair{"First", summary.spots().front()}, {"Best", summary.best()}, {"Last", summary.spots().back()}})
       part.highlights.push_back(highlight_of(label, spot.value, summary.scale(), "at " + swept.text(spot.at)));
     part.sections.push_back({sweep_subject(run, swept),
-                             {curve_plot(swept, summary), cliffs_block(swept, summary), roofs_table(swept, summary),
+                             {curve_plot(swept, summary), cliffs_block(swept, summary), summary.roofs(),
                               Paragraph{summary.extremes()}}});
-    part.sections.push_back(some_points(swept, summary));
+    const std::size_t count = std::min(swept.curve.size(), points_in_a_post);
+    part.sections.push_back({fmt::format("{} of the {} points", count, swept.curve.size()), {summary.points(count)}});
   }
   List remarks{sweep_remarks(run, swept)};
   std::ranges::move(warnings_and_notes(run), std::back_inserter(remarks.items));

@@ -2,6 +2,8 @@
 
 #include "report/page/composing.hpp"
 #include "report/summary/watch_summary.hpp"
+#include "report/summary/answer.hpp"
+#include "core/subjects/device/device_verdict.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -33,7 +35,7 @@ DevicePart watch_part(const core::WatchedGpu& gpu) {
   const core::Diagnosis& diagnosis = gpu.diagnosis;
   DevicePart part{fmt::format("Watched for {:.1f} s. {}", gpu.seconds, diagnosis.summary)};
   if (did_work(gpu)) {
-    part.headline = diagnosis.summary + " " + working_time(gpu);
+    part.headline = fmt::format("{} {} {}", answer_to(verdict_of(gpu)), diagnosis.summary, working_time(gpu));
     part.highlights = activity_highlights(diagnosis.working);
     Section ledger = ledger_section("Where the time goes", diagnosis.ledger,
                                     {std::string(starting_point(diagnosis)), diagnosis.ledger.steps, "reached",
@@ -55,15 +57,7 @@ Section command_section(const core::WatchedCommand& command) {
   if (command.status != 0)
     section.blocks.emplace_back(Paragraph{fmt::format("It ended with status {}.", command.status)});
   if (!command.multiplies) return section;
-  Table table;
-  for (const auto& row : multiply_rows(*command.multiplies, 20)) {
-    if (table.columns.empty()) {
-      table.columns = {{row[0]}, {row[1]}, {row[2], true}, {row[3], true}, {row[4], true}, {"cause"}};
-    } else {
-      table.rows.emplace_back(row.begin(), row.end());
-    }
-  }
-  section.blocks.insert(section.blocks.end(), {Paragraph{multiplies_lead(*command.multiplies)}, table});
+  section.blocks.insert(section.blocks.end(), {Paragraph{multiplies_lead(*command.multiplies)}, multiplies_table(*command.multiplies, 20)});
   return section;
 }
 

@@ -2,22 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 
 namespace truepeak::report {
-
-Table abridged(const Table& table, std::size_t most) {
-  const auto rows = std::span(table.rows).first(std::min(most, table.rows.size()));
-  Table kept;
-  kept.rows.resize(rows.size());
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    const auto cell = [&](const std::vector<Cell>& row) { return column < row.size() ? row[column] : Cell(); };
-    if (std::ranges::all_of(rows, [&](const auto& row) { return cell(row).text.empty(); })) continue;
-    kept.columns.push_back(table.columns[column]);
-    for (std::size_t row = 0; row < rows.size(); ++row) kept.rows[row].push_back(cell(rows[row]));
-  }
-  return kept;
-}
 
 std::string left_out(std::size_t count, std::string_view noun) {
   return fmt::format("{} more {}{} left out.", count, noun, count == 1 ? " is" : "s are");

@@ -6,9 +6,6 @@
 
 namespace truepeak::report {
 
-// The first `most` rows, without the columns that are empty in all of them.
-Table abridged(const Table& table, std::size_t most);
-
 // "12 more rows are left out."
 std::string left_out(std::size_t count, std::string_view noun);
 

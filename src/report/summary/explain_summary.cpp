@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "report/summary/ledger_view.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -14,11 +14,11 @@ using core::Reported;
 
 std::string kernel_title(const Reported& result) {
   constexpr std::size_t longest = 44;
-  std::string name = std::get<std::string>(result.params.at("kernel"));
+  std::string name = core::text_in(result.params, "kernel");
   if (name.starts_with("void ")) name.erase(0, name.find(' ') + 1);
   name = name.substr(0, name.find('('));
   if (name.size() > longest) name = name.substr(0, longest - 3) + "...";
-  return fmt::format("kernel {}, {}", std::get<std::string>(result.params.at("launch")), name);
+  return fmt::format("kernel {}, {}", core::text_in(result.params, "launch"), name);
 }
 
 core::Scale reported_scale(const Reported& result, double magnitude) {

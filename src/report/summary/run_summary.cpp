@@ -4,15 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
 #include <set>
+#include <cmath>
 
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/device/device_verdict.hpp"
-#include "report/summary/ledger_view.hpp"
+#include "report/summary/result_summary.hpp"
 #include "report/summary/reasons.hpp"
-#include "report/summary/results_table.hpp"
-#include "report/summary/suite_view.hpp"
+#include "report/summary/workload_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -51,12 +50,10 @@ std::string unfinished_text(const core::DeviceRun& run) {
                               run.results.back().id);
 }
 
-bool has_steps(const Result& result) { return result.ledger && !result.ledger->steps.empty(); }
-
 // The share of its peak that a result reached. One without a peak comes after all others.
 double share_kept(const Result& result) {
-  return has_steps(result) ? result.ledger->steps.back().to / result.ledger->steps.front().from
-                           : std::numeric_limits<double>::infinity();
+  if (!result.ledger || result.ledger->steps.empty()) return HUGE_VAL;
+  return result.ledger->steps.back().to / result.ledger->steps.front().from;
 }
 
 }  // namespace
@@ -81,21 +78,23 @@ std::string tally_of(const core::DeviceRun& run) {
   const auto also = [](std::ptrdiff_t count, const char* what) {
     return count > 0 ? fmt::format("; {} {}", count, what) : "";
   };
-  return fmt::format("{} result{} verified in {:.0f} s{}{}.", measured, measured == 1 ? "" : "s",
+  return fmt::format("{} measured and verified in {:.0f} s{}{}.", count_of(static_cast<std::size_t>(measured), "result"),
                      std::max(run.seconds, 1.0), also(std::ranges::count_if(run.results, &Result::failed), "failed"),
                      also(count_skipped(run), "skipped"));
 }
 
+std::pair<Verdict, double> gravity_of(const Result& result) { return {verdict_on(result), share_kept(result)}; }
+
 const Result* most_telling(const core::DeviceRun& run) {
-  const auto rank = [](const Result& result) {
-    return std::pair{has_steps(result) ? result.ledger->verdict : Verdict::unknown, share_kept(result)};
-  };
-  const auto found = std::ranges::min_element(run.results, {}, rank);
-  return found != run.results.end() && has_steps(*found) ? &*found : nullptr;
+  const Result* telling = nullptr;
+  for (const Result& result : run.results) {
+    if (share_kept(result) < HUGE_VAL && (telling == nullptr || gravity_of(result) < gravity_of(*telling))) telling = &result;
+  }
+  return telling;
 }
 
 std::string_view why_it_tells(const core::DeviceRun& run, const Result& telling) {
-  if (telling.ledger->verdict < Verdict::healthy) return "Gravest";
+  if (verdict_on(telling) < Verdict::healthy) return "Most serious";
   const auto lost_more = [&](const Result& other) { return share_kept(other) < share_kept(telling); };
   return std::ranges::any_of(run.results, lost_more) ? "Largest gap with a verdict" : "Largest gap";
 }
@@ -103,9 +102,9 @@ std::string_view why_it_tells(const core::DeviceRun& run, const Result& telling)
 std::vector<const Result*> troubled_results(const core::DeviceRun& run) {
   std::vector<const Result*> troubled;
   for (const Result& result : run.results) {
-    if (result.ledger && result.ledger->verdict < Verdict::healthy) troubled.push_back(&result);
+    if (verdict_on(result) < Verdict::healthy) troubled.push_back(&result);
   }
-  std::ranges::stable_sort(troubled, {}, [](const Result* result) { return result->ledger->verdict; });
+  std::ranges::stable_sort(troubled, {}, [](const Result* result) { return verdict_on(*result); });
   return troubled;
 }
 
@@ -113,9 +112,9 @@ std::vector<const Result*> distinct_troubles(const std::vector<const Result*>& t
   std::set<std::pair<Verdict, core::Cause>> seen;
   std::vector<const Result*> distinct;
   for (const Result* result : troubled) {
-    const core::Step* loss = largest_loss(*result->ledger);
+    const core::Step* loss = largest_loss(result->ledger.value());
     const core::Cause cause = loss != nullptr ? loss->cause : core::Cause::unexplained;
-    if (distinct.size() < 3 && seen.emplace(result->ledger->verdict, cause).second) distinct.push_back(result);
+    if (distinct.size() < 3 && seen.emplace(verdict_on(*result), cause).second) distinct.push_back(result);
   }
   return distinct;
 }
@@ -124,15 +123,12 @@ std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full) {
   Reasons failed;
   Reasons unavailable;
   Reasons unjudged;
-  std::optional<std::string> command;
   for (const Result& result : run.results) {
     const std::string name = name_among_gaps(result);
     if (result.failed()) failed.add(name, result.reason());
     if (in_full ? result.unavailable() : was_skipped(result)) unavailable.add(name, result.reason());
     if (!in_full && result.ledger && result.ledger->verdict == Verdict::unknown) {
       std::string why = result.ledger->open_question;
-      // Several open results take the whole check-up.
-      if (result.ledger->command) command = command ? "truepeak" : *result.ledger->command;
       why.front() = static_cast<char>(std::tolower(why.front()));
       unjudged.add(result.id, why.substr(0, why.size() - 1));
     }
@@ -143,10 +139,17 @@ std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full) {
   const auto untested = core::untested_parts(run);
   if (!untested.empty()) gaps.push_back(fmt::format("This run did not test {}.", fmt::join(untested, " or ")));
   if (run.cut_short && !has_failures(run) && !run.results.empty()) gaps.push_back(unfinished_text(run));
-  if (verdict_of(run) == Verdict::unknown && (command || run.cut_short || !untested.empty()))
-    gaps.push_back(
-        fmt::format("To decide, run `{}` while nothing else uses the machine.", command.value_or("truepeak")));
   return gaps;
+}
+
+std::string how_to_decide(const core::DeviceRun& run) {
+  std::optional<std::string> command;
+  for (const Result& result : run.results) {
+    // Several open results take the whole check-up.
+    if (result.ledger && result.ledger->command) command = command ? "truepeak" : *result.ledger->command;
+  }
+  if (verdict_of(run) != Verdict::unknown || (!command && !run.cut_short && core::untested_parts(run).empty())) return {};
+  return fmt::format("To decide, run `{}` while nothing else uses the machine.", command.value_or("truepeak"));
 }
 
 std::vector<std::string> warnings_and_notes(const core::DeviceUse& run) {
@@ -159,7 +162,7 @@ std::vector<std::string> notes_on(const core::AnyRun& run) {
   std::vector<std::string> notes = info_of(run).notes;
   const auto* benchmarks = std::get_if<core::BenchmarkRun>(&run);
   if (benchmarks != nullptr && benchmarks->together && has_several_gpus(run))
-    notes.insert(notes.begin(), "The GPUs were loaded together; PCIe, latency and workloads take turns.");
+    notes.insert(notes.begin(), "The GPUs were loaded together, but took turns in the PCIe, latency and workload tests.");
   return notes;
 }
 

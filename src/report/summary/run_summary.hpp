@@ -15,10 +15,12 @@ std::string device_title(const core::Device& device, bool one_of_several);
 std::ptrdiff_t count_measured(const core::DeviceRun& run);
 bool has_failures(const core::DeviceRun& run);
 
-// "27 results verified in 27 s; 1 failed."
+// "27 results measured and verified in 27 s; 1 failed."
 std::string tally_of(const core::DeviceRun& run);
 
-// The result that shows best what is wrong: the gravest verdict, and in it the largest gap.
+// Lowest for the gravest verdict, and in it for the largest gap.
+std::pair<core::Verdict, double> gravity_of(const core::Result& result);
+// The gravest result that has steps, if any.
 const core::Result* most_telling(const core::DeviceRun& run);
 // The words that introduce it, such as "Largest gap".
 std::string_view why_it_tells(const core::DeviceRun& run, const core::Result& telling);
@@ -30,6 +32,9 @@ std::vector<const core::Result*> distinct_troubles(const std::vector<const core:
 
 // Sentences on what did not run or could not be judged.
 std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full);
+// A sentence with the command that would settle an `unknown` device; empty if there is none.
+std::string how_to_decide(const core::DeviceRun& run);
+
 std::vector<std::string> warnings_and_notes(const core::DeviceUse& run);
 std::vector<std::string> notes_on(const core::AnyRun& run);
 

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "report/layout/text.hpp"
+#include "core/base/text.hpp"
+
 
 namespace truepeak::report {
 namespace {
@@ -36,13 +37,12 @@ std::string shared_note(const Swept& swept) {
 
 std::string sweep_subject(const core::DeviceRun& run, const Swept& swept) {
   const core::Result& first = run.results.front();
-  const std::string format =
-      swept.subject == Subject::transform ? fmt::format(" in {}", id_of(first.metric.value())) : "";
+  const std::string format = swept.subject == Subject::transform && first.metric ? fmt::format(" in {}", id_of(*first.metric)) : "";
   return fmt::format("{}{} over {}", first.id, format, id_of(swept.sweep.axis));
 }
 
 std::string sweep_tally(const core::DeviceRun& run, const Swept& swept) {
-  return fmt::format("{} point{} verified in {:.0f} s.", swept.curve.size(), swept.curve.size() == 1 ? "" : "s",
+  return fmt::format("{} measured and verified in {:.0f} s.", count_of(swept.curve.size(), "point"),
                      std::max(run.seconds, 1.0));
 }
 
@@ -52,6 +52,15 @@ std::vector<std::string> sweep_remarks(const core::DeviceRun& run, const Swept& 
                                    points_without_figure(run, swept, "Skipped", &core::Result::unavailable)};
   std::erase(remarks, "");
   return remarks;
+}
+
+std::string sweep_answer(const Swept& swept) {
+  const auto& cliffs = swept.sweep.cliffs;
+  if (cliffs.empty()) return "The speed has no sudden change that stands out from the noise.";
+  std::vector<std::string> causes;
+  for (const Cliff& cliff : cliffs) causes.push_back(cliff.title);
+  core::remove_repeats(causes);
+  return fmt::format("The curve has {}: {}. Each is explained below the chart.", count_of(cliffs.size(), "turning point"), fmt::join(causes, "; "));
 }
 
 const char* axis_title(const Swept& swept) {
@@ -99,15 +108,43 @@ std::string SweepSummary::extremes() const {
   std::string text = fmt::format("Best: {} at {}. Last: {} at {}.", figure(best().value), swept_.text(best().at),
                                  figure(spots_.back().value), swept_.text(spots_.back().at));
   if (const auto peak = swept_.results.back()->peak; peak && !swept_.sweep.rated_roof) {
-    const bool pins = is_memory(swept_.results.back()->metric.value());
-    text += fmt::format(" {}: {}.", pins ? "Peak of the memory" : "Peak", figure(*peak));
+    text += fmt::format(" {}: {}.", peak_name(), figure(*peak));
   }
   const auto [slowest, fastest] = std::ranges::minmax(swept_.curve, {}, &core::CurvePoint::clock_mhz);
-  if (slowest.clock_mhz && *fastest.clock_mhz > 1.05 * *slowest.clock_mhz) {
-    text += fmt::format(" The counted clock ran from {:.0f} to {:.0f} MHz; a fall that it explains is no cliff.",
+  if (slowest.clock_mhz && fastest.clock_mhz && *fastest.clock_mhz > 1.05 * *slowest.clock_mhz) {
+    text += fmt::format(" The clock varied from {:.0f} to {:.0f} MHz. Falls that only follow the clock are not listed.",
                         *slowest.clock_mhz, *fastest.clock_mhz);
   }
   return text;
+}
+
+const char* SweepSummary::peak_name() const {
+  const auto metric = swept_.results.back()->metric;
+  return metric && is_memory(*metric) ? "Peak memory bandwidth" : "Peak";
+}
+
+Table SweepSummary::roofs() const {
+  Table table{{{"Limit"}, {"Memory", true}, {"Arithmetic", true}, {"Operations a byte where they meet", true}}};
+  for (const auto& [name, roof] :
+       {std::pair{"measured", swept_.sweep.measured_roof}, {"rated", swept_.sweep.rated_roof}}) {
+    if (!roof) continue;
+    table.rows.push_back({name, core::format_quantity(roof->bandwidth, core::Metric::memory_read),
+                          figure(roof->arithmetic), core::format_number(roof->ridge())});
+  }
+  return table;
+}
+
+Table SweepSummary::points(std::size_t count) const {
+  Table table{{{axis_title(swept_), true}, {std::string(scale_.name), true}, {"spread", true}, {"clock, MHz", true}}};
+  for (std::size_t row = 0; row < count; ++row) {
+    const std::size_t point = row == 0 ? 0 : row * (spots_.size() - 1) / (count - 1);
+    const core::Result& result = *swept_.results[point];
+    const core::Figure middle = core::burst_figure(result.measured()->burst, result.unit());
+    table.rows.push_back({swept_.text(spots_[point].at), core::format_number(middle.value / scale_.factor),
+                          fmt::format("{:.1f}%", 100 * middle.spread),
+                          middle.clock_mhz ? fmt::format("{:.0f}", *middle.clock_mhz) : ""});
+  }
+  return table;
 }
 
 std::string SweepSummary::change_text(const Cliff& cliff) const {
@@ -117,7 +154,7 @@ std::string SweepSummary::change_text(const Cliff& cliff) const {
 }
 
 std::string SweepSummary::what_happens(const Cliff& cliff) const {
-  if (cliff.kind == CliffKind::knee) return "Knee at " + swept_.text(cliff.position);
+  if (cliff.kind == CliffKind::knee) return "The curve bends at " + swept_.text(cliff.position);
   if (cliff.kind != CliffKind::sawtooth) return change_text(cliff);
   return fmt::format("{} falls between {} and {}", cliff.teeth.size(), swept_.text(cliff.teeth.front()),
                      swept_.text(cliff.teeth.back()));

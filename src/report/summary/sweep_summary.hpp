@@ -3,6 +3,7 @@
 // What every format says of a sweep.
 
 #include "core/subjects/sweep/swept.hpp"
+#include "report/layout/table.hpp"
 
 namespace truepeak::report {
 
@@ -11,6 +12,9 @@ std::string sweep_subject(const core::DeviceRun& run, const core::Swept& swept);
 std::string sweep_tally(const core::DeviceRun& run, const core::Swept& swept);
 // Sentences on the points that were shared, failed or were skipped.
 std::vector<std::string> sweep_remarks(const core::DeviceRun& run, const core::Swept& swept);
+
+// What the curve shows, in a sentence.
+std::string sweep_answer(const core::Swept& swept);
 
 const char* axis_title(const core::Swept& swept);
 
@@ -21,8 +25,6 @@ constexpr char cliff_letter(std::size_t index, char first = 'A') {
 
 // More would hide the curve.
 constexpr std::size_t most_teeth_marked = 24;
-
-inline constexpr std::string_view no_cliffs = "No cliff stands out from the noise.";
 
 class SweepSummary {
  public:
@@ -39,6 +41,10 @@ class SweepSummary {
   // May be empty.
   [[nodiscard]] std::string details(const core::Cliff& cliff, bool all_teeth) const;
   [[nodiscard]] std::string extremes() const;
+  [[nodiscard]] const char* peak_name() const;
+  [[nodiscard]] Table roofs() const;
+  // So many of them, evenly spread from the first to the last.
+  [[nodiscard]] Table points(std::size_t count) const;
 
  private:
   [[nodiscard]] std::string change_text(const core::Cliff& cliff) const;

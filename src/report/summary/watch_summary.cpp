@@ -6,13 +6,14 @@
 
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/watch/bottleneck.hpp"
+#include "report/summary/gemm_summary.hpp"
 
 namespace truepeak::report {
 
 bool did_work(const core::WatchedGpu& gpu) { return gpu.diagnosis.working.seconds > 0; }
 
 std::string working_time(const core::WatchedGpu& gpu) {
-  return fmt::format("At work for {:.1f} of {:.1f} s.", gpu.diagnosis.working.seconds, gpu.seconds);
+  return fmt::format("The GPU had work for {:.1f} of the {:.1f} s that it was watched.", gpu.diagnosis.working.seconds, gpu.seconds);
 }
 
 std::string reason_name(core::Signal reason) {
@@ -25,7 +26,7 @@ Facts throttling_facts(const core::Diagnosis& diagnosis) {
   Facts facts;
   for (const core::Throttling& each : diagnosis.throttling) {
     facts.push_back(
-        {reason_name(each.reason), fmt::format("flagged for {:.1f} of {:.1f} s, and took {:.1f}% of the clock",
+        {reason_name(each.reason), fmt::format("active for {:.1f} of {:.1f} s; it lowered the clock by {:.1f}%",
                                                each.seconds, diagnosis.working.seconds, 100 * each.speed_lost)});
   }
   return facts;
@@ -46,7 +47,7 @@ std::string watch_overview(const core::WatchRun& run) {
   std::string text = fmt::format("{} of {} GPUs worked in {:.1f} s.", std::ranges::count_if(run.devices, did_work),
                                  run.devices.size(), run.devices.front().seconds);
   if (run.straggler)
-    text += fmt::format(" GPU {} is the straggler: {}.", run.straggler->ordinal, run.straggler->evidence);
+    text += fmt::format(" GPU {} holds up the others: {}.", run.straggler->ordinal, run.straggler->evidence);
   return text;
 }
 
@@ -54,7 +55,7 @@ std::string why_unjudged(const core::WatchRun& run) {
   const auto unjudged = std::ranges::find_if(
       run.devices, [](const core::WatchedGpu& gpu) { return !gpu.error && !is_at_rest(core::merged(gpu.timeline)); });
   if (std::ranges::any_of(run.devices, did_work) || unjudged == run.devices.end()) return {};
-  return fmt::format("GPU {}: {}", unjudged->device.gpu->ordinal, unjudged->diagnosis.summary);
+  return fmt::format("GPU {}: {}", unjudged->device.gpu.value().ordinal, unjudged->diagnosis.summary);
 }
 
 std::vector<const core::WatchedGpu*> gpus_to_detail(const core::WatchRun& run, bool all) {
@@ -79,28 +80,27 @@ std::vector<const core::WatchedGpu*> gpus_to_detail(const core::WatchRun& run, b
 std::string multiplies_lead(std::span<const core::MultiplyCost> costs) {
   if (costs.empty()) return "The command made no multiplies through cuBLASLt.";
   if (!costs.front().cause)
-    return fmt::format("The model sees no loss in the command's multiplies ({} different).", costs.size());
-  return fmt::format("The multiplies that lose most, by the model ({} different in all):", costs.size());
+    return fmt::format("The command made {} different multiplies, and none has a slow shape or format.", costs.size());
+  return fmt::format("Of {} different multiplies, these lose the most time, by an estimate:", costs.size());
 }
 
-std::vector<std::array<std::string, 6>> multiply_rows(std::span<const core::MultiplyCost> costs, std::size_t most) {
-  if (costs.empty() || !costs.front().cause) return {};
-  std::vector<std::array<std::string, 6>> rows{{"shape", "format", "calls", "time", "lost", ""}};
+Table multiplies_table(std::span<const core::MultiplyCost> costs, std::size_t most) {
+  Table table{{{"Shape"}, {"Format"}, {"Calls", true}, {"Time", true}, {"Lost", true}, {"Cause"}}};
   for (const core::MultiplyCost& cost : costs.first(std::min(costs.size(), most))) {
     if (!cost.cause) break;
     const core::LoggedMultiply& multiply = cost.multiply;
-    rows.push_back({(multiply.batch > 1 ? fmt::format("{} x ", multiply.batch) : "") + to_string(multiply.shape),
+    table.rows.push_back({shape_text(multiply.shape, multiply.batch),
                     fmt::format("{} {}", format_of(multiply.metric), id_of(multiply.layout)),
                     fmt::format("{}", multiply.calls), core::format_seconds(cost.seconds),
                     core::format_seconds(cost.lost_seconds), std::string(id_of(*cost.cause))});
   }
-  return rows;
+  return table;
 }
 
 std::vector<std::string> watch_remarks(const core::WatchRun& run) {
   std::vector<std::string> remarks;
   for (const core::WatchedGpu& gpu : run.devices) {
-    const std::string lead = run.devices.size() > 1 ? fmt::format("GPU {}: ", gpu.device.gpu->ordinal) : "";
+    const std::string lead = run.devices.size() > 1 ? fmt::format("GPU {}: ", gpu.device.gpu.value().ordinal) : "";
     if (gpu.error) remarks.push_back(lead + *gpu.error + ".");
     for (const std::string& warning : warnings_of(gpu)) remarks.push_back(lead + warning);
     for (const std::string& note : gpu.notes) {

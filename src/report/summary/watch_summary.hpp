@@ -2,10 +2,9 @@
 
 // What every format says of a watch.
 
-#include <array>
 
 #include "core/records/watched.hpp"
-#include "report/layout/text.hpp"
+#include "report/layout/table.hpp"
 
 namespace truepeak::report {
 
@@ -30,8 +29,8 @@ std::vector<const core::WatchedGpu*> gpus_to_detail(const core::WatchRun& run, b
 
 // The sentence above the table of multiplies.
 std::string multiplies_lead(std::span<const core::MultiplyCost> costs);
-// Its headings and up to `most` rows; nothing if no multiply loses time.
-std::vector<std::array<std::string, 6>> multiply_rows(std::span<const core::MultiplyCost> costs, std::size_t most);
+// Up to `most` rows; none if no multiply loses time.
+Table multiplies_table(std::span<const core::MultiplyCost> costs, std::size_t most);
 
 std::vector<std::string> watch_remarks(const core::WatchRun& run);
 

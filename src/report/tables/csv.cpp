@@ -1,6 +1,6 @@
 #include "report/tables/csv.hpp"
 
-#include "report/summary/results_table.hpp"
+#include "report/summary/result_summary.hpp"
 #include "report/tables/csv_cell.hpp"
 
 namespace truepeak::report {

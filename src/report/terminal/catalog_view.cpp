@@ -6,6 +6,7 @@
 
 #include "report/summary/reasons.hpp"
 #include "report/terminal/terminal.hpp"
+#include "report/layout/table.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -23,27 +24,23 @@ std::string provenance(const core::Board& board) {
     return wrap("The catalog lacks this board, so these peaks come from what the driver reports.");
   }
   const bool recalled = board.confidence == core::Confidence::recalled;
-  return wrap(recalled ? "Some of these facts are recalled, not read from a source; --json lists them with the sources."
+  return wrap(recalled ? "Some of these facts were not checked against a source; --json says which."
                        : "--json lists the sources of these facts.");
 }
 
 std::string healthy_lines(const core::Specification& specification) {
-  constexpr std::string_view layout = "{:<22}{:>6}{:>9}{:>10} {}";
-  std::string text =
-      "\n" + without_trailing_spaces(fmt::format(layout, "Healthy boards sustain", "peak", "typical", "at least", "")) +
-      "\n";
+  Table table{{{"Healthy boards sustain"}, {"peak", true}, {"typical", true}, {"at least", true}, {""}}};
   for (const core::HealthyRange& range : specification.healthy) {
     const core::Scale scale = core::scale_for(range.metric, range.peak);
     const auto number = [&](double rate) { return core::format_number(rate / scale.factor); };
     const std::string id = is_pcie(range.metric) ? "pcie" : range.id;
-    text += fmt::format(layout, range.condition.empty() ? id : id + ", " + range.condition, number(range.peak),
-                        number(range.rate.usual), number(range.rate.healthy_from), scale.name) +
-            "\n";
+    table.rows.push_back({range.condition.empty() ? id : id + ", " + range.condition, number(range.peak),
+                          number(range.rate.usual), number(range.rate.healthy_from), std::string(scale.name)});
   }
   const auto whole = [](double mhz) { return fmt::format("{:.0f}", mhz); };
-  text += fmt::format(layout, "SM clock, heavy work", whole(specification.sheet.board.boost_mhz),
-                      whole(specification.clock_mhz.usual), whole(specification.clock_mhz.healthy_from), "MHz");
-  return text + "\n\n" +
+  table.rows.push_back({"SM clock, heavy work", whole(specification.sheet.board.boost_mhz),
+                        whole(specification.clock_mhz.usual), whole(specification.clock_mhz.healthy_from), "MHz"});
+  return "\n" + table_text(table) + "\n" +
          wrap(
              "These are for large work on random data, at the default power limit. Only those of H100 SXM and H200 "
              "boards are truepeak's own measurements.");
@@ -51,11 +48,11 @@ std::string healthy_lines(const core::Specification& specification) {
 
 std::string device_line(const core::Device& device) {
   if (device.cpu) {
-    return wrap(fmt::format("CPU: {}, {} cores, {}, {:.0f} MHz (counted)", device.name, device.cpu->cores,
+    return wrap(fmt::format("CPU: {}, {} cores, {}, {:.0f} MHz (measured)", device.name, device.cpu->cores,
                             device.cpu->instruction_set, device.cpu->clock_mhz));
   }
   const core::Board board = core::identify(device);
-  std::string text = wrap(fmt::format("GPU {}: {}, {}", device.gpu->ordinal, device.name, facts_of(board)));
+  std::string text = wrap(fmt::format("GPU {}: {}, {}", device.gpu.value().ordinal, device.name, facts_of(board)));
   if (board.confidence != core::Confidence::reported) text += fmt::format("  In the catalog as '{}'\n", board.name);
   return text + wrap("  ", device.uuid.value_or(""), 2);
 }
@@ -84,26 +81,19 @@ std::string benchmark_lines(const core::DeviceEntry& entry, std::vector<std::str
 std::string render(const core::Specification& specification) {
   const core::DataSheet& sheet = specification.sheet;
   const bool sparse = !sheet.board.rates.sparse.empty();
-  const auto line = [&](std::string_view id, std::string_view dense, std::string_view doubled, std::string_view unit,
-                        std::string_view rest) {
-    return without_trailing_spaces(fmt::format("{:<18}{:>6}{:>{}} {:<7} {}", id, dense, sparse ? doubled : "",
-                                               sparse ? 7 : 0, unit, rest)) +
-           "\n";
-  };
-  std::string text = wrap(fmt::format("{}: {}", sheet.board.name, facts_of(sheet.board))) + "\n" +
-                     line("", sparse ? "dense" : "peak", "sparse", "", "");
+  Table table{{{""}, {sparse ? "dense" : "peak", true}, {"sparse", true}, {""}, {""}}};
   for (const core::Rating& rating : sheet.ratings) {
     const core::Scale scale = core::scale_for(rating.metric, rating.dense);
-    text += line(rating.id, core::format_number(rating.dense / scale.factor),
-                 rating.sparse ? core::format_number(*rating.sparse / scale.factor) : "", scale.name,
-                 rating.arithmetic + (rating.confirmed ? "" : " (?)"));
+    table.rows.push_back({rating.id, core::format_number(rating.dense / scale.factor),
+                          rating.sparse ? core::format_number(*rating.sparse / scale.factor) : "", std::string(scale.name),
+                          rating.arithmetic + (rating.confirmed ? "" : " (?)")});
   }
-  text += "\n";
-  if (sparse) text += wrap("Sparse peaks need 2:4 sparse matrices; an ordinary multiply gets the dense ones.");
+  std::string text = wrap(fmt::format("{}: {}", sheet.board.name, facts_of(sheet.board))) + "\n" + table_text(table) + "\n";
+  if (sparse) text += wrap("The sparse peaks need matrices in which two of every four values are zero. Ordinary work gets the dense peaks.");
   if (sheet.board.rates.dense.contains(core::Metric::tensor_fp16)) {
-    text += wrap("Tensor work accumulates in FP32 unless it is marked acc16.");
+    text += wrap("Tensor cores keep their sums in FP32, or in FP16 in the rows marked acc16.");
   }
-  if (!sheet.board.rates.unconfirmed.empty()) text += wrap("(?) No source confirms this rate per cycle.");
+  if (!sheet.board.rates.unconfirmed.empty()) text += wrap("(?) No source confirms this rate per clock cycle.");
   return text + healthy_lines(specification) + provenance(sheet.board);
 }
 
@@ -129,15 +119,13 @@ std::string render(const core::Inventory& inventory) {
 }
 
 std::string render(std::span<const core::Board> boards) {
-  constexpr std::string_view layout = "{:<38}{:>5}{:>5}{:>7}{:>12}{:>12}\n";
-  std::string text = fmt::format(layout, "board", "cc", "SMs", "GB", "FP32 TFLOPS", "memory GB/s");
+  Table table{{{"Board"}, {"Capability", true}, {"SMs", true}, {"GB", true}, {"FP32 TFLOPS", true}, {"GB/s", true}}};
   for (const core::Board& board : boards) {
-    text +=
-        fmt::format(layout, board.name, board.rates.capability, board.sms, fmt::format("{:g}", board.memory_gb.value()),
-                    core::format_number(core::peak(board, core::Metric::fp32).value() / core::tera),
-                    core::format_number(core::peak(board, core::Metric::memory_read).value() / core::giga));
+    table.rows.push_back({board.name, board.rates.capability, std::to_string(board.sms), fmt::format("{:g}", board.memory_gb.value()),
+                          core::format_number(core::peak(board, core::Metric::fp32).value() / core::tera),
+                          core::format_number(core::peak(board, core::Metric::memory_read).value() / core::giga)});
   }
-  return text;
+  return table_text(table);
 }
 
 }  // namespace truepeak::report

@@ -2,34 +2,26 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 
 #include "report/terminal/terminal.hpp"
+#include "report/layout/table.hpp"
 
 namespace truepeak::report {
 
 std::string render(const core::Forecast& forecast) {
-  std::size_t width = 5;
-  for (const core::Prediction& prediction : forecast.predictions) width = std::max(width, prediction.board.size());
-  const bool several = forecast.predictions.size() > 1;
-  const auto line = [&](std::string_view board, std::string_view roofline, std::string_view time, std::string_view rate,
-                        std::string_view bound, std::string_view ratio) {
-    return without_trailing_spaces(fmt::format("{:<{}}{:>10}{:>10}{:>15}  {:<8}{:>6}", board, width, roofline, time,
-                                               rate, bound, several ? ratio : "")) +
-           "\n";
-  };
-  std::string text = wrap(forecast.work) + "\n" + line("board", "roofline", "expect", "rate", "bound", "speed");
-  for (const core::Prediction& prediction : forecast.predictions) {
-    if (!prediction.fits) {
-      text += fmt::format("{:<{}}  does not fit\n", printable(prediction.board), width);
+  Table table{{{"Board"}, {"At the peak", true}, {"Expected", true}, {"Rate", true}, {"Limit"}, {"Speed", true}}};
+  for (const core::Prediction& each : forecast.predictions) {
+    if (!each.fits) {
+      table.rows.push_back({each.board, "does not fit"});
       continue;
     }
-    text += line(printable(prediction.board), core::format_seconds(prediction.roofline_seconds),
-                 core::format_seconds(prediction.seconds), core::format_quantity(prediction.rate, prediction.metric),
-                 id_of(prediction.bound), core::format_number(forecast.speed_of(prediction)));
+    table.rows.push_back({each.board, core::format_seconds(each.roofline_seconds), core::format_seconds(each.seconds),
+                          core::format_quantity(each.rate, each.metric), std::string(id_of(each.bound)),
+                          forecast.predictions.size() > 1 ? core::format_number(forecast.speed_of(each)) : ""});
   }
-  text += "\n" + wrap("The roofline is at the rated peaks; expect is what tuned code gets on a healthy board.");
-  return text + note_lines(forecast.notes);
+  return wrap(forecast.work) + "\n" + table_text(table) + "\n" +
+         wrap("The first time follows from the data sheet alone. The expected time is what tuned code takes on a healthy board, which may run above its rated clock.") +
+         note_lines(forecast.notes);
 }
 
 }  // namespace truepeak::report

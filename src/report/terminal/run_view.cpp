@@ -6,14 +6,16 @@
 
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/device/device_verdict.hpp"
-#include "report/summary/gemm_view.hpp"
-#include "report/summary/ledger_view.hpp"
-#include "report/summary/results_table.hpp"
+#include "report/summary/gemm_summary.hpp"
+#include "report/summary/result_summary.hpp"
+#include "report/terminal/results_table.hpp"
 #include "report/summary/run_summary.hpp"
-#include "report/summary/suite_view.hpp"
+#include "report/summary/workload_summary.hpp"
 #include "report/terminal/sweep_view.hpp"
 #include "report/terminal/terminal.hpp"
 #include "report/terminal/watch_view.hpp"
+#include "report/summary/answer.hpp"
+#include "report/terminal/ledger_view.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -24,32 +26,31 @@ using core::Verdict;
 // With so few results the ledgers fit the screen, and a table adds nothing.
 constexpr std::ptrdiff_t few_results = 2;
 
-std::string headline(const core::DeviceRun& run, bool one_of_several, const Style& style) {
-  const std::string title = printable(device_title(run.device, one_of_several));
+std::string opening(const core::DeviceRun& run, const std::string& title, const std::string& answer, const Style& style) {
   if (run.error) return wrap(fmt::format("{} cannot be used: {}.", title, *run.error));
-  if (count_measured(run) == 0 && !has_failures(run)) return title + ": nothing was measured.\n";
+  if (count_measured(run) == 0 && !has_failures(run)) return wrap(title + ": nothing was measured.");
   const Verdict verdict = core::verdict_of(run);
-  return fmt::format("{}: {}. {}\n", title, paint(has_failures(run) ? "failed" : id_of(verdict), verdict, style),
-                     tally_of(run));
+  return opening_lines(title, has_failures(run) ? "failed" : id_of(verdict), verdict, answer, style) + tally_of(run) + "\n";
 }
 
 std::string largest_gap_line(const core::DeviceRun& run, const Result& result) {
-  const core::Step* loss = largest_loss(*result.ledger);
+  const core::Ledger& ledger = result.ledger.value();
+  const core::Step* loss = largest_loss(ledger);
   if (loss == nullptr || loss->cause == core::Cause::unexplained) return {};
   // A typical figure is not this device's, which the table above shows.
-  const double beyond = loss->basis == core::Basis::typical ? result.ledger->steps.back().change() : 0;
+  const double beyond = loss->basis == core::Basis::typical ? ledger.steps.back().change() : 0;
   const std::string own = std::abs(beyond) < 0.02
                               ? ""
                               : fmt::format("; this {} did {:.0f}% {}", run.device.cpu ? "CPU" : "board",
                                             100 * std::abs(beyond), beyond > 0 ? "better" : "worse");
-  return wrap(fmt::format("{}, {}: {}{}.", why_it_tells(run, result), result.id, loss->evidence, own));
+  return wrap(fmt::format("{}, in {}: {}{}.", why_it_tells(run, result), result.id, loss->evidence, own));
 }
 
-std::string troubles(const core::DeviceRun& run, const Style& style) {
+std::string troubles(const core::DeviceRun& run, std::string_view said, const Style& style) {
   const auto troubled = troubled_results(run);
   const auto shown = distinct_troubles(troubled);
   std::string text;
-  for (const Result* result : shown) text += "\n" + render_ledger(*result, run.device, style);
+  for (const Result* result : shown) text += "\n" + render_ledger(*result, run.device, said, style);
   if (troubled.size() > shown.size()) {
     text += fmt::format("\n'!' marks the {} results that are not healthy; --verbose prints their ledgers.\n",
                         troubled.size());
@@ -62,12 +63,12 @@ std::string latency_lines(const core::DeviceRun& run) {
   for (const Result& result : run.results) {
     if (result.id != "latency.launch" || result.measured() == nullptr) continue;
     const core::Measured& measured = *result.measured();
-    text += fmt::format("{:<22}{:>10}", printable(result.id),
+    text += fmt::format("{}: {}", result.id,
                         core::format_quantity(core::main_figure(measured, core::Unit::seconds).value, {}));
     if (const auto queued = measured.details.find("queued_launch_seconds"); queued != measured.details.end()) {
-      text += fmt::format(" with the wait, {} queued", core::format_quantity(queued->second, {}));
+      text += fmt::format(" to start a kernel and wait for it, {} if queued", core::format_quantity(queued->second, {}));
     }
-    if (measured.burst.time_share.value_or(1) < 0.9) text += " (shared device)";
+    if (measured.burst.time_share.value_or(1) < 0.9) text += " (on a shared device)";
     text += "\n";
   }
   return text;
@@ -76,24 +77,40 @@ std::string latency_lines(const core::DeviceRun& run) {
 std::string summary(const core::DeviceRun& run, const Style& style) {
   std::string text = render_table(run, style) + latency_lines(run);
   const Result* telling = most_telling(run);
-  if (telling != nullptr && telling->ledger->verdict == Verdict::healthy && !core::is_workload(telling->id))
+  if (telling != nullptr && verdict_on(*telling) == Verdict::healthy && !core::is_workload(telling->id))
     text += largest_gap_line(run, *telling);
-  return text + render_suite(run, style);
+  const auto add = [&](const Table& table, const std::string& remark) {
+    if (!table.rows.empty()) text += "\n" + table_text(table, style) + (remark.empty() ? "" : wrap(remark));
+  };
+  add(workloads_table(run), interactions_sentence(run));
+  add(speedups_table(run), speedups_key);
+  return text;
+}
+
+std::string shapes_summary(const core::DeviceRun& run, const Style& style) {
+  std::vector<const Result*> measured;
+  for (const Result& result : run.results) {
+    if (result.measured() != nullptr) measured.push_back(&result);
+  }
+  return "\n" + table_text(shapes_table(measured), style) + wrap(shapes_key);
 }
 
 std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool one_of_several, const Style& style) {
   const bool few = count_measured(run) <= few_results;
-  std::string text = headline(run, one_of_several, style);
-  if (!few) text += kind == core::RunKind::gemm ? render_shapes(run, style) : summary(run, style);
+  const std::string said = answer_on(run);
+  std::string text = opening(run, device_title(run.device, one_of_several), said, style);
+  if (!few) text += kind == core::RunKind::gemm ? shapes_summary(run, style) : summary(run, style);
   if (few || style.all_ledgers) {
     for (const Result& result : run.results) {
-      if (result.measured() != nullptr) text += "\n" + render_ledger(result, run.device, style);
+      if (result.measured() != nullptr) text += "\n" + render_ledger(result, run.device, said, style);
     }
   } else {
-    text += troubles(run, style);
+    text += troubles(run, said, style);
   }
-  const std::string remarks = paragraphs(gaps_of(run, few || style.all_ledgers)) + paragraphs(warnings_and_notes(run));
-  return remarks.empty() ? text : text + "\n" + remarks;
+  std::vector<std::string> remarks = gaps_of(run, few || style.all_ledgers);
+  std::ranges::move(warnings_and_notes(run), std::back_inserter(remarks));
+  std::erase_if(remarks, [&](const std::string& each) { return count_measured(run) > 0 && said.find(each) != std::string::npos; });
+  return remarks.empty() ? text : text + "\n" + paragraphs(remarks);
 }
 
 std::string render_device(const core::SweptDevice& run, core::RunKind kind, bool one_of_several, const Style& style) {
@@ -103,8 +120,7 @@ std::string render_device(const core::SweptDevice& run, core::RunKind kind, bool
          paragraphs(warnings_and_notes(run));
 }
 
-// The first GPUs have scrolled off the screen by now.
-std::string node_summary(const core::BenchmarkRun& run) {
+std::string verdicts_of_gpus(const core::BenchmarkRun& run) {
   std::map<std::string_view, std::vector<int>> ordinals;
   for (const core::DeviceRun& each : run.devices) {
     if (!each.device.gpu) continue;
@@ -117,10 +133,7 @@ std::string node_summary(const core::BenchmarkRun& run) {
   groups.reserve(ordinals.size());
   for (const auto& [verdict, gpus] : ordinals)
     groups.push_back(fmt::format("GPU{} {}: {}.", gpus.size() > 1 ? "s" : "", fmt::join(gpus, ", "), verdict));
-  return wrap(
-      fmt::format("{} Each was judged alone. To find one that is slower than its neighbours, save the run with "
-                  "--json and give the file to `truepeak compare`.",
-                  fmt::join(groups, " ")));
+  return fmt::to_string(fmt::join(groups, " "));
 }
 
 }  // namespace
@@ -135,8 +148,11 @@ std::string render(const core::AnyRun& any, const Style& style) {
     }
   };
   std::visit(add_devices, any);
-  if (const auto* run = std::get_if<core::BenchmarkRun>(&any); run != nullptr && several)
-    parts.push_back(node_summary(*run));
+  if (const auto* run = std::get_if<core::BenchmarkRun>(&any); run != nullptr && several) {
+    // Again at the end, by when the first GPUs have scrolled off the screen.
+    parts.insert(parts.begin(), wrap(verdicts_of_gpus(*run)));
+    parts.push_back(wrap(verdicts_of_gpus(*run) + " Each was judged alone. To find one that is slower than the others, save the run with --json and give the file to `truepeak compare`."));
+  }
   std::string text = fmt::format("{}", fmt::join(parts, "\n")) + paragraphs(notes_on(any));
   if (!info_of(any).complete) text += "The run did not finish; these are the results so far.\n";
   return text;

@@ -15,8 +15,9 @@ class SweepView {
   explicit SweepView(const core::Swept& swept) : swept_(swept), summary_(swept) {}
 
   [[nodiscard]] std::string render(const Style& style) const {
-    return "\n" + chart() + "\n" + findings(style) + roofs() + "\n" + wrap("", summary_.extremes(), 0) +
-           (style.all_ledgers ? table() : "");
+    const std::string roofs = table_text(summary_.roofs());
+    return "\n" + chart() + "\n" + findings(style) + (roofs.empty() ? "" : "\n" + roofs) + "\n" + wrap("", summary_.extremes(), 0) +
+           (style.all_ledgers ? "\n" + table_text(summary_.points(swept_.curve.size())) : "");
   }
 
  private:
@@ -51,31 +52,6 @@ class SweepView {
       const std::string details = summary_.details(cliffs[index], style.all_ledgers);
       if (!details.empty()) text += wrap("   ", details, 3);
     }
-    return cliffs.empty() ? wrap(no_cliffs) : text;
-  }
-
-  [[nodiscard]] std::string roofs() const {
-    std::string text;
-    for (const auto& [name, roof] :
-         {std::pair{"measured", swept_.sweep.measured_roof}, {"rated", swept_.sweep.rated_roof}}) {
-      if (!roof) continue;
-      text += fmt::format("{:<10}{:>14}{:>16}{:>14} operations a byte\n", name,
-                          core::format_quantity(roof->bandwidth, core::Metric::memory_read),
-                          summary_.figure(roof->arithmetic), core::format_number(roof->ridge()));
-    }
-    return text.empty() ? "" : fmt::format("\n{:>24}{:>16}{:>14}\n{}", "memory", "arithmetic", "ridge", text);
-  }
-
-  [[nodiscard]] std::string table() const {
-    std::string text = fmt::format("\n{:>12}{:>12}{:>9}{:>11}\n", printable(swept_.sweep.parameter),
-                                   summary_.scale().name, "spread", "clock MHz");
-    for (std::size_t point = 0; point < swept_.curve.size(); ++point) {
-      const core::Result& result = *swept_.results[point];
-      const core::Figure middle = core::burst_figure(result.measured()->burst, result.unit());
-      text += fmt::format("{:>12}{:>12}{:>8.1f}%{:>11}\n", swept_.text(swept_.curve[point].at),
-                          core::format_number(middle.value / summary_.scale().factor), 100 * middle.spread,
-                          middle.clock_mhz ? fmt::format("{:.0f}", *middle.clock_mhz) : "-");
-    }
     return text;
   }
 
@@ -88,7 +64,7 @@ class SweepView {
 std::string render_sweep(const core::DeviceRun& run, const core::Sweep& sweep, std::string_view device_title,
                          const Style& style) {
   const core::Swept swept(run, sweep);
-  return wrap(fmt::format("{}: {}", device_title, sweep_subject(run, swept))) + sweep_tally(run, swept) + "\n" +
+  return wrap(fmt::format("{}: {}", device_title, sweep_subject(run, swept))) + (swept.curve.empty() ? "" : wrap("", sweep_answer(swept), 0)) + sweep_tally(run, swept) + "\n" +
          (swept.curve.empty() ? "" : SweepView(swept).render(style)) + paragraphs(sweep_remarks(run, swept));
 }
 

@@ -31,7 +31,7 @@ std::string in_percent(const Interval& interval) {
 template <Signal In, Signal Out>
 std::string both_ways(const Interval& interval) {
   if (!interval[In]) return {};
-  const double rate = (*interval[In] + interval.or_zero(Out)) / core::giga;
+  const double rate = (interval.or_zero(In) + interval.or_zero(Out)) / core::giga;
   return fmt::format("{:.{}f}", rate, rate < 99 ? 1 : 0);
 }
 
@@ -43,11 +43,11 @@ std::vector<SignalColumn> columns_for(std::span<const Interval> rows) {
                                      }}};
   if (gpm) {
     columns.insert(columns.end(), {{"SMs", 4, in_percent<Signal::sms>},
-                                   {"tens", 5, in_percent<Signal::tensor>},
+                                   {"tensor", 7, in_percent<Signal::tensor>},
                                    {"FP32", 5, in_percent<Signal::fp32>},
-                                   {"DRAM", 5, in_percent<Signal::dram>}});
+                                   {"mem", 4, in_percent<Signal::dram>}});
   } else {
-    columns.push_back({"mem", 5, in_percent<Signal::memory_busy>});
+    columns.push_back({"mem", 4, in_percent<Signal::memory_busy>});
   }
   columns.push_back({"PCIe", 5, both_ways<Signal::pcie_in, Signal::pcie_out>});
   if (std::ranges::any_of(rows, core::uses_nvlink))
@@ -57,7 +57,7 @@ std::vector<SignalColumn> columns_for(std::span<const Interval> rows) {
                                  {"C", 3, [](const Interval& row) { return whole(row[Signal::temperature_c]); }},
                                  {"GiB", 6, [](const Interval& row) {
                                     return row[Signal::memory_used_bytes]
-                                               ? fmt::format("{:.1f}", *row[Signal::memory_used_bytes] / core::gibibyte)
+                                               ? fmt::format("{:.1f}", row.or_zero(Signal::memory_used_bytes) / core::gibibyte)
                                                : "";
                                   }}});
   std::erase_if(columns, [&](const SignalColumn& column) {
@@ -78,7 +78,7 @@ std::string signal_table(std::string_view corner, std::span<const Interval> rows
     for (const SignalColumn& column : columns) table += fmt::format("{:>{}}", column.cell(rows[row]), column.width);
     table += "  " + texts[row].second + "\n";
   }
-  return table + "  Activity is in percent, and traffic in GB/s, both ways added.\n";
+  return table + wrap("  ", "The first columns give the percentage of the time in which each part worked. Traffic over a link is in GB/s, with both directions added. GiB is the memory in use.", 2);
 }
 
 std::string moment_text(double seconds, double total) {
@@ -119,7 +119,7 @@ std::string gpus_table(const core::WatchRun& run) {
     if (gpu.error) continue;
     const core::Diagnosis& diagnosis = gpu.diagnosis;
     rows.push_back(diagnosis.working.seconds > 0 ? diagnosis.working : core::merged(gpu.timeline));
-    texts.emplace_back(std::to_string(gpu.device.gpu->ordinal), id_of(diagnosis.bottleneck));
+    texts.emplace_back(std::to_string(gpu.device.gpu.value().ordinal), id_of(diagnosis.bottleneck));
   }
   return signal_table("GPU", rows, texts);
 }

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include "core/subjects/device/device_verdict.hpp"
-#include "report/summary/ledger_view.hpp"
+#include "report/summary/answer.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/watch_summary.hpp"
 #include "report/terminal/timeline_view.hpp"
+#include "report/terminal/ledger_view.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -22,14 +23,10 @@ std::string watched_details(const core::WatchedGpu& gpu, bool one_of_several, co
   const core::Verdict verdict = core::verdict_of(gpu);
   const std::string name = printable(device_title(gpu.device, one_of_several));
   if (!did_work(gpu)) return wrap(fmt::format("{}, watched for {:.1f} s: {}", name, gpu.seconds, diagnosis.summary));
-  std::string text = fmt::format("{}: {}. {}\n", name, paint(id_of(verdict), verdict, style), working_time(gpu));
-  text +=
-      wrap("", diagnosis.summary, 0) + timeline_table(gpu, style.all_ledgers ? 60 : 8) + throttling_lines(diagnosis);
-  text += step_lines(diagnosis.ledger.steps, starting_point(diagnosis), {0.01, "%"});
-  if (!diagnosis.ledger.candidates.empty() || !diagnosis.ledger.advice.empty()) text += "\n";
-  text += candidate_lines(diagnosis.ledger);
-  for (const std::string& advice : diagnosis.ledger.advice) text += wrap("  ", advice, 4);
-  return text;
+  const std::string answer = answer_on(gpu);
+  return opening_lines(name, id_of(verdict), verdict, answer, style) + wrap(working_time(gpu)) +
+         timeline_table(gpu, style.all_ledgers ? 60 : 8) + throttling_lines(diagnosis) +
+         step_lines(diagnosis.ledger.steps, starting_point(diagnosis), {0.01, "%"}) + advice_lines(diagnosis.ledger, answer);
 }
 
 std::string overview(const core::WatchRun& run) {
@@ -38,13 +35,7 @@ std::string overview(const core::WatchRun& run) {
 }
 
 std::string multiply_lines(std::span<const core::MultiplyCost> costs) {
-  std::string text = "\n" + multiplies_lead(costs) + "\n";
-  for (const auto& [shape, format, calls, time, lost, cause] : multiply_rows(costs, 5)) {
-    text += without_trailing_spaces(
-                fmt::format("  {:<24} {:<8}{:>8}{:>9}{:>9}  {}", shape, format, calls, time, lost, cause)) +
-            "\n";
-  }
-  return text;
+  return "\n" + wrap(multiplies_lead(costs)) + table_text(multiplies_table(costs, 5), {}, "  ");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "report/summary/suite_view.hpp"
+#include "report/summary/workload_summary.hpp"
 
 #include <fmt/format.h>
 
@@ -6,28 +6,14 @@
 
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
-#include "report/summary/results_table.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 namespace {
 
-constexpr std::size_t workload_width = 29;
-
 std::optional<std::uint64_t> count_in(const core::Params& params, const char* key) {
   const auto* count = params.contains(key) ? std::get_if<std::uint64_t>(&params.at(key)) : nullptr;
   return count != nullptr ? std::optional(*count) : std::nullopt;
-}
-
-// A name that is too long for its column gets a line of its own.
-std::string workload_cell(const core::Result& result) {
-  const std::string name = without_trailing_spaces(printable(result.id + " " + problem_of(result.params)));
-  return name.size() > workload_width ? name + "\n" + std::string(workload_width, ' ')
-                                      : fmt::format("{:<{}}", name, workload_width);
-}
-
-std::string rate_cell(const core::Result& result, double value) {
-  const core::Scale scale = result.scale(value);
-  return fmt::format("{:>6} {:<8}", core::format_number(value / scale.factor), scale.name);
 }
 
 std::string cycles_text(const core::Result& result) {
@@ -36,48 +22,19 @@ std::string cycles_text(const core::Result& result) {
   return fmt::format("{:.0f} cycles", figure.value * *figure.clock_mhz * core::mega);
 }
 
-std::string workload_row(const core::Result& result, const Style& style) {
-  if (result.failed()) return workload_cell(result) + "failed\n";
-  const double value = core::main_figure(*result.measured(), result.unit()).value;
-  const std::optional<double> roof = result.roofline ? result.roofline->roof : result.peak;
-  const std::string standing =
-      roof ? fmt::format("{:>4.0f}%  {:<8}{}", 100 * value / *roof,
-                         result.roofline ? id_of(result.roofline->bound) : "", loss_cell(result, style))
-           : " " + cycles_text(result);
-  return without_trailing_spaces(workload_cell(result) + rate_cell(result, value) + standing) + "\n";
-}
-
-std::string speedup_table(const core::DeviceRun& run) {
-  std::string rows;
-  for (const core::Result& result : run.results) {
-    if (!result.speedup) continue;
-    const core::Speedup& speedup = *result.speedup;
-    // The row is the CPU's.
-    core::Result baseline{.id = result.id, .params = result.params};
-    if (speedup.cpu_order) baseline.params["order"] = *speedup.cpu_order;
-    rows += fmt::format("{}{}{:<9}{:>7}{:>9}{:>11}\n", workload_cell(baseline), rate_cell(result, speedup.cpu_value),
-                        printable(speedup.library), speedup.threads, times_text(speedup.without_transfers),
-                        times_text(speedup.with_transfers));
-  }
-  if (rows.empty()) return {};
-  return fmt::format("\n{:>80}\n{:<{}}{:>6}{:9}{:<9}{:>7}{:>9}{:>11}\n{}", "with", "against the CPU", workload_width,
-                     "CPU", "", "library", "threads", "speed-up", "transfers", rows);
-}
-
 std::string interactions_text(double rate) { return core::format_number(rate / core::giga) + " billion"; }
 
-std::string interactions_line(const core::DeviceRun& run) {
+}  // namespace
+
+std::string interactions_sentence(const core::DeviceRun& run) {
   std::vector<std::string> rates;
   for (const core::Result& result : run.results) {
     const auto rate = result.measured() != nullptr ? core::interactions_per_second(result) : std::nullopt;
     if (rate) rates.push_back(interactions_text(*rate) + " in " + core::text_in(result.params, "format"));
   }
   if (rates.empty()) return {};
-  return wrap(
-      fmt::format("nbody counts 20 operations an interaction. Interactions a second: {}.", fmt::join(rates, ", ")));
+  return fmt::format("nbody counts 20 operations for each interaction of two bodies. Interactions a second: {}.", fmt::join(rates, ", "));
 }
-
-}  // namespace
 
 std::string times_text(std::optional<double> ratio) { return ratio ? core::format_number(*ratio) + "x" : "-"; }
 
@@ -98,14 +55,33 @@ std::string problem_of(const core::Params& params) {
   return fmt::format("{}", fmt::join(parts, " "));
 }
 
-std::string render_suite(const core::DeviceRun& run, const Style& style) {
-  std::string rows;
+Table workloads_table(const core::DeviceRun& run) {
+  Table table{{{"Workload"}, {"Result", true}, {""}, {"Of limit", true}, {"Limit"}, {"Main loss"}}};
   for (const core::Result& result : run.results) {
-    if (core::is_workload(result.id) && !result.unavailable()) rows += workload_row(result, style);
+    if (!core::is_workload(result.id) || result.unavailable()) continue;
+    std::vector<Cell>& row = table.rows.emplace_back(std::vector<Cell>{short_title(result), "failed"});
+    if (result.failed()) continue;
+    const double value = main_value(result);
+    const core::Scale scale = result.scale(value);
+    const std::optional<double> limit = limit_of(result);
+    row.back() = core::format_number(value / scale.factor);
+    row.insert(row.end(), {std::string(scale.name), limit ? fmt::format("{:.0f}%", 100 * value / *limit) : cycles_text(result),
+                           std::string(result.roofline ? id_of(result.roofline->bound) : ""), loss_cell(result, loss_text(result))});
   }
-  if (rows.empty()) return {};
-  return fmt::format("\n{:<{}}{:>6}{:>14}  {:<8}main loss\n{}{}{}", "workload", workload_width, "result", "of roof",
-                     "bound", rows, interactions_line(run), speedup_table(run));
+  return table;
+}
+
+Table speedups_table(const core::DeviceRun& run) {
+  Table table{{{"On the CPU"}, {"Result", true}, {"Library"}, {"Speed-up", true}, {"With copies", true}}};
+  for (const core::Result& result : run.results) {
+    if (!result.speedup) continue;
+    const core::Speedup& speedup = *result.speedup;
+    core::Result baseline{.id = result.id, .params = result.params};
+    if (speedup.cpu_order) baseline.params["order"] = *speedup.cpu_order;
+    table.rows.push_back({short_title(baseline), result.text_of(speedup.cpu_value), fmt::format("{} x{}", speedup.library, speedup.threads),
+                          times_text(speedup.without_transfers), times_text(speedup.with_transfers)});
+  }
+  return table;
 }
 
 Facts workload_facts(const core::Result& result) {
@@ -131,7 +107,7 @@ Facts workload_facts(const core::Result& result) {
     add("library", fmt::format("{}, on {} threads", core::text_in(params, "library"), *threads));
   if (const auto& speedup = result.speedup) {
     add("speed-up",
-        fmt::format("{}, and {} with the transfers, over {} by {}", times_text(speedup->without_transfers),
+        fmt::format("{}, or {} with the copies to the GPU and back; the CPU gave {} with {}", times_text(speedup->without_transfers),
                     times_text(speedup->with_transfers), result.text_of(speedup->cpu_value), baseline_text(*speedup)));
   }
   return facts;

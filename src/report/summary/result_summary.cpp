@@ -1,4 +1,4 @@
-#include "report/summary/ledger_view.hpp"
+#include "report/summary/result_summary.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/records/workload_ids.hpp"
-#include "report/summary/gemm_view.hpp"
-#include "report/summary/suite_view.hpp"
+#include "report/summary/gemm_summary.hpp"
+#include "report/summary/workload_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -18,11 +18,6 @@ std::string figure_text(const core::Figure& figure, const core::Result& result) 
   if (figure.power_w) line += fmt::format(", {:.0f} W", *figure.power_w);
   if (figure.drift) line += fmt::format("; drift {:+.1f}% in {:.0f} s", 100 * *figure.drift, figure.seconds);
   return line;
-}
-
-std::string in_six_letters(double rate) {
-  if (rate <= 0 || rate >= 0.01) return core::format_number(rate);
-  return rate < 0.001 ? "<0.001" : fmt::format("{:.4f}", rate);
 }
 
 }  // namespace
@@ -41,7 +36,7 @@ std::string title_of(const std::string& id, const core::Params& params) {
       title += fmt::format(", {} {}", name, number);
     }
   }
-  if (params.contains("fastest")) title += ", fastest " + std::get<std::string>(params.at("fastest"));
+  if (params.contains("fastest")) title += ", fastest " + core::text_in(params, "fastest");
   return printable(title);
 }
 
@@ -65,44 +60,47 @@ Facts facts_of(const core::Result& result, const core::Device& device) {
   return facts;
 }
 
-std::string step_lines(std::span<const core::Step> steps, std::string_view start, core::Scale scale) {
-  std::string lines =
-      fmt::format("\n  {:<25}{:>7} {}\n", start, core::format_number(steps.front().from / scale.factor), scale.name);
-  for (const core::Step& step : steps) {
-    const std::string lead = fmt::format("  {:<18}{:>7}{:>7}  ", id_of(step.cause), change_text(step),
-                                         in_six_letters(step.to / scale.factor));
-    lines += wrap(lead, step.cause == core::Cause::unexplained ? "" : step.evidence, lead.size());
-  }
-  return lines;
+const core::Step* largest_loss(const core::Ledger& ledger, bool below_the_roof) {
+  auto first = std::ranges::find(ledger.steps, core::Cause::memory_bound, &core::Step::cause);
+  first = below_the_roof && first != ledger.steps.end() ? std::next(first) : ledger.steps.begin();
+  const auto step = std::ranges::min_element(first, ledger.steps.end(), {}, &core::Step::change);
+  return step != ledger.steps.end() && step->change() <= -0.01 ? &*step : nullptr;
 }
 
-std::string candidate_lines(const core::Ledger& ledger) {
-  std::string lines;
-  for (const core::Candidate& candidate : ledger.candidates) {
-    lines += wrap(fmt::format("  Perhaps {}: ", id_of(candidate.cause)), candidate.check + ".", 4);
-  }
-  return lines;
+std::string loss_text(const core::Result& result) {
+  if (!result.ledger) return {};
+  const core::Step* loss = largest_loss(*result.ledger, result.roofline.has_value());
+  if (loss == nullptr) return {};
+  // A board that beats the typical ceiling has lost only what is left of it.
+  const double end =
+      loss->cause == core::Cause::practical_ceiling ? std::max(loss->to, result.ledger->steps.back().to) : loss->to;
+  const double lost = 1 - end / loss->from;
+  return lost >= 0.01 ? fmt::format("{} {:.0f}%", row_of(loss->cause).label, 100 * lost) : "";
 }
 
-std::string render_ledger(const core::Result& result, const core::Device& device, const Style& style) {
-  const core::Measured& measured = *result.measured();
-  const core::Unit unit = result.unit();
-  std::string text = fmt::format("{}: {}", title_of(result.id, result.params),
-                                 result.text_of(core::main_figure(measured, unit).value));
-  if (result.ledger) text += ", " + paint(id_of(result.ledger->verdict), result.ledger->verdict, style);
-  text += "\n";
-  for (const Fact& fact : facts_of(result, device)) text += wrap(fmt::format("  {:<11}", fact.name), fact.text, 13);
-  if (!result.ledger) return text;
+std::optional<double> limit_of(const core::Result& result) {
+  return result.roofline ? result.roofline->roof : result.peak;
+}
 
-  const auto& steps = result.ledger->steps;
-  if (!steps.empty()) text += step_lines(steps, "peak", result.scale(steps.front().from));
-  const bool in_range = result.ledger->verdict == core::Verdict::healthy && result.ledger->healthy_from;
-  if (in_range || !result.ledger->candidates.empty() || !result.ledger->advice.empty()) text += "\n";
-  if (in_range)
-    text += fmt::format("  Healthy devices give at least {} here.\n", result.text_of(*result.ledger->healthy_from));
-  text += candidate_lines(*result.ledger);
-  for (const std::string& advice : result.ledger->advice) text += wrap("  ", advice, 4);
-  return text;
+std::string short_title(const core::Result& result) {
+  if (result.params.contains("layout")) return title_of(result.id, result.params);
+  return core::is_workload(result.id) ? without_trailing_spaces(result.id + " " + problem_of(result.params))
+                                      : result.id;
+}
+
+core::Verdict verdict_on(const core::Result& result) {
+  return result.ledger ? result.ledger->verdict : core::Verdict::unknown;
+}
+
+double main_value(const core::Result& result) { return core::main_figure(*result.measured(), result.unit()).value; }
+
+Cell loss_cell(const core::Result& result, const std::string& loss) {
+  const Mark mark = mark_of_trouble(verdict_on(result));
+  return {mark == Mark::none ? loss : loss + "!", mark};
+}
+
+std::string candidate_sentence(const core::Candidate& candidate) {
+  return fmt::format("Possible cause ({}): {}.", id_of(candidate.cause), candidate.check);
 }
 
 }  // namespace truepeak::report

@@ -1,12 +1,12 @@
-#include "report/summary/results_table.hpp"
+#include "report/terminal/results_table.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "core/records/workload_ids.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -39,24 +39,6 @@ std::vector<Row> rows_of(const core::DeviceRun& run) {
   return ordered;
 }
 
-std::string_view short_name(core::Cause cause) {
-  switch (cause) {
-    case core::Cause::power_cap: return "power";
-    case core::Cause::thermal: return "heat";
-    case core::Cause::hardware_slowdown: return "brake";
-    case core::Cause::clock_setting:
-    case core::Cause::memory_clock: return "clock";
-    case core::Cause::shared_device: return "shared";
-    case core::Cause::memory_bound: return "traffic";
-    case core::Cause::launch_overhead: return "launch";
-    case core::Cause::empty_sms: return "waiting";
-    case core::Cause::scattered_reads: return "scatter";
-    case core::Cause::practical_ceiling: return "ceiling";
-    case core::Cause::unexplained: return "other";
-    default: return id_of(cause);
-  }
-}
-
 class LimitsTable {
  public:
   LimitsTable(const core::DeviceRun& run, const Style& style) : run_(run), style_(style), rows_(rows_of(run)) {
@@ -69,7 +51,7 @@ class LimitsTable {
     for (const bool compute : {true, false}) {
       std::vector<Row> rows;
       std::ranges::copy_if(rows_, std::back_inserter(rows),
-                           [&](const Row& row) { return is_compute(*row.any().metric) == compute; });
+                           [&](const Row& row) { return is_compute(row.any().metric.value()) == compute; });
       if (!rows.empty()) text += section(rows, compute, text.empty());
     }
     return text;
@@ -93,7 +75,13 @@ class LimitsTable {
     const auto number = [&](const core::Figure& figure) { return core::format_number(figure.value / scale.factor); };
     return cells(number(core::burst_figure(measured->burst, unit)),
                  measured->sustained ? number(core::sustained_figure(*measured->sustained, unit)) : "-",
-                 loss_cell(*result, style_));
+                 padded_loss(*result));
+  }
+
+  // Padded here, since the codes of a colour have no width.
+  [[nodiscard]] std::string padded_loss(const Result& result) const {
+    const Cell cell = loss_cell(result, loss_text(result));
+    return (cell.mark == Mark::none ? cell.text : paint(cell.text, verdict_on(result), style_)) + std::string(12 - std::min<std::size_t>(cell.text.size(), 12), ' ');
   }
 
   [[nodiscard]] std::string section(const std::vector<Row>& rows, bool compute, bool first) const {
@@ -101,11 +89,11 @@ class LimitsTable {
     const core::Scale scale =
         core::scale_for(compute ? core::Metric::fp32 : core::Metric::memory_read, cpu ? core::giga : core::tera);
     const bool with_library = std::ranges::any_of(rows, [](const Row& row) { return row.library != nullptr; });
-    const char* library = !compute ? "  driver's copy" : cpu ? "  OpenBLAS" : "  cuBLASLt";
+    const char* library = !compute ? "  driver's copy" : cpu ? "  OpenBLAS" : "  NVIDIA's library";
     const std::string heads = cells("burst", "sust.", "main loss");
-    // The first section names both halves, on the line that also sets the table off from the headline.
+    // Only the first section names both halves.
     std::string text;
-    if (first) text = with_library ? line("", "", fmt::format("{:<{}}", "  own kernel", heads.size()), library) : "\n";
+    if (first) text = with_library ? "\n" + line("", "", fmt::format("{:<{}}", "  truepeak's code", heads.size()), library) : "\n";
     text += line(scale.name, "peak", heads, !with_library ? "" : first ? heads : library);
     for (const Row& row : rows) {
       const Result& result = row.any();
@@ -127,31 +115,6 @@ class LimitsTable {
 };
 
 }  // namespace
-
-std::string loss_text(const Result& result) {
-  const core::Step* loss = result.ledger ? largest_loss(*result.ledger, result.roofline.has_value()) : nullptr;
-  if (loss == nullptr) return {};
-  // A board that beats the typical ceiling has lost only what is left of it.
-  const double end =
-      loss->cause == core::Cause::practical_ceiling ? std::max(loss->to, result.ledger->steps.back().to) : loss->to;
-  const double lost = 1 - end / loss->from;
-  return lost >= 0.01 ? fmt::format("{} {:.0f}%", short_name(loss->cause), 100 * lost) : "";
-}
-
-std::string loss_cell(const Result& result, const Style& style) {
-  const core::Verdict verdict = result.ledger ? result.ledger->verdict : core::Verdict::unknown;
-  const bool flagged = verdict < core::Verdict::healthy;
-  const std::string text = loss_text(result) + (flagged ? "!" : "");
-  const std::string padding(text.size() < 12 ? 12 - text.size() : 0, ' ');
-  return (flagged ? paint(text, verdict, style) : text) + padding;
-}
-
-const core::Step* largest_loss(const core::Ledger& ledger, bool below_the_roof) {
-  auto first = std::ranges::find(ledger.steps, core::Cause::memory_bound, &core::Step::cause);
-  first = below_the_roof && first != ledger.steps.end() ? std::next(first) : ledger.steps.begin();
-  const auto step = std::ranges::min_element(first, ledger.steps.end(), {}, &core::Step::change);
-  return step != ledger.steps.end() && step->change() <= -0.01 ? &*step : nullptr;
-}
 
 std::string render_table(const core::DeviceRun& run, const Style& style) { return LimitsTable(run, style).render(); }
 
