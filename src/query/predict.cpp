@@ -69,7 +69,7 @@ core::Prediction predict_on(const PredictRequest& request, const core::AskedMetr
   if (core::rules::ecc(timed))
     notes.push_back(
         fmt::format("The {} is taken to have ECC on, as it is sold, which costs some bandwidth.", board.name));
-  if (timed.cached() && timed.timing->traffic > timed.timing->roofline) {
+  if (timed.cached() && timed.timing->traffic_seconds > timed.timing->roofline_seconds) {
     notes.push_back(
         fmt::format("On the {} the data fits into L2, and is taken to stay there between runs.", board.name));
   }

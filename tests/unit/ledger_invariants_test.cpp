@@ -81,7 +81,7 @@ Subject any_benchmark() {
 
 Evidence as_reported(Evidence e) {
   e.reported = e.sustained = true;
-  e.clock_counted = false;
+  e.clock_measured = false;
   if (e.clock_mhz && by_chance(0.2))
     e.spells = {{any_between(0.05, 0.6), *e.clock_mhz * any_between(0.1, 0.9), any_conditions(e.board)}};
   return e;

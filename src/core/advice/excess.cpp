@@ -54,7 +54,7 @@ void guess_fast_arithmetic(const Evidence& e, const Standing& standing, Guesses&
 
 void guess_excess(const Evidence& e, const Standing& standing, Guesses& guesses) {
   if (standing.too_high || standing.too_good) guess_mismeasurement(e, standing, guesses);
-  if (e.paced_by_pins()) {
+  if (e.limited_by_memory()) {
     guess_fast_memory(e, standing, guesses);
   } else if (is_compute(e.metric)) {
     guess_fast_arithmetic(e, standing, guesses);

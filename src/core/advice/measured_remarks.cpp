@@ -31,7 +31,8 @@ std::vector<Candidate> shortfall_candidates(const Evidence& e) {
          "very long or mostly empty rows slow a CSR kernel; `truepeak run spmv` tests the board on ordinary matrices"});
     return found;
   }
-  if (e.paced_by_pins() && pages_memory(e.settings)) found.push_back({Cause::spilled_memory, std::string(spill_check)});
+  if (e.limited_by_memory() && pages_memory(e.settings))
+    found.push_back({Cause::spilled_memory, std::string(spill_check)});
   if (!is_compute(e.metric) && e.sms_are_slow()) {
     found.push_back(
         held_by_a_lowered_limit(e)
@@ -81,11 +82,11 @@ void remark_on_experiments(const Evidence& e, const Standing& standing, std::vec
     }
   }
   // A slow board slows the experiments too, and without a control would pass for a slow kernel.
-  if (e.by_experiment() && !e.experiments->control && e.timing->aligned > far_beyond_the_model * *e.timing->modelled &&
-      !standing.low) {
+  if (e.by_experiment() && !e.experiments->control &&
+      e.timing->with_misalignment_seconds > far_beyond_the_model * *e.timing->modelled_seconds && !standing.low) {
     advice.push_back(
         fmt::format("The model expects {} of this shape. `truepeak run {}` shows whether the board is at fault.",
-                    format_seconds(*e.timing->modelled), e.benchmark));
+                    format_seconds(*e.timing->modelled_seconds), e.benchmark));
   }
 }
 

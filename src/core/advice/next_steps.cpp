@@ -16,7 +16,7 @@ std::string share_of_peak(const Evidence& e, double got) {
   std::string name = is_compute(e.metric)  ? "the dense peak"
                      : is_memory(e.metric) ? "the pins' rate"
                                            : "the link's rate";
-  if (e.paced_by_pins() && e.memory_bound()) {
+  if (e.limited_by_memory() && e.memory_bound()) {
     const double rate = got * *traffic_of(e.work, e.metric) / *amount_of(e.work, e.metric);
     const double pins = peak(e.board, Metric::memory_read).value();
     return fmt::format("It moves {}, {:.0f}% of the pins' {}.", format_quantity(rate, Metric::memory_read),

@@ -22,8 +22,8 @@ void guess_slow_calls(const Evidence& e, Guesses& guesses) {
   if (!amount) {
     guesses.open(Cause::launch_overhead, 1.7,
                  fmt::format("small work is slow; give {}", is_compute(e.metric) ? "--shape or --flops" : "--size"));
-  } else if (*amount / guesses.got() - e.timing->launched < slowest_call_seconds &&
-             slowest_call_seconds > policy::limited_above * e.timing->launched) {
+  } else if (*amount / guesses.got() - e.timing->total_seconds < slowest_call_seconds &&
+             slowest_call_seconds > policy::limited_above * e.timing->total_seconds) {
     guesses.open(
         Cause::launch_overhead, 0,
         fmt::format(
@@ -134,8 +134,8 @@ void guess_shortfall(const Evidence& e, double explained, Guesses& guesses) {
   if (is_pcie(e.metric)) {
     guess_slow_link(e, explained, guesses);
   } else {
-    if (is_memory(e.metric) || e.paced_by_pins()) guess_slow_memory(e, explained, guesses);
-    if (is_compute(e.metric) && !e.paced_by_pins()) guess_slow_arithmetic(e, explained, guesses);
+    if (is_memory(e.metric) || e.limited_by_memory()) guess_slow_memory(e, explained, guesses);
+    if (is_compute(e.metric) && !e.limited_by_memory()) guess_slow_arithmetic(e, explained, guesses);
     guesses.open(Cause::slow_kernel, e.work.code == Code::own_kernel ? -2 : 1.5,
                  e.work.code == Code::own_kernel ? profile_it : "if the kernel is home-made, give --own-kernel");
     guess_other_boards(e, explained, guesses);
@@ -162,14 +162,14 @@ void guess_fall(const Evidence& e, Guesses& guesses) {
     return;
   }
   if (e.board.pcie && guesses.got() < 0.5)
-    guesses.open(Cause::spilled_memory, e.paced_by_pins() ? -0.5 : 1.1, partly_spilled);
-  if (e.paced_by_pins() && !e.conditions.memory_clock_mhz)
+    guesses.open(Cause::spilled_memory, e.limited_by_memory() ? -0.5 : 1.1, partly_spilled);
+  if (e.limited_by_memory() && !e.conditions.memory_clock_mhz)
     guesses.open(Cause::memory_clock, 0.5, "read it under load, and give --memory-clock");
   if (e.clock_mhz) {
     guesses.open(Cause::clock, 1,
                  "the clock that the driver shows may not be the real one; `truepeak run fp32` counts it");
   } else {
-    guesses.open(Cause::clock, e.paced_by_pins() ? 1.3 : 0.3,
+    guesses.open(Cause::clock, e.limited_by_memory() ? 1.3 : 0.3,
                  "give --clock, or `nvidia-smi -q` taken under load to --from");
     if (!e.conditions.reasons)
       guesses.open(Cause::thermal, 1.4, "see the GPU's temperature under load, and give --temperature");

@@ -44,7 +44,7 @@ struct Evidence {
   // NVML lags by about 300 ms, so its power says nothing about a burst.
   bool sustained = false;
   std::optional<double> clock_mhz;
-  bool clock_counted = true;            // otherwise it is the driver's
+  bool clock_measured = true;           // otherwise it is the driver's
   bool rated_by_highest_clock = false;  // the board is not known, so its highest clock stands in for its rating
   bool any_work = false;                // a state is judged, so the work may be light or heavy
   bool fully_busy = true;               // a board that has little to do slows down by design
@@ -93,8 +93,8 @@ struct Evidence {
   [[nodiscard]] bool by_library() const { return in_group(benchmark, "gemm"); }
   [[nodiscard]] bool memory_bound() const { return timing && timing->memory_bound(); }
   [[nodiscard]] bool cached() const { return timing && timing->cached; }
-  [[nodiscard]] bool paced_by_pins() const { return (is_memory(metric) || memory_bound()) && !cached(); }
-  [[nodiscard]] bool by_experiment() const { return timing && timing->modelled; }
+  [[nodiscard]] bool limited_by_memory() const { return (is_memory(metric) || memory_bound()) && !cached(); }
+  [[nodiscard]] bool by_experiment() const { return timing && timing->modelled_seconds; }
   [[nodiscard]] Basis timing_basis() const { return by_experiment() ? Basis::experiment : Basis::model; }
   [[nodiscard]] Basis basis() const { return reported ? Basis::reported : Basis::measured; }
 };

@@ -23,23 +23,23 @@ struct Tiling {
 
 // The seconds that one run of some work takes, as one cause after another is let in.
 struct Timing {
-  double arithmetic = 0;        // at the peak for the clock; 0 for a transfer
-  double traffic = 0;           // at the rate of the pins or the link
-  double roofline = 0;          // the larger of the two, but with L2 for the pins if the data stays there
-  std::optional<double> moved;  // with what a workload moves beyond the least
-  double ceiling = 0;           // at what healthy boards reach
-  double on_this_board = 0;     // at what this one reached in a control experiment, if that is less than healthy
-  double tiled = 0;             // in whole tiles and waves
-  double reached = 0;           // by the fastest kernel that was tried
-  double aligned = 0;           // with the rows where they really start
-  double picked = 0;            // with the library's first pick, not its best
-  double launched = 0;
-  std::optional<double> modelled;  // `launched` by the model, where experiments gave the times from `reached` on
-  bool beats_typical = false;      // an experiment was faster than the model's ceiling, and took its place
+  double arithmetic_seconds = 0;  // at the peak for the clock; 0 for a transfer
+  double traffic_seconds = 0;     // at the peak bandwidth of the memory or the link
+  double roofline_seconds = 0;    // the larger of the two, but at L2's bandwidth if the data stays there
+  std::optional<double> with_extra_traffic_seconds;  // which a workload moves beyond the least
+  double ceiling_seconds = 0;                        // at what healthy boards reach
+  double this_board_seconds = 0;                     // at what it reached in a control experiment, if that is less
+  double whole_waves_seconds = 0;                    // of whole tiles
+  double best_kernel_seconds = 0;                    // of those that were tried
+  double with_misalignment_seconds = 0;              // with the rows where they really start
+  double default_kernel_seconds = 0;                 // with the library's first pick, or with a workload's serial steps
+  double total_seconds = 0;                          // with the launch
+  std::optional<double> modelled_seconds;            // the model's total, where experiments gave the times
+  bool beats_typical = false;  // an experiment was faster than the model's ceiling, and took its place
   bool cached = false;
-  std::optional<Tiling> tiling;  // behind `tiled`
+  std::optional<Tiling> tiling;  // behind `whole_waves_seconds`
 
-  [[nodiscard]] bool memory_bound() const { return arithmetic > 0 && traffic > arithmetic; }
+  [[nodiscard]] bool memory_bound() const { return arithmetic_seconds > 0 && traffic_seconds > arithmetic_seconds; }
 };
 
 }  // namespace truepeak::core

@@ -38,20 +38,22 @@ double cost_of_empty_places(const Evidence& e, const Tiling& tiling, double ceil
 void divide_the_loss(const Evidence& e, double cost_of_tiles, Timing& time) {
   // Anything smaller would get no step, and so be lost from the chain.
   constexpr double least_step = 1.005;
-  time.beats_typical = time.reached < time.ceiling;
-  time.ceiling = std::min(time.ceiling, time.reached);
-  time.on_this_board = std::min(time.ceiling / control_shortfall(e).value_or(1), time.reached);
-  time.tiled = time.on_this_board * std::max(1.0, cost_of_tiles);
-  if (least_step * time.tiled > time.reached) time.tiled = time.reached;
+  time.beats_typical = time.best_kernel_seconds < time.ceiling_seconds;
+  time.ceiling_seconds = std::min(time.ceiling_seconds, time.best_kernel_seconds);
+  time.this_board_seconds = std::min(time.ceiling_seconds / control_shortfall(e).value_or(1), time.best_kernel_seconds);
+  time.whole_waves_seconds = time.this_board_seconds * std::max(1.0, cost_of_tiles);
+  if (least_step * time.whole_waves_seconds > time.best_kernel_seconds)
+    time.whole_waves_seconds = time.best_kernel_seconds;
 }
 
 // Without the line, only the control experiment can correct the model.
 Timing slowed_as_the_control(const Evidence& e) {
   Timing time = e.timing.value();
-  const double launch = time.launched - time.picked;
-  for (double* seconds : {&time.on_this_board, &time.tiled, &time.reached, &time.aligned, &time.picked})
+  const double launch = time.total_seconds - time.default_kernel_seconds;
+  for (double* seconds : {&time.this_board_seconds, &time.whole_waves_seconds, &time.best_kernel_seconds,
+                          &time.with_misalignment_seconds, &time.default_kernel_seconds})
     *seconds /= control_shortfall(e).value_or(1);
-  time.launched = time.picked + launch;
+  time.total_seconds = time.default_kernel_seconds + launch;
   return time;
 }
 
@@ -62,7 +64,7 @@ double seconds_at_clock(const Evidence& e, const Trial& trial) {
   Work work = e.work;
   work.shape = trial.shape;
   const auto modelled = [&](double clock_mhz) {
-    return timing_of(e.board, e.metric, work, clock_mhz, 1).value().launched;
+    return timing_of(e.board, e.metric, work, clock_mhz, 1).value().total_seconds;
   };
   return trial.seconds * modelled(*e.clock_mhz) / modelled(*trial.clock_mhz);
 }
@@ -86,46 +88,51 @@ Timing timing_by_experiment(const Evidence& e, double kept) {
   const Experiments& runs = e.experiments.value();
   const Shape shape = e.work.shape.value();
   Timing time = model;
-  time.modelled = model.launched;
-  time.launched = kept * *line;
+  time.modelled_seconds = model.total_seconds;
+  time.total_seconds = kept * *line;
 
-  double launch = model.launched - model.picked;
+  double launch = model.total_seconds - model.default_kernel_seconds;
   if (runs.minimal) {
     launch = runs.minimal->seconds * runs.minimal->time_share.value_or(1);
     // The minimal multiply does not wait for the memory, so that wait stays with the model.
-    if (!time.cached) time.ceiling += dram_start_seconds;
+    if (!time.cached) time.ceiling_seconds += dram_start_seconds;
   }
   // A tiny multiply may have a kernel that starts faster than the minimal one's.
-  launch = std::min(launch, 0.9 * (runs.best ? std::min(time.launched, kept * runs.best->seconds) : time.launched));
+  launch = std::min(launch,
+                    0.9 * (runs.best ? std::min(time.total_seconds, kept * runs.best->seconds) : time.total_seconds));
   const auto busy = [&](const Trial& trial) { return kept * seconds_at_clock(e, trial) - launch; };
   // A trial that is no faster explains nothing.
   const auto at_most = [&](const Trial& trial, double seconds) {
     return std::clamp(busy(trial), seconds / 100, seconds);
   };
-  time.picked = time.launched - launch;
-  time.aligned = runs.best ? at_most(*runs.best, time.picked) : time.picked;
-  time.reached = runs.padded ? at_most(*runs.padded, time.aligned)
-                             : std::clamp(time.aligned * model.tiled / model.aligned,
-                                          std::min(time.ceiling, time.aligned), time.aligned);
+  time.default_kernel_seconds = time.total_seconds - launch;
+  time.with_misalignment_seconds =
+      runs.best ? at_most(*runs.best, time.default_kernel_seconds) : time.default_kernel_seconds;
+  time.best_kernel_seconds =
+      runs.padded
+          ? at_most(*runs.padded, time.with_misalignment_seconds)
+          : std::clamp(time.with_misalignment_seconds * model.whole_waves_seconds / model.with_misalignment_seconds,
+                       std::min(time.ceiling_seconds, time.with_misalignment_seconds), time.with_misalignment_seconds);
 
   if (runs.cold && time.cached && time.memory_bound()) {
     // L2 cannot lift the rate above the arithmetic's peak.
-    time.roofline = std::max(time.arithmetic, time.traffic / std::max(1.0, busy(*runs.cold) / time.picked));
-    time.ceiling = std::max(time.ceiling, time.roofline);
+    time.roofline_seconds = std::max(
+        time.arithmetic_seconds, time.traffic_seconds / std::max(1.0, busy(*runs.cold) / time.default_kernel_seconds));
+    time.ceiling_seconds = std::max(time.ceiling_seconds, time.roofline_seconds);
   }
 
-  const auto& tile = runs.padded && time.reached < time.aligned ? runs.padded->tile
-                     : time.aligned < time.picked               ? runs.best->tile
-                                                                : runs.tile;
-  double cost_of_tiles = model.tiled / model.ceiling;
+  const auto& tile = runs.padded && time.best_kernel_seconds < time.with_misalignment_seconds ? runs.padded->tile
+                     : time.with_misalignment_seconds < time.default_kernel_seconds           ? runs.best->tile
+                                                                                              : runs.tile;
+  double cost_of_tiles = model.whole_waves_seconds / model.ceiling_seconds;
   if (tile) {
     time.tiling = tiling_of(*tile, shape, e.work.batch);
-    cost_of_tiles = std::max(cost_of_tiles, cost_of_empty_places(e, *time.tiling, time.ceiling));
+    cost_of_tiles = std::max(cost_of_tiles, cost_of_empty_places(e, *time.tiling, time.ceiling_seconds));
   }
   if (runs.fuller && busy(*runs.fuller) > 0) {
     const double more_work = runs.fuller->shape.operations() / shape.operations();
     if (more_work <= most_work_of_a_substitute)
-      cost_of_tiles = std::max(cost_of_tiles, time.reached * more_work / busy(*runs.fuller));
+      cost_of_tiles = std::max(cost_of_tiles, time.best_kernel_seconds * more_work / busy(*runs.fuller));
   }
   divide_the_loss(e, cost_of_tiles, time);
   return time;

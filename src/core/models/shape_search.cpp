@@ -25,7 +25,7 @@ std::vector<Ranking> rankings_at_depth(const Board& board, Metric metric, double
       const double octave = std::log2(longest_seconds * peak(board, metric).value() / work.shape->operations());
       if (octave < 0 || traffic_of(work, metric) > bytes) break;
       if (octave >= static_cast<double>(rankings.size())) continue;
-      const double seconds = timing_of(board, metric, work, board.boost_mhz, 1)->launched;
+      const double seconds = timing_of(board, metric, work, board.boost_mhz, 1)->total_seconds;
       rankings[static_cast<std::size_t>(octave)].emplace(work.shape->operations() / seconds, *work.shape);
     }
   }

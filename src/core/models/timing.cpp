@@ -24,26 +24,31 @@ std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& w
   const auto channel = peak(board, is_compute(metric) ? Metric::memory_copy : metric);
   const double bytes = channel ? traffic_of(work, metric).value_or(0) : 0;
 
-  Timing time{.traffic = bytes / channel.value_or(1)};
+  Timing time{.traffic_seconds = bytes / channel.value_or(1)};
   time.cached = !is_pcie(metric) && bytes > 0 && bytes <= usable_l2 * board.l2_mb.value_or(0) * mebibyte;
-  if (is_compute(metric)) time.arithmetic = *amount / (board.sms * board.rates.dense.at(metric) * clock_mhz * mega);
-  time.roofline = std::max(time.arithmetic, time.cached ? bytes / l2_rate(board) : time.traffic);
+  if (is_compute(metric))
+    time.arithmetic_seconds = *amount / (board.sms * board.rates.dense.at(metric) * clock_mhz * mega);
+  time.roofline_seconds =
+      std::max(time.arithmetic_seconds, time.cached ? bytes / l2_rate(board) : time.traffic_seconds);
 
   const double channel_share = is_compute(metric) ? typical(board, "memory.copy").value().usual : ceiling;
-  const double streaming = time.cached ? bytes / l2_rate(board) : time.traffic / channel_share;
+  const double streaming = time.cached ? bytes / l2_rate(board) : time.traffic_seconds / channel_share;
   if (is_compute(metric) && work.shape) {
     const Multiply multiply{board, metric, clock_mhz, *work.shape, static_cast<double>(work.batch), streaming};
-    time.ceiling = evenly_spread_seconds(multiply);
+    time.ceiling_seconds = evenly_spread_seconds(multiply);
     time.tiling = best_tiling(multiply, {});
-    time.tiled = time.tiling->seconds;
-    time.aligned = std::max(time.tiled, best_tiling(multiply, alignment_of(work, metric)).seconds);
+    time.whole_waves_seconds = time.tiling->seconds;
+    time.with_misalignment_seconds =
+        std::max(time.whole_waves_seconds, best_tiling(multiply, alignment_of(work, metric)).seconds);
   } else {
-    time.ceiling = time.tiled = time.aligned = overlapped(time.arithmetic / ceiling, streaming);
+    time.ceiling_seconds = time.whole_waves_seconds = time.with_misalignment_seconds =
+        overlapped(time.arithmetic_seconds / ceiling, streaming);
   }
-  time.on_this_board = time.ceiling;
-  time.reached = time.tiled;
-  time.picked = time.aligned;
-  time.launched = time.picked + launch_seconds + (time.cached || bytes == 0 ? 0 : dram_start_seconds);
+  time.this_board_seconds = time.ceiling_seconds;
+  time.best_kernel_seconds = time.whole_waves_seconds;
+  time.default_kernel_seconds = time.with_misalignment_seconds;
+  time.total_seconds =
+      time.default_kernel_seconds + launch_seconds + (time.cached || bytes == 0 ? 0 : dram_start_seconds);
   return time;
 }
 

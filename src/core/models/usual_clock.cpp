@@ -21,7 +21,7 @@ constexpr double longest_burst_run_seconds = 1e-3;
 // fall once the tensor cores work for a third of the time, and has settled at two thirds.
 double heaviness(const Evidence& e) {
   if (e.any_work) return 1;
-  const double busy = e.timing ? e.timing->arithmetic / e.timing->launched : 1;
+  const double busy = e.timing ? e.timing->arithmetic_seconds / e.timing->total_seconds : 1;
   const double weight = has_tensor_rating(e.metric) ? 1 : e.metric == Metric::tensor_fp64 ? 0.5 : 0;
   return weight * std::clamp(3 * busy - 1, 0.0, 1.0);
 }
@@ -80,7 +80,7 @@ UsualClock usual_clock(const Evidence& e) {
   constexpr Edges laptops_at_one_limit{0.88, 0.8};
   if (limit && e.board.segment == Segment::laptop) clock.edges = laptops_at_one_limit.times(clock.on_random_data);
   // Such work may also have been repeated for long, so the edges stay.
-  if (e.may_be_a_burst && e.timing && e.timing->launched < longest_burst_run_seconds) {
+  if (e.may_be_a_burst && e.timing && e.timing->total_seconds < longest_burst_run_seconds) {
     const double burst = std::min(boost * light.usual, burst_gain * clock.on_random_data);
     clock.burst = burst > clock.on_random_data;
     clock.on_random_data = std::max(burst, clock.on_random_data);

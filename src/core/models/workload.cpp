@@ -24,12 +24,14 @@ double gathering_seconds(const Evidence& e) {
 
 Timing timing_of_workload(const Evidence& e, double ceiling) {
   Timing time = e.timing.value();
-  const double fixed = e.footprint->minimal_seconds.value_or(time.launched - time.picked);
-  time.moved =
-      std::max({time.roofline, time.cached ? 0 : e.footprint->passes.value_or(1) * time.traffic, gathering_seconds(e)});
-  time.ceiling = time.on_this_board = time.tiled = time.reached = time.aligned = *time.moved / ceiling;
-  time.picked = time.aligned + e.footprint->serial_seconds.value_or(0);
-  time.launched = time.picked + fixed;
+  const double fixed = e.footprint->minimal_seconds.value_or(time.total_seconds - time.default_kernel_seconds);
+  time.with_extra_traffic_seconds =
+      std::max({time.roofline_seconds, time.cached ? 0 : e.footprint->passes.value_or(1) * time.traffic_seconds,
+                gathering_seconds(e)});
+  time.ceiling_seconds = time.this_board_seconds = time.whole_waves_seconds = time.best_kernel_seconds =
+      time.with_misalignment_seconds = *time.with_extra_traffic_seconds / ceiling;
+  time.default_kernel_seconds = time.with_misalignment_seconds + e.footprint->serial_seconds.value_or(0);
+  time.total_seconds = time.default_kernel_seconds + fixed;
   return time;
 }
 

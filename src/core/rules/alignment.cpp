@@ -5,7 +5,7 @@
 
 #include "core/models/by_experiment.hpp"
 #include "core/models/multiply.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
@@ -21,7 +21,7 @@ std::string padding_advice(const Evidence& e) {
 
 std::optional<Finding> alignment(const Evidence& e) {
   if (!e.timing || !e.timing->tiling) return std::nullopt;
-  const double kept = e.timing->reached / e.timing->aligned;
+  const double kept = e.timing->best_kernel_seconds / e.timing->with_misalignment_seconds;
   if (negligible(kept)) return std::nullopt;
   const Alignment rows = alignment_of(e.work, e.metric);
   const bool narrow = needs_narrow_loads(e.metric, rows);
@@ -44,7 +44,7 @@ std::optional<Finding> alignment(const Evidence& e) {
   if (tried) {
     // There the padded multiply ran long enough to reach its own clock.
     const Trial& padded = e.experiments->padded.value();
-    const double gain = e.timing->launched / (narrow ? padded.seconds : seconds_at_clock(e, padded));
+    const double gain = e.timing->total_seconds / (narrow ? padded.seconds : seconds_at_clock(e, padded));
     finding.recoverable = std::max(0.0, 1 - 1 / gain);
     finding.advice = gain > 1 ? fmt::format("{}: {}.", padding_advice(e), measured_gain_text(gain)) : "";
   }

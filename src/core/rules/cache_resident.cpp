@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include "core/models/by_experiment.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
 std::optional<Finding> cache_resident(const Evidence& e) {
   if (!e.cached() || !(is_memory(e.metric) || e.memory_bound())) return std::nullopt;
-  const double kept = e.timing->traffic / e.timing->roofline;
+  const double kept = e.timing->traffic_seconds / e.timing->roofline_seconds;
   if (negligible(kept)) return std::nullopt;
   const double l2_bytes = *e.board.l2_mb * mebibyte;
   Finding finding{.cause = Cause::cache_resident,

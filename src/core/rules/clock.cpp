@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 #include "core/rules/faults.hpp"
 #include "core/rules/healthy_clocks.hpp"
 #include "core/rules/host_advice.hpp"

@@ -8,7 +8,7 @@
 
 #include "core/catalog/peaks.hpp"
 #include "core/models/usual_clock.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 #include "core/rules/faults.hpp"
 #include "core/rules/healthy_clocks.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 #include "core/rules/host_advice.hpp"
 
 namespace truepeak::core::rules {

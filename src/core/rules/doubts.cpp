@@ -68,14 +68,14 @@ std::optional<Doubt> library_speed(const Evidence& e) {
 }
 
 std::optional<Doubt> hidden_memory_clock(const Evidence& e) {
-  if (e.reported || !e.paced_by_pins() || !is_jetson(e.board) || e.conditions.memory_clock_mhz) return std::nullopt;
+  if (e.reported || !e.limited_by_memory() || !is_jetson(e.board) || e.conditions.memory_clock_mhz) return std::nullopt;
   return Doubt{
       "The power mode sets this module's memory clock, which is not known here. On a Jetson, `sudo truepeak` reads it.",
       0, HUGE_VAL};
 }
 
 std::optional<Doubt> spilled_buffers(const Evidence& e) {
-  if (e.reported || !e.paced_by_pins() || !pages_memory(e.settings)) return std::nullopt;
+  if (e.reported || !e.limited_by_memory() || !pages_memory(e.settings)) return std::nullopt;
   return Doubt{
       "Windows moves buffers into system memory when the GPU's is short. Close other programs, and run again."};
 }

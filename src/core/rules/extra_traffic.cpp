@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
 std::optional<Finding> extra_traffic(const Evidence& e) {
-  if (!e.footprint || !e.timing->moved) return std::nullopt;
-  const double kept = e.timing->roofline / *e.timing->moved;
+  if (!e.footprint || !e.timing->with_extra_traffic_seconds) return std::nullopt;
+  const double kept = e.timing->roofline_seconds / *e.timing->with_extra_traffic_seconds;
   if (negligible(kept)) return std::nullopt;
   const Footprint& call = *e.footprint;
   if (!call.gathered_bytes) {

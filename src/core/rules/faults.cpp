@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/models/usual_clock.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 #include "core/rules/error_concerns.hpp"
 #include "core/rules/host_advice.hpp"
 

@@ -1,15 +1,16 @@
 #include <fmt/core.h>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
 std::optional<Finding> first_pick(const Evidence& e) {
   if (!e.by_experiment()) return std::nullopt;
-  const double kept = e.timing->aligned / e.timing->picked;
+  const double kept = e.timing->with_misalignment_seconds / e.timing->default_kernel_seconds;
   if (negligible(kept)) return std::nullopt;
   const auto& tile = e.experiments->best.value().tile;
-  const double gain = e.timing->launched / (e.timing->launched - e.timing->picked + e.timing->aligned);
+  const double gain = e.timing->total_seconds / (e.timing->total_seconds - e.timing->default_kernel_seconds +
+                                                 e.timing->with_misalignment_seconds);
   return Finding{.cause = Cause::slow_kernel,
                  .kept = kept,
                  .basis = Basis::experiment,

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 #include "core/rules/faults.hpp"
 
 namespace truepeak::core::rules {
@@ -31,7 +31,7 @@ std::optional<Finding> hardware_slowdown(const Evidence& e) {
 // their speed, while the clock shown was between a quarter and four fifths of the usual one.
 std::optional<Finding> hidden_brake(const Evidence& e) {
   constexpr double kept_under_the_brake = 0.25;
-  if (e.clock_counted || !e.conditions.flagged(Reason::power_brake) || e.on_battery()) return std::nullopt;
+  if (e.clock_measured || !e.conditions.flagged(Reason::power_brake) || e.on_battery()) return std::nullopt;
   const auto shown = clock_change(e, Cause::hardware_slowdown);
   if (!shown || shown->kept <= kept_under_the_brake || negligible(kept_under_the_brake / shown->kept))
     return std::nullopt;

@@ -2,22 +2,22 @@
 
 #include <algorithm>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
 std::optional<Finding> launch_overhead(const Evidence& e) {
   if (!e.timing) return std::nullopt;
   // The timing is for the board's own link and pinned memory.
-  double busy = e.timing->picked;
+  double busy = e.timing->default_kernel_seconds;
   for (const Rule rule : {link, pageable}) busy /= rule(e).value_or(Finding{}).kept;
-  const double fixed = e.timing->launched - e.timing->picked;
+  const double fixed = e.timing->total_seconds - e.timing->default_kernel_seconds;
   const double kept = busy / (busy + fixed);
   if (negligible(kept)) return std::nullopt;
 
   // A larger copy would leave the cache, and so gain no more than the memory gives.
   const double worth = is_memory(e.metric) && e.cached()
-                           ? std::min(1.0, e.timing->traffic / ceiling_of(e)->usual / e.timing->launched)
+                           ? std::min(1.0, e.timing->traffic_seconds / ceiling_of(e)->usual / e.timing->total_seconds)
                            : kept;
   Finding finding{.cause = Cause::launch_overhead,
                   .kept = kept,
@@ -39,7 +39,7 @@ std::optional<Finding> launch_overhead(const Evidence& e) {
     return finding;
   }
   if (worth < 1) finding.advice = fmt::format("Do more in each call, by batching or fusing: {}.", gain_text(worth));
-  if (e.experiments && e.experiments->eager && e.experiments->eager->seconds > 1.1 * e.timing->launched) {
+  if (e.experiments && e.experiments->eager && e.experiments->eager->seconds > 1.1 * e.timing->total_seconds) {
     finding.advice += fmt::format(" This ran in a CUDA graph; call by call, one takes {}.",
                                   format_seconds(e.experiments->eager->seconds));
   }

@@ -77,7 +77,7 @@ Edges modelled_edges(const Evidence& e) {
     const Edges link = rules::ceiling_of(e).value().relative_edges();
     return {link.healthy_from, std::min(link.suspect_below, other_memory_tools.suspect_below)};
   }
-  if (!is_compute(e.metric) || e.paced_by_pins()) {
+  if (!is_compute(e.metric) || e.limited_by_memory()) {
     const Typical range = is_compute(e.metric) ? typical(e.board, "memory.copy").value() : rules::ceiling_of(e).value();
     const Edges edges = lower_of(other_memory_tools, range.relative_edges());
     // A kernel that also computes, or whose tiles are the library's, streams less evenly than a copy.
@@ -85,7 +85,7 @@ Edges modelled_edges(const Evidence& e) {
   }
   Edges model = work_of_unknown_size;
   if (e.timing) model = has_fine_tiles(e.board, e.metric) ? small_work : small_work_on_coarse_tiles;
-  if (e.timing && e.timing->arithmetic > large_from * e.timing->launched) model = large_work;
+  if (e.timing && e.timing->arithmetic_seconds > large_from * e.timing->total_seconds) model = large_work;
   const Typical ceiling = rules::ceiling_of(e).value();
   const Edges edges{combined(model.healthy_from, ceiling.relative_edges().healthy_from), model.suspect_below};
   if (e.by_library()) return edges;
@@ -101,7 +101,7 @@ double rate_limit(const Evidence& e, std::span<const Finding> findings) {
     return *peak(e.board, e.metric) * (e.reported ? link : std::max(1.0, link)) * timing_error;
   }
   double limit = arithmetic_limit(e);
-  if (e.timing && e.timing->traffic > 0) {
+  if (e.timing && e.timing->traffic_seconds > 0) {
     limit = std::min(limit, memory_limit(e, findings) * *amount_of(e.work, e.metric) / *traffic_of(e.work, e.metric));
   }
   return limit * timing_error;

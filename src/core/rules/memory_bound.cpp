@@ -8,7 +8,7 @@ namespace truepeak::core::rules {
 std::optional<Finding> memory_bound(const Evidence& e) {
   if (!e.memory_bound()) return std::nullopt;
   const double intensity = *amount_of(e.work, e.metric) / *traffic_of(e.work, e.metric);
-  const double kept = e.timing->arithmetic / e.timing->traffic;
+  const double kept = e.timing->arithmetic_seconds / e.timing->traffic_seconds;
   Finding finding{.cause = Cause::memory_bound,
                   .kept = kept,
                   .basis = Basis::model,

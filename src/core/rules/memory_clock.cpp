@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 #include "core/rules/host_advice.hpp"
 
 namespace truepeak::core::rules {
 
 std::optional<Finding> memory_clock(const Evidence& e) {
-  if (!e.paced_by_pins() || !e.conditions.memory_clock_mhz || !e.board.gbps_per_pin) return std::nullopt;
+  if (!e.limited_by_memory() || !e.conditions.memory_clock_mhz || !e.board.gbps_per_pin) return std::nullopt;
   const double rated_mhz = *e.board.gbps_per_pin * giga / mega / 2;
   const double kept = *e.conditions.memory_clock_mhz / rated_mhz;
   if (kept <= 0 || std::abs(kept - 1) < 0.002) return std::nullopt;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/ledger/policy.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 #include "core/rules/limits.hpp"
 
 namespace truepeak::core::rules {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/catalog/typical.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
@@ -29,7 +29,9 @@ std::optional<Finding> practical_ceiling(const Evidence& e) {
   const auto ceiling = ceiling_of(e);
   // The typical rate of L2 is already what kernels reach.
   if (!ceiling || (is_memory(e.metric) && e.cached())) return std::nullopt;
-  const double kept = e.timing ? e.timing->moved.value_or(e.timing->roofline) / e.timing->ceiling : ceiling->usual;
+  const double kept =
+      e.timing ? e.timing->with_extra_traffic_seconds.value_or(e.timing->roofline_seconds) / e.timing->ceiling_seconds
+               : ceiling->usual;
   if (e.timing && e.timing->beats_typical) {
     return Finding{.cause = Cause::practical_ceiling,
                    .kept = kept,
@@ -38,7 +40,7 @@ std::optional<Finding> practical_ceiling(const Evidence& e) {
                                            e.memory_bound() ? "of that" : "per cycle")};
   }
   // A roof that was itself measured may leave nothing to take off.
-  if (e.by_experiment() && e.timing->ceiling == e.timing->roofline) return std::nullopt;
+  if (e.by_experiment() && e.timing->ceiling_seconds == e.timing->roofline_seconds) return std::nullopt;
   return Finding{
       .cause = Cause::practical_ceiling, .kept = kept, .basis = Basis::typical, .evidence = ceiling_text(e, kept)};
 }

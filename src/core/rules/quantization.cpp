@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/models/by_experiment.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
@@ -39,7 +39,7 @@ bool advise_by_experiment(const Evidence& e, Finding& finding) {
   if (!e.experiments->fuller) return false;
   const Trial& fuller = *e.experiments->fuller;
   const double more_work = fuller.shape.operations() / e.work.shape->operations();
-  const double gain = more_work * e.timing->launched / seconds_at_clock(e, fuller);
+  const double gain = more_work * e.timing->total_seconds / seconds_at_clock(e, fuller);
   if (gain < 1.05 || more_work > most_work_of_a_substitute) return false;
   finding.recoverable = std::min(1 - 1 / gain, 1 - finding.kept);
   finding.advice = fmt::format("A shape of {} takes no more waves, and its rate is {}.", to_string(fuller.shape),
@@ -52,7 +52,7 @@ bool advise_by_experiment(const Evidence& e, Finding& finding) {
 std::optional<Finding> quantization(const Evidence& e) {
   if (!e.timing || !e.timing->tiling) return std::nullopt;
   const Tiling& tiling = *e.timing->tiling;
-  const double kept = e.timing->on_this_board / e.timing->tiled;
+  const double kept = e.timing->this_board_seconds / e.timing->whole_waves_seconds;
   if (negligible(kept)) return std::nullopt;
   const Shape shape = e.work.shape.value();
   const bool small = is_small(tiling);

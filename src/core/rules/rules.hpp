@@ -69,4 +69,15 @@ Typical pageable_share(const Board& board, double pinned_rate);
 // How to raise a power limit that the board allows to be higher, and the gain; nothing if it is at the top.
 std::optional<std::string> higher_limit_advice(const Evidence& e);
 
+bool at_power_limit(const Evidence& e);
+
+// A model's step is left out below this size, which is well inside its error.
+inline bool negligible(double kept) { return kept > 0.995 && kept < 1.005; }
+
+// "up to 25% faster", for winning back a step that kept this share.
+std::string gain_text(double kept);
+
+// "25% faster, as measured", for this ratio of speeds.
+std::string measured_gain_text(double gain);
+
 }  // namespace truepeak::core::rules

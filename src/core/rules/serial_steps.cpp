@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 
 std::optional<Finding> serial_steps(const Evidence& e) {
   if (!e.footprint || !e.footprint->serial_seconds) return std::nullopt;
-  const double kept = e.timing->aligned / e.timing->picked;
+  const double kept = e.timing->with_misalignment_seconds / e.timing->default_kernel_seconds;
   if (negligible(kept)) return std::nullopt;
   return Finding{
       .cause = Cause::empty_sms,

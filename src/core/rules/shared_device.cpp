@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 namespace truepeak::core::rules {
 

@@ -11,7 +11,7 @@ std::optional<Finding> slow_board(const Evidence& e) {
   const Typical healthy = ceiling_of(e).value();
   Finding finding{
       .cause = Cause::hardware_slowdown,
-      .kept = e.timing->ceiling / e.timing->on_this_board,
+      .kept = e.timing->ceiling_seconds / e.timing->this_board_seconds,
       .basis = Basis::experiment,
       .evidence = fmt::format(
           "a control multiply of {} reached {:.0f}% per cycle; healthy boards reach at least {:.0f}%",

@@ -39,24 +39,6 @@ std::vector<Row> rows_of(const core::DeviceRun& run) {
   return ordered;
 }
 
-std::string_view short_name(core::Cause cause) {
-  switch (cause) {
-    case core::Cause::power_cap: return "power";
-    case core::Cause::thermal: return "heat";
-    case core::Cause::hardware_slowdown: return "brake";
-    case core::Cause::clock_setting:
-    case core::Cause::memory_clock: return "clock";
-    case core::Cause::shared_device: return "shared";
-    case core::Cause::memory_bound: return "traffic";
-    case core::Cause::launch_overhead: return "launch";
-    case core::Cause::empty_sms: return "waiting";
-    case core::Cause::scattered_reads: return "scatter";
-    case core::Cause::practical_ceiling: return "ceiling";
-    case core::Cause::unexplained: return "other";
-    default: return id_of(cause);
-  }
-}
-
 class LimitsTable {
  public:
   LimitsTable(const core::DeviceRun& run, const Style& style) : run_(run), style_(style), rows_(rows_of(run)) {
@@ -135,7 +117,7 @@ std::string loss_text(const Result& result) {
   const double end =
       loss->cause == core::Cause::practical_ceiling ? std::max(loss->to, result.ledger->steps.back().to) : loss->to;
   const double lost = 1 - end / loss->from;
-  return lost >= 0.01 ? fmt::format("{} {:.0f}%", short_name(loss->cause), 100 * lost) : "";
+  return lost >= 0.01 ? fmt::format("{} {:.0f}%", row_of(loss->cause).label, 100 * lost) : "";
 }
 
 std::string loss_cell(const Result& result, const Style& style) {

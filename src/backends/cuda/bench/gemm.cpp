@@ -70,7 +70,7 @@ double modelled_seconds(const Context& context, const measure::MultiplyJob& job)
   const core::Board& board = context.board();
   const Metric metric = measure::benchmark_named(job.benchmark).metric.value();
   const core::Work work{.shape = job.shape, .batch = job.batch, .layout = job.layout};
-  return core::peak(board, metric) ? core::timing_of(board, metric, work, board.boost_mhz, 1)->launched
+  return core::peak(board, metric) ? core::timing_of(board, metric, work, board.boost_mhz, 1)->total_seconds
                                    : amount_of(work, metric).value() / slow_rate(context, metric);
 }
 

@@ -62,7 +62,7 @@ std::vector<Finding> findings_of(const Evidence& e) {
     if (auto finding = rule(e)) findings.push_back(*std::move(finding));
   }
   // What comes before the roof of the memory cannot be won back, since that roof would stay.
-  if (e.paced_by_pins() && e.memory_bound()) {
+  if (e.limited_by_memory() && e.memory_bound()) {
     std::for_each(findings.begin(), std::ranges::find(findings, Cause::memory_bound, &Finding::cause),
                   [](Finding& finding) {
                     if ((finding.recoverable > 0 || finding.inconclusive) && !finding.degraded) finding.advice.clear();
@@ -113,7 +113,7 @@ void set_range(const Evidence& e, Account& account) {
   } else if (e.reported && e.timing) {
     account.limited_below = account.edges.suspect_below;
     const double paced_by_calls = *amount_of(e.work, e.metric) / slowest_call_seconds / explained;
-    const bool may_be_badly_picked = e.work.shape && e.timing->launched < short_multiply_seconds;
+    const bool may_be_badly_picked = e.work.shape && e.timing->total_seconds < short_multiply_seconds;
     account.edges.suspect_below =
         std::min({account.edges.suspect_below, paced_by_calls, may_be_badly_picked ? worst_first_pick : 1});
   }
@@ -152,7 +152,7 @@ Evidence with_timing(Evidence e) {
       kept *= rule(e).value_or(Finding{}).kept;
     e.timing = timing_by_experiment(e, kept);
   }
-  if (!e.reported || !is_compute(e.metric) || e.clock_mhz || e.paced_by_pins()) return e;
+  if (!e.reported || !is_compute(e.metric) || e.clock_mhz || e.limited_by_memory()) return e;
   // The clock depends on how busy the work keeps the board, and the timing on the clock.
   e.assumed_clock = usual_clock(e);
   e.timing = time_at(e.assumed_clock->on_this_data);

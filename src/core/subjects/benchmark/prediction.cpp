@@ -14,10 +14,10 @@ Prediction predict(const Evidence& e) {
   return {.board = e.board.name,
           .metric = e.metric,
           .seconds = amount / rate,
-          .roofline_seconds = std::max(amount / peak(e.board, e.metric).value(), time.traffic),
-          .bound = time.launched > 2 * time.aligned  ? Bound::launch
-                   : time.roofline > time.arithmetic ? Bound::memory
-                                                     : Bound::compute,
+          .roofline_seconds = std::max(amount / peak(e.board, e.metric).value(), time.traffic_seconds),
+          .bound = time.total_seconds > 2 * time.with_misalignment_seconds ? Bound::launch
+                   : time.roofline_seconds > time.arithmetic_seconds       ? Bound::memory
+                                                                           : Bound::compute,
           .flops = is_compute(e.metric) ? std::optional(amount) : std::nullopt,
           .bytes = traffic_of(e.work, e.metric),
           .rate = rate};

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/ledger/policy.hpp"
-#include "core/rules/counted_clock.hpp"
 #include "core/rules/limits.hpp"
+#include "core/rules/rules.hpp"
 
 namespace truepeak::core {
 namespace {

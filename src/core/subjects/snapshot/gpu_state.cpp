@@ -234,7 +234,7 @@ void apply(const GpuState& state, Evidence& e) {
   const bool laptop = e.board.segment == Segment::laptop;
   e.reported = e.sustained = true;
   e.clock_mhz = state.clock_mhz;
-  e.clock_counted = false;
+  e.clock_measured = false;
   e.fully_busy = state.busy_percent.value_or(100) >= 100 * policy::fully_busy_from;
   e.conditions = state.conditions;
   e.spells = state.spells;

@@ -8,8 +8,9 @@
 
 #include "core/base/text.hpp"
 #include "core/ledger/policy.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/host_advice.hpp"
 #include "core/rules/limits.hpp"
+#include "core/rules/rules.hpp"
 #include "core/subjects/watch/explanations.hpp"
 #include "core/subjects/watch/losses.hpp"
 #include "core/subjects/watch/multiply_costs.hpp"

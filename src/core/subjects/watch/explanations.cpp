@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/catalog/peaks.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/rules.hpp"
 
 namespace truepeak::core {
 namespace {

@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "core/ledger/policy.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/host_advice.hpp"
 #include "core/rules/limits.hpp"
+#include "core/rules/rules.hpp"
 #include "core/subjects/watch/explanations.hpp"
 #include "core/subjects/watch/multiply_costs.hpp"
 #include "core/subjects/watch/throttling.hpp"

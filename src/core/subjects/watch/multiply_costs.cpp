@@ -30,16 +30,17 @@ MultiplyCost cost_of(const LoggedMultiply& multiply, const Board& board, std::op
   const Timing time = time_in(metric);
   const bool has_tf32 = metric == Metric::fp32 && peak(board, Metric::tensor_tf32);
   const std::array<std::pair<Cause, double>, 4> losses{
-      {{Cause::precision, has_tf32 ? std::max(0.0, time.ceiling - time_in(Metric::tensor_tf32).ceiling) : 0},
-       {Cause::alignment, time.aligned - time.tiled},
-       {Cause::quantization, std::max(0.0, time.tiled - time.ceiling)},
-       {Cause::launch_overhead, time.launched - time.picked}}};
+      {{Cause::precision,
+        has_tf32 ? std::max(0.0, time.ceiling_seconds - time_in(Metric::tensor_tf32).ceiling_seconds) : 0},
+       {Cause::alignment, time.with_misalignment_seconds - time.whole_waves_seconds},
+       {Cause::quantization, std::max(0.0, time.whole_waves_seconds - time.ceiling_seconds)},
+       {Cause::launch_overhead, time.total_seconds - time.default_kernel_seconds}}};
   const double lost = std::accumulate(losses.begin(), losses.end(), 0.0,
                                       [](double sum, const auto& loss) { return sum + loss.second; });
   const auto calls = static_cast<double>(multiply.calls);
-  MultiplyCost cost{multiply, calls * time.launched, calls * lost};
+  MultiplyCost cost{multiply, calls * time.total_seconds, calls * lost};
   // Less is within the model's error.
-  if (lost > 0.05 * time.launched)
+  if (lost > 0.05 * time.total_seconds)
     cost.cause = std::ranges::max_element(losses, {}, &std::pair<Cause, double>::second)->first;
   return cost;
 }

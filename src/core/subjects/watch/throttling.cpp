@@ -7,8 +7,8 @@
 #include <map>
 
 #include "core/catalog/peaks.hpp"
-#include "core/rules/counted_clock.hpp"
 #include "core/rules/faults.hpp"
+#include "core/rules/rules.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -65,7 +65,7 @@ ClockAccount account_for_clock(std::span<const Interval> working, const Device& 
       3 * std::ranges::count_if(working, [](const Interval& each) { return each[Signal::clock_mhz].has_value(); }) >=
       std::ssize(working);
   const Signal clock = counted ? Signal::clock_mhz : Signal::reported_clock_mhz;
-  e.clock_counted = counted;
+  e.clock_measured = counted;
   for (Interval interval : working) {
     interval.seconds *= interval.running();
     if (!counted) interval[Signal::clock_mhz].reset();

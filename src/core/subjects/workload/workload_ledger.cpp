@@ -15,12 +15,12 @@ std::optional<RooflinePoint> place_of(const Evidence& evidence, Unit unit, doubl
   const Evidence e = with_timing(evidence);
   const Timing& time = *e.timing;
   const Footprint& call = *e.footprint;
-  if (time.traffic == 0) return std::nullopt;
+  if (time.traffic_seconds == 0) return std::nullopt;
   const double arithmetic = is_compute(e.metric) ? *call.operations / peak(e.board, e.metric).value() : 0;
-  RooflinePoint point{.bound = time.launched > 2 * time.picked ? Bound::launch
-                               : *time.moved > time.arithmetic ? Bound::memory
-                                                               : Bound::compute,
-                      .roof = call.amount(unit) / std::max(arithmetic, time.traffic),
+  RooflinePoint point{.bound = time.total_seconds > 2 * time.default_kernel_seconds         ? Bound::launch
+                               : *time.with_extra_traffic_seconds > time.arithmetic_seconds ? Bound::memory
+                                                                                            : Bound::compute,
+                      .roof = call.amount(unit) / std::max(arithmetic, time.traffic_seconds),
                       .bytes_per_second = got / call.amount(unit) * *call.bytes};
   if (call.operations) point.intensity = *call.operations / *call.bytes;
   return point;

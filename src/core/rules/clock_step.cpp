@@ -1,4 +1,4 @@
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/clock_step.hpp"
 
 #include <fmt/core.h>
 
@@ -27,14 +27,14 @@ std::optional<Finding> clock_change(const Evidence& e, Cause cause) {
   // In tensor work an H200 has run 11% below the clock that its driver showed, and an H100 8%. Boards that do so have
   // a lower rating for such work.
   constexpr Edges below_the_drivers_clock{0.86, 0.86};
-  const bool may_be_lower = !e.clock_counted && rated < e.board.boost_mhz;
+  const bool may_be_lower = !e.clock_measured && rated < e.board.boost_mhz;
   return Finding{.cause = cause,
                  .kept = kept,
                  .basis = e.basis(),
                  .evidence = fmt::format("ran at {:.0f} MHz{}, not {:.0f}", *e.clock_mhz,
-                                         e.reported        ? ""
-                                         : e.clock_counted ? " (counted)"
-                                                           : " (by the driver)",
+                                         e.reported         ? ""
+                                         : e.clock_measured ? " (counted)"
+                                                            : " (by the driver)",
                                          rated),
                  .edges = may_be_lower ? std::optional(below_the_drivers_clock.times(kept)) : std::nullopt};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the rules have in common, most of it about the counted clock.
+// The step from the rated clock to the real one, which all the rules about the clock share.
 
 #include "core/models/usual_clock.hpp"
 #include "core/rules/host_advice.hpp"
@@ -19,18 +19,7 @@ std::optional<Finding> clock_loss(const Evidence& e, Cause cause);
 // heavy work only what the default power limit allows.
 double kept_of_usual(const Evidence& e, const Finding& finding);
 
-bool at_power_limit(const Evidence& e);
-
 // Marks a laptop's loss as the user's to win back.
 void blame_power_saving(const Evidence& e, Finding& finding);
-
-// A model's step is left out below this size, which is well inside its error.
-inline bool negligible(double kept) { return kept > 0.995 && kept < 1.005; }
-
-// "up to 25% faster", for winning back a step that kept this share.
-std::string gain_text(double kept);
-
-// "25% faster, as measured", for this ratio of speeds.
-std::string measured_gain_text(double gain);
 
 }  // namespace truepeak::core::rules
