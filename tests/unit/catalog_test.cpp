@@ -42,10 +42,10 @@ Board live(const std::string& name, const std::string& capability, int sms, doub
 
 // As its driver would describe it.
 Device device_of(const Board& board) {
-  Device device = device_of(board.driver_names.front(), board.rates.capability, board.sms, *board.memory_gb * 0.96,
-                            board.boost_mhz);
-  device.gpu->memory_clock_mhz = *board.gbps_per_pin * 500;
-  device.gpu->bus_bits = static_cast<int>(*board.bus_bits);
+  Device device = device_of(board.driver_names.front(), board.rates.capability, board.sms,
+                            board.memory_gb.value() * 0.96, board.boost_mhz);
+  device.gpu.value().memory_clock_mhz = board.gbps_per_pin.value() * 500;
+  device.gpu.value().bus_bits = static_cast<int>(board.bus_bits.value());
   device.settings.default_power_limit_w = board.tdp_w;
   return device;
 }
@@ -107,16 +107,16 @@ TEST(Catalog, ARowOfTheWrongLengthIsRefused) { EXPECT_THROW(read_table("a\tb\n1\
 
 TEST(Peaks, HopperIsRatedAtTwoClocks) {
   const Board& board = find_board("H100 SXM");
-  EXPECT_NEAR(*peak(board, Metric::tensor_bf16) / tera, 989.4, 0.1);
-  EXPECT_NEAR(*peak(board, Metric::tensor_fp64) / tera, 66.9, 0.1);
-  EXPECT_NEAR(*peak(board, Metric::pcie_h2d) / giga, 63.0, 0.1);
+  EXPECT_NEAR(peak(board, Metric::tensor_bf16).value() / tera, 989.4, 0.1);
+  EXPECT_NEAR(peak(board, Metric::tensor_fp64).value() / tera, 66.9, 0.1);
+  EXPECT_NEAR(peak(board, Metric::pcie_h2d).value() / giga, 63.0, 0.1);
   EXPECT_FALSE(peak(board, Metric::tensor_fp4));
 }
 
 TEST(Peaks, SparseFp4OfAB300IsNotTwiceDense) {
   const auto ratings = data_sheet(find_board("B300")).ratings;
   const Rating& fp4 = *std::ranges::find(ratings, Metric::tensor_fp4, &Rating::metric);
-  EXPECT_NEAR(*fp4.sparse / fp4.dense, 4.0 / 3, 1e-9);
+  EXPECT_NEAR(fp4.sparse.value() / fp4.dense, 4.0 / 3, 1e-9);
 }
 
 TEST(BoardNames, ExactThenDriverThenLoose) {
@@ -187,14 +187,14 @@ TEST(Identify, GoesBySmCountAndMemory) {
   const Board larger = live("NVIDIA GeForce RTX 4060 Ti", "8.9", 34, 11.7);
   EXPECT_EQ(larger.confidence, Confidence::reported);
   EXPECT_EQ(larger.rates.name, "8.9-geforce");
-  EXPECT_DOUBLE_EQ(*peak(larger, Metric::memory_read), 288 * giga);
+  EXPECT_DOUBLE_EQ(peak(larger, Metric::memory_read).value(), 288 * giga);
 }
 
 TEST(Identify, AMigSliceHasItsCardsRatesAndItsOwnSms) {
   const Board slice = live("NVIDIA H20 MIG 1g.12gb", "9.0", 8, 11, 1980);
   EXPECT_EQ(slice.confidence, Confidence::reported);
   EXPECT_TRUE(slice.mig_slice && !slice.virtual_gpu);
-  EXPECT_DOUBLE_EQ(*peak(slice, Metric::tensor_bf16), 8 * 1024 * 1830 * mega);
+  EXPECT_DOUBLE_EQ(peak(slice, Metric::tensor_bf16).value(), 8 * 1024 * 1830 * mega);
 }
 
 TEST(Identify, AnUnknownBoardIsSureOnlyOfWhatItsCapabilityFixes) {
@@ -215,7 +215,7 @@ TEST(Identify, OnlyTheLargerTuringChipsHaveTensorCores) {
 TEST(Identify, TheDriversL2Wins) {
   for (const char* name : {"RTX 4060 Laptop", "RTX 5070"}) {
     Device device = device_of(find_board(name));
-    device.gpu->l2_bytes = 20U << 20U;
+    device.gpu.value().l2_bytes = 20U << 20U;
     EXPECT_EQ(identify(device).l2_mb, 20);
   }
 }
@@ -223,7 +223,7 @@ TEST(Identify, TheDriversL2Wins) {
 TEST(Identify, TheDriversMemoryWinsIfFasterOrInALaptop) {
   const auto rate_shown_as = [](const char* name, double mhz) {
     Device device = device_of(find_board(name));
-    device.gpu->memory_clock_mhz = mhz;
+    device.gpu.value().memory_clock_mhz = mhz;
     return identify(device).gbps_per_pin;
   };
   EXPECT_EQ(rate_shown_as("GTX 1080", 5500), 11);
@@ -234,7 +234,7 @@ TEST(Identify, TheDriversMemoryWinsIfFasterOrInALaptop) {
 
 TEST(Identify, ACardWithTwiceTheMemoryIsStillThatCard) {
   Device device = device_of(find_board("RTX 2080 Ti"));
-  device.gpu->memory_bytes *= 2;
+  device.gpu.value().memory_bytes *= 2;
   EXPECT_EQ(identify(device).name, "GeForce RTX 2080 Ti");
   EXPECT_EQ(identify(device).memory_gb, 22);
 }
@@ -242,7 +242,7 @@ TEST(Identify, ACardWithTwiceTheMemoryIsStillThatCard) {
 TEST(Identify, EachClueAloneTellsALaptopFromItsDesktopNamesake) {
   for (const char* name : {"RTX 2060", "RTX 2070"}) {
     Device unclear = device_of(find_board(name));
-    unclear.gpu->clock_mhz = 0;
+    unclear.gpu.value().clock_mhz = 0;
     unclear.settings.default_power_limit_w.reset();
     const auto is_laptop_with = [&](const auto& change) {
       Device device = unclear;
@@ -250,8 +250,8 @@ TEST(Identify, EachClueAloneTellsALaptopFromItsDesktopNamesake) {
       return identify(device).is_laptop();
     };
     EXPECT_FALSE(identify(unclear).is_laptop());
-    EXPECT_TRUE(is_laptop_with([](Device& device) { device.gpu->clock_mhz = 1200; }));
-    EXPECT_TRUE(is_laptop_with([](Device& device) { device.gpu->memory_clock_mhz = 5501; }));
+    EXPECT_TRUE(is_laptop_with([](Device& device) { device.gpu.value().clock_mhz = 1200; }));
+    EXPECT_TRUE(is_laptop_with([](Device& device) { device.gpu.value().memory_clock_mhz = 5501; }));
     EXPECT_TRUE(is_laptop_with([](Device& device) { device.settings.default_power_limit_w = 90; }));
     EXPECT_TRUE(is_laptop_with([](Device& device) { device.settings.on_battery = false; }));
     EXPECT_FALSE(is_laptop_with([](Device& device) {  // a UPS, or an enclosure

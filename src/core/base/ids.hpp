@@ -1,14 +1,27 @@
 #pragma once
 
 // The public ids of enumerations. An enumeration takes part by declaring `ids_of(E)`, which returns
-// its ids in the order of its values.
+// its ids in the order of its values. ids_by_value() puts them in that order.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
+#include <utility>
 
 namespace truepeak::core {
+
+// A value that comes twice or leaves a gap does not compile.
+template <typename Enum, std::size_t count>
+consteval auto ids_by_value(const std::pair<Enum, std::string_view> (&pairs)[count]) {
+  std::array<std::string_view, count> ids;
+  for (const auto& [value, id] : pairs) {
+    if (!std::exchange(ids.at(static_cast<std::size_t>(value)), id).empty()) throw std::logic_error("two ids");
+  }
+  return ids;
+}
 
 template <typename Enum>
 concept HasIds = requires(Enum value) {

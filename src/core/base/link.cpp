@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <climits>
 
 #include "core/base/text.hpp"
 
@@ -13,7 +14,7 @@ std::optional<double> signalling_rate(Link link) {
   constexpr std::array lane_bits{2.5e9 * 8 / 10,   5e9 * 8 / 10,     8e9 * 128 / 130,
                                  16e9 * 128 / 130, 32e9 * 128 / 130, 64e9 * 242 / 256};
   if (link.generation < 1 || link.generation > std::ssize(lane_bits) || link.lanes < 1) return std::nullopt;
-  return lane_bits.at(static_cast<std::size_t>(link.generation - 1)) / 8 * link.lanes;
+  return lane_bits.at(static_cast<std::size_t>(link.generation - 1)) / CHAR_BIT * link.lanes;
 }
 
 std::string to_string(Link link) { return fmt::format("gen{}x{}", link.generation, link.lanes); }

@@ -28,10 +28,24 @@ enum class Metric {
 };
 
 constexpr auto ids_of(Metric /*tag*/) {
-  return std::to_array<std::string_view>({"fp64", "fp32", "fp16", "tensor.fp64", "tensor.tf32", "tensor.bf16",
-                                          "tensor.fp16", "tensor.fp16.acc16", "tensor.fp8", "tensor.fp8.acc16",
-                                          "tensor.int8", "tensor.fp4", "memory.read", "memory.write", "memory.copy",
-                                          "pcie.h2d", "pcie.d2h"});
+  using enum Metric;
+  return ids_by_value<Metric>({{fp64, "fp64"},
+                               {fp32, "fp32"},
+                               {fp16, "fp16"},
+                               {tensor_fp64, "tensor.fp64"},
+                               {tensor_tf32, "tensor.tf32"},
+                               {tensor_bf16, "tensor.bf16"},
+                               {tensor_fp16, "tensor.fp16"},
+                               {tensor_fp16_acc16, "tensor.fp16.acc16"},
+                               {tensor_fp8, "tensor.fp8"},
+                               {tensor_fp8_acc16, "tensor.fp8.acc16"},
+                               {tensor_int8, "tensor.int8"},
+                               {tensor_fp4, "tensor.fp4"},
+                               {memory_read, "memory.read"},
+                               {memory_write, "memory.write"},
+                               {memory_copy, "memory.copy"},
+                               {pcie_h2d, "pcie.h2d"},
+                               {pcie_d2h, "pcie.d2h"}});
 }
 
 inline constexpr std::array compute_metrics{Metric::fp64,        Metric::fp32,
@@ -69,10 +83,11 @@ struct ElementBytes {
 // Of a library's multiply in this arithmetic.
 constexpr ElementBytes element_bytes(Metric metric) {
   using enum Metric;
-  if (metric == fp64 || metric == tensor_fp64) return {8, 8};
-  if (metric == fp32 || metric == tensor_tf32) return {4, 4};
+  constexpr double half_a_byte = 0.5;
+  if (metric == fp64 || metric == tensor_fp64) return {sizeof(double), sizeof(double)};
+  if (metric == fp32 || metric == tensor_tf32) return {sizeof(float), sizeof(float)};
   if (metric == tensor_int8) return {1, 4};
-  if (metric == tensor_fp4) return {0.5, 2};
+  if (metric == tensor_fp4) return {half_a_byte, 2};
   return {with_fp32_accumulation(metric) == tensor_fp8 ? 1.0 : 2.0, 2};
 }
 

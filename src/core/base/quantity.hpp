@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +12,13 @@ namespace truepeak::core {
 enum class Unit { operations_per_second, bytes_per_second, seconds, share, pixels_per_second, rays_per_second };
 
 constexpr auto ids_of(Unit /*tag*/) {
-  return std::to_array<std::string_view>({"op/s", "B/s", "s", "share", "pixel/s", "ray/s"});
+  using enum Unit;
+  return ids_by_value<Unit>({{operations_per_second, "op/s"},
+                             {bytes_per_second, "B/s"},
+                             {seconds, "s"},
+                             {share, "share"},
+                             {pixels_per_second, "pixel/s"},
+                             {rays_per_second, "ray/s"}});
 }
 
 // Work without a metric is timed, not rated.

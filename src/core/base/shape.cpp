@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 
 namespace truepeak::core {
 namespace {
@@ -13,12 +14,15 @@ constexpr std::uint64_t fewest_squares_a_side = 4;
 constexpr std::uint64_t longest_k = 32768;
 constexpr std::uint64_t shortest_k = 256;
 constexpr std::uint64_t shortest_k_to_save_memory = 4096;
+constexpr double full_enough = 0.99;
 
-// The smallest near-square output that fills its waves to 99%, or else the fullest.
+// The smallest near-square output that has waves that are full enough, or else the fullest.
 Shape fullest_output(std::uint64_t sms) {
+  constexpr std::uint64_t most_waves = 5;
+  const std::uint64_t most_squares = most_waves * sms + fewest_squares_a_side * fewest_squares_a_side;
   Shape best;
   double best_fill = 0;
-  for (std::uint64_t squares = sms; squares <= 5 * sms + 16 && best_fill < 0.99; ++squares) {
+  for (std::uint64_t squares = sms; squares <= most_squares && best_fill < full_enough; ++squares) {
     const std::uint64_t waves = (squares + sms - 1) / sms;
     const double fill = static_cast<double>(squares) / static_cast<double>(waves * sms);
     if (fill <= best_fill) continue;
@@ -38,7 +42,7 @@ std::string to_string(Shape shape) { return fmt::format("{}x{}x{}", shape.m, sha
 std::uint64_t footprint(Shape shape, int input_bits, int output_bits) {
   return ((shape.m + shape.n) * shape.k * static_cast<std::uint64_t>(input_bits) +
           shape.m * shape.n * static_cast<std::uint64_t>(output_bits)) /
-         8;
+         CHAR_BIT;
 }
 
 std::optional<Shape> whole_wave_shape(const ShapeLimits& limits) {

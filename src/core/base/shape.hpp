@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,7 +27,10 @@ std::string to_string(Shape shape);  // "MxNxK"
 // layer is `nt`.
 enum class Layout { nt, nn, tn, tt };
 
-constexpr auto ids_of(Layout /*tag*/) { return std::to_array<std::string_view>({"nt", "nn", "tn", "tt"}); }
+constexpr auto ids_of(Layout /*tag*/) {
+  using enum Layout;
+  return ids_by_value<Layout>({{nt, "nt"}, {nn, "nn"}, {tn, "tn"}, {tt, "tt"}});
+}
 
 constexpr bool a_rows_along_k(Layout layout) { return id_of(layout).front() == 'n'; }
 constexpr bool b_rows_along_k(Layout layout) { return id_of(layout).back() == 't'; }

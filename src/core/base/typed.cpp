@@ -12,6 +12,13 @@
 namespace truepeak::core {
 namespace {
 
+constexpr double decimal_prefix = 1000;
+constexpr double binary_prefix = 1024;
+// Far beyond any GPU, and far inside what a double holds after the arithmetic.
+constexpr double largest_quantity = 1e24;
+constexpr double smallest_quantity = 1e-12;
+constexpr int most_lanes = 32;
+
 struct Spelling {
   std::string_view unit;
   double factor = 1;
@@ -84,7 +91,7 @@ std::optional<double> factor_of(std::string_view unit, const Kind& kind) {
   const bool binary = unit.substr(1).starts_with('i');
   const auto factor = plain(unit.substr(binary ? 2 : 1));
   if (!factor) return std::nullopt;
-  return *factor * std::pow(binary ? 1024.0 : 1000.0, static_cast<double>(place + 1));
+  return *factor * std::pow(binary ? binary_prefix : decimal_prefix, static_cast<double>(place + 1));
 }
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
@@ -126,7 +133,8 @@ std::string examples_of(std::initializer_list<Dimension> dimensions) {
 std::string why_no_unit(std::string_view unit) {
   if (unit.empty()) return "it has no unit";
   const auto other = std::ranges::find_if(kinds(), [&](const Kind& kind) { return factor_of(unit, kind).has_value(); });
-  return other == kinds().end() ? fmt::format("'{}' is no known unit", unit) : fmt::format("that is {}", other->name);
+  return other == kinds().end() ? fmt::format("'{}' is not a known unit", unit)
+                                : fmt::format("that is {}", other->name);
 }
 
 }  // namespace
@@ -150,12 +158,12 @@ Typed read_quantity(std::string_view flag, std::string_view text, std::initializ
   for (const Dimension dimension : dimensions) {
     const auto factor = factor_of(unit, kind_of(dimension));
     if (!factor || (unit.empty() && dimensions.size() > 1)) continue;
-    // Far beyond any GPU, and far inside what a double holds after the arithmetic.
-    if (*value * *factor > 1e24 || *value * *factor < 1e-12) throw refusal("it is out of range");
+    const double quantity = *value * *factor;
+    if (quantity > largest_quantity || quantity < smallest_quantity) throw refusal("it is out of range");
     // In "gb/s" the small b says nothing.
     const bool small_b = text.find("bps") != std::string_view::npos ||
                          (text.find("b/") != std::string_view::npos && lower_case(text) != text);
-    return {*value * *factor, dimension, dimension == Dimension::byte_rate && small_b};
+    return {quantity, dimension, dimension == Dimension::byte_rate && small_b};
   }
   throw refusal(why_no_unit(unit));
 }
@@ -179,7 +187,7 @@ Link read_link(std::string_view flag, std::string_view text) {
   std::string plain = simplified(text);
   for (const char* word : {"-", "pcie", "gen", ".0"}) replace_all(plain, word, "");
   const auto link = parse_link("gen" + plain);
-  if (!link || !signalling_rate(*link) || link->lanes > 32) {
+  if (!link || !signalling_rate(*link) || link->lanes > most_lanes) {
     throw BadInput(fmt::format("{} cannot be '{}'", flag, text),
                    "give the generation, 1 to 6, and the lanes, as in gen4x16");
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -15,7 +14,9 @@ namespace truepeak::core {
 enum class Segment { data_centre, desktop, laptop, embedded, cpu };
 
 constexpr auto ids_of(Segment /*tag*/) {
-  return std::to_array<std::string_view>({"data-centre", "desktop", "laptop", "embedded", "cpu"});
+  using enum Segment;
+  return ids_by_value<Segment>(
+      {{data_centre, "data-centre"}, {desktop, "desktop"}, {laptop, "laptop"}, {embedded, "embedded"}, {cpu, "cpu"}});
 }
 
 // `sourced` and `recalled` boards are in the catalog; a `reported` one is built from what a live
@@ -23,7 +24,8 @@ constexpr auto ids_of(Segment /*tag*/) {
 enum class Confidence { sourced, recalled, reported };
 
 constexpr auto ids_of(Confidence /*tag*/) {
-  return std::to_array<std::string_view>({"sourced", "recalled", "reported"});
+  return ids_by_value<Confidence>(
+      {{Confidence::sourced, "sourced"}, {Confidence::recalled, "recalled"}, {Confidence::reported, "reported"}});
 }
 
 // Operations per cycle of one SM (or one CPU core). A multiply-add counts as two.

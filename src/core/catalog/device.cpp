@@ -54,8 +54,7 @@ Segment guess_segment(std::string_view name, const GpuFacts& gpu) {
 }
 
 // `relative` has the same driver name in another size, or is the card that a MIG slice is cut from.
-Board from_driver(const Device& device, const Board* relative) {
-  const GpuFacts& gpu = *device.gpu;
+Board from_driver(const Device& device, const GpuFacts& gpu, const Board* relative) {
   Board board{.name = device.name,
               .segment = relative != nullptr ? relative->segment : guess_segment(device.name, gpu),
               .rates = relative != nullptr ? relative->rates : guess_rates(device.name, gpu),
@@ -74,8 +73,7 @@ Board from_driver(const Device& device, const Board* relative) {
   return board;
 }
 
-Clues clues_of(const Device& device) {
-  const GpuFacts& gpu = *device.gpu;
+Clues clues_of(const Device& device, const GpuFacts& gpu) {
   const auto if_known = [](double value) { return value > 0 ? std::optional(value) : std::nullopt; };
   return {.sms = gpu.sms,
           .memory_bytes = static_cast<double>(gpu.memory_bytes),
@@ -102,10 +100,10 @@ const Board* best_of(const std::vector<const Board*>& namesakes, const Clues& cl
 }
 
 // A power mode may turn a Jetson's SMs off, which leaves its memory as it is.
-Board jetson_with_fewer_sms(const Device& device, std::vector<const Board*> modules, Clues clues) {
-  Board board = from_driver(device, modules.front());
+Board jetson_with_fewer_sms(const Device& device, const GpuFacts& gpu, std::vector<const Board*> modules, Clues clues) {
+  Board board = from_driver(device, gpu, modules.front());
   clues.sms.reset();
-  std::erase_if(modules, [&](const Board* module) { return module->sms < device.gpu->sms; });
+  std::erase_if(modules, [&](const Board* module) { return module->sms < gpu.sms; });
   if (const Board* module = best_of(of_this_size(modules, clues), clues)) {
     board.memory_type = module->memory_type;
     board.bus_bits = module->bus_bits;
@@ -115,8 +113,8 @@ Board jetson_with_fewer_sms(const Device& device, std::vector<const Board*> modu
 }
 
 // A slice is rated as its card is.
-Board slice_of(const Device& device, const Board* card) {
-  Board board = from_driver(device, card);
+Board slice_of(const Device& device, const GpuFacts& gpu, const Board* card) {
+  Board board = from_driver(device, gpu, card);
   board.mig_slice = true;
   if (card != nullptr) {
     board.tensor_boost_mhz = card->tensor_boost_mhz;
@@ -125,9 +123,8 @@ Board slice_of(const Device& device, const Board* card) {
   return board;
 }
 
-Board identify_gpu(const Device& device) {
-  const GpuFacts& gpu = *device.gpu;
-  const Clues clues = clues_of(device);
+Board identify_gpu(const Device& device, const GpuFacts& gpu) {
+  const Clues clues = clues_of(device, gpu);
   if (auto guest = board_of_profile(device.name); guest && guest->rates.capability == gpu.capability) {
     if (gpu.sms > 0) guest->sms = gpu.sms;
     return as_shown(*guest, {.l2_bytes = clues.l2_bytes});
@@ -135,14 +132,13 @@ Board identify_gpu(const Device& device) {
   const std::string card = device.name.substr(0, device.name.find(" MIG "));
   const auto namesakes = namesakes_of(card, gpu);
   if (card != device.name || device.uuid.value_or("").starts_with("MIG-"))
-    return slice_of(device, best_of(namesakes, clues));
+    return slice_of(device, gpu, best_of(namesakes, clues));
   if (const Board* match = best_of(of_this_size(namesakes, clues), clues)) return as_shown(*match, clues);
-  if (!namesakes.empty() && is_integrated(gpu)) return jetson_with_fewer_sms(device, namesakes, clues);
-  return from_driver(device, best_of(namesakes, clues));
+  if (!namesakes.empty() && is_integrated(gpu)) return jetson_with_fewer_sms(device, gpu, namesakes, clues);
+  return from_driver(device, gpu, best_of(namesakes, clues));
 }
 
-Board identify_cpu(const Device& device) {
-  const CpuFacts& cpu = *device.cpu;
+Board identify_cpu(const Device& device, const CpuFacts& cpu) {
   RateClass rates{.name = cpu.instruction_set,
                   .dense = {{Metric::fp64, cpu.fp64_per_cycle}, {Metric::fp32, 2 * cpu.fp64_per_cycle}}};
   if (!cpu.rate_confirmed) rates.unconfirmed = {Metric::fp64, Metric::fp32};
@@ -151,14 +147,14 @@ Board identify_cpu(const Device& device) {
           .rates = rates,
           .sms = cpu.cores,
           .boost_mhz = cpu.clock_mhz,
-          .source = "the processor, at its counted clock"};
+          .source = "the processor, at its measured clock"};
 }
 
 }  // namespace
 
 Board identify(const Device& device) {
-  if (device.cpu) return identify_cpu(device);
-  return device.gpu ? identify_gpu(device) : Board{.name = device.name};
+  if (device.cpu) return identify_cpu(device, *device.cpu);
+  return device.gpu ? identify_gpu(device, *device.gpu) : Board{.name = device.name};
 }
 
 }  // namespace truepeak::core

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,7 +11,9 @@ namespace truepeak::core {
 
 enum class Backend { cuda, cpu };
 
-constexpr auto ids_of(Backend /*tag*/) { return std::to_array<std::string_view>({"cuda", "cpu"}); }
+constexpr auto ids_of(Backend /*tag*/) {
+  return ids_by_value<Backend>({{Backend::cuda, "cuda"}, {Backend::cpu, "cpu"}});
+}
 
 // What the CUDA driver says of a GPU.
 struct GpuFacts {
@@ -35,13 +36,16 @@ struct CpuFacts {
   std::string instruction_set;
   double fp64_per_cycle = 0;  // of one core
   bool rate_confirmed = false;
-  double clock_mhz = 0;  // counted, with all cores lightly loaded
+  double clock_mhz = 0;  // measured, with all cores lightly loaded
 };
 
 // How Windows drives a GPU. Under WSL that is WDDM too, but its settings are on the Windows side.
 enum class DriverModel { wddm, tcc, mcdm, wsl };
 
-constexpr auto ids_of(DriverModel /*tag*/) { return std::to_array<std::string_view>({"wddm", "tcc", "mcdm", "wsl"}); }
+constexpr auto ids_of(DriverModel /*tag*/) {
+  using enum DriverModel;
+  return ids_by_value<DriverModel>({{wddm, "wddm"}, {tcc, "tcc"}, {mcdm, "mcdm"}, {wsl, "wsl"}});
+}
 
 // What NVML and the operating system add.
 struct BoardSettings {

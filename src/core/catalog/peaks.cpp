@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+
 namespace truepeak::core {
 
 double rated_clock_mhz(const Board& board, Metric metric) {
@@ -12,7 +14,7 @@ std::optional<double> peak(const Board& board, Metric metric) {
   if (is_pcie(metric)) return board.pcie ? signalling_rate(*board.pcie) : std::nullopt;
   if (is_memory(metric)) {
     if (!board.bus_bits || !board.gbps_per_pin) return std::nullopt;
-    return *board.bus_bits / 8 * *board.gbps_per_pin * giga;
+    return *board.bus_bits / CHAR_BIT * *board.gbps_per_pin * giga;
   }
   const auto rate = board.rates.dense.find(metric);
   if (rate == board.rates.dense.end() || board.boost_mhz <= 0) return std::nullopt;
@@ -25,7 +27,8 @@ std::optional<double> sparse_peak(const Board& board, Metric metric) {
 }
 
 bool fits(const Board& board, std::optional<double> bytes) {
-  return !bytes || board.memory_gb.value_or(0) <= 0 || *bytes <= *board.memory_gb * gibibyte;
+  const double room = board.memory_gb.value_or(0) * gibibyte;
+  return room <= 0 || bytes.value_or(0) <= room;
 }
 
 DataSheet data_sheet(const Board& board, std::optional<double> clock_mhz) {
@@ -38,19 +41,20 @@ DataSheet data_sheet(const Board& board, std::optional<double> clock_mhz) {
                .metric = metric,
                .dense = rate * cycles,
                .clock_mhz = clock,
-               .arithmetic = fmt::format("{} SMs x {:g} a cycle x {:g} MHz", board.sms, rate, clock),
+               .arithmetic = fmt::format("{} SMs x {:g} per cycle x {:g} MHz", board.sms, rate, clock),
                .confirmed = !board.rates.unconfirmed.contains(metric)});
     if (board.rates.sparse.contains(metric)) rating.sparse = board.rates.sparse.at(metric) * cycles;
   }
-  if (const auto pins = peak(board, Metric::memory_read)) {
-    ratings.push_back({.id = "memory",
-                       .metric = Metric::memory_read,
-                       .dense = *pins,
-                       .arithmetic = fmt::format("{:g} bits x {:g} Gb/s / 8", *board.bus_bits, *board.gbps_per_pin)});
+  if (const auto bandwidth = peak(board, Metric::memory_read)) {
+    ratings.push_back(
+        {.id = "memory",
+         .metric = Metric::memory_read,
+         .dense = *bandwidth,
+         .arithmetic = fmt::format("{:g} bits x {:g} Gb/s / 8", board.bus_bits.value(), board.gbps_per_pin.value())});
   }
   for (const Metric metric : {Metric::pcie_h2d, Metric::pcie_d2h}) {
     const auto rate = peak(board, metric);
-    if (!rate) continue;
+    if (!rate || !board.pcie) continue;
     ratings.push_back({.id = std::string(id_of(metric)),
                        .metric = metric,
                        .dense = *rate,

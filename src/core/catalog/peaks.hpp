@@ -12,7 +12,7 @@ namespace truepeak::core {
 // The clock at which the data sheet rates this arithmetic.
 double rated_clock_mhz(const Board& board, Metric metric);
 
-// The dense peak: arithmetic at its rated clock, memory at the pins, PCIe in one direction. Nothing
+// The dense peak: arithmetic at its rated clock, memory at its bandwidth, PCIe in one direction. Nothing
 // where the board lacks the unit or we lack the facts.
 std::optional<double> peak(const Board& board, Metric metric);
 
@@ -24,7 +24,7 @@ bool fits(const Board& board, std::optional<double> bytes);
 
 // One line of a data sheet.
 struct Rating {
-  std::string id;  // a metric's id, or "memory" for the pins
+  std::string id;  // a metric's id, or "memory" for the peak memory bandwidth
   Metric metric;
   double dense = 0;
   std::optional<double> sparse;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +13,8 @@ namespace truepeak::core {
 enum class Provenance { measured, published, estimate };
 
 constexpr auto ids_of(Provenance /*tag*/) {
-  return std::to_array<std::string_view>({"measured", "published", "estimate"});
+  return ids_by_value<Provenance>(
+      {{Provenance::measured, "measured"}, {Provenance::published, "published"}, {Provenance::estimate, "estimate"}});
 }
 
 // What healthy boards reach, mostly as a share of a limit.

@@ -9,24 +9,17 @@
 namespace truepeak::core {
 namespace {
 
-constexpr std::pair<std::string_view, std::string_view> dtype_names[] = {{"float64", "fp64"},
-                                                                         {"double", "fp64"},
-                                                                         {"f64", "fp64"},
-                                                                         {"float32", "fp32"},
-                                                                         {"float", "fp32"},
-                                                                         {"f32", "fp32"},
-                                                                         {"float16", "fp16"},
-                                                                         {"half", "fp16"},
-                                                                         {"f16", "fp16"},
-                                                                         {"bfloat16", "bf16"},
-                                                                         {"tensorfloat32", "tf32"},
-                                                                         {"float8", "fp8"},
-                                                                         {"float8_e4m3fn", "fp8"},
-                                                                         {"fp8_e4m3", "fp8"},
-                                                                         {"e4m3", "fp8"},
-                                                                         {"i8", "int8"},
-                                                                         {"float4_e2m1fn_x2", "fp4"},
-                                                                         {"nvfp4", "fp4"}};
+// Each format, and then the other names that frameworks give it.
+const std::vector<std::string_view> format_names[] = {
+    {"fp64", "float64", "double", "f64"},
+    {"fp32", "float32", "float", "f32"},
+    {"fp16", "float16", "half", "f16"},
+    {"bf16", "bfloat16"},
+    {"tf32", "tensorfloat32"},
+    {"fp8", "float8", "float8_e4m3fn", "fp8_e4m3", "e4m3"},
+    {"int8", "i8"},
+    {"fp4", "float4_e2m1fn_x2", "nvfp4"},
+};
 
 // The next arithmetic that a library turns to.
 std::optional<Metric> fallback_of(Metric metric) {
@@ -63,9 +56,10 @@ std::string_view as_format(std::string_view dtype) {
   for (const std::string_view library : {"torch.", "numpy.", "np.", "jnp.", "tf."}) {
     if (dtype.starts_with(library)) dtype.remove_prefix(library.size());
   }
-  const auto* const known =
-      std::ranges::find(dtype_names, dtype, &std::pair<std::string_view, std::string_view>::first);
-  return known == std::end(dtype_names) ? dtype : known->second;
+  for (const auto& names : format_names) {
+    if (std::ranges::count(names, dtype) > 0) return names.front();
+  }
+  return dtype;
 }
 
 AskedMetric read_metric(std::string_view text) {

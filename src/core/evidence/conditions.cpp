@@ -13,9 +13,8 @@ namespace {
 template <typename Value>
 std::vector<Value> known(std::span<const Reading> readings, std::optional<Value> Reading::*field) {
   std::vector<Value> values;
-  values.reserve(readings.size());
   for (const Reading& reading : readings) {
-    if (reading.*field) values.push_back(*(reading.*field));
+    if (const auto& value = reading.*field) values.push_back(*value);
   }
   return values;
 }
@@ -58,7 +57,7 @@ std::optional<std::uint64_t> majority_bits(const std::vector<std::uint64_t>& mas
 
 bool is_credible_power(double power_w, std::optional<double> limit_w) {
   constexpr double most_overshoot = 2;
-  return limit_w.value_or(0) <= 0 || power_w <= most_overshoot * *limit_w;
+  return !limit_w || *limit_w <= 0 || power_w <= most_overshoot * *limit_w;
 }
 
 void set_aside_false_power(Conditions& conditions, std::optional<double> limit_w) {

@@ -17,6 +17,10 @@
 
 namespace truepeak::core {
 
+// Below this share of their boost clock, the SMs may not keep the memory or the link busy.
+constexpr double sms_are_slow_below = 0.7;
+constexpr double highest_laptop_default_limit_w = 115;
+
 // The clock that a healthy board would hold in this work, for evidence that gives none.
 struct UsualClock {
   double on_random_data = 0;  // at the default power limit
@@ -72,14 +76,16 @@ struct Evidence {
   std::optional<Timing> timing;
   std::optional<UsualClock> assumed_clock;
 
-  // So slow that the SMs may not keep the memory or the link busy.
-  [[nodiscard]] bool sms_are_slow() const { return clock_mhz.value_or(board.boost_mhz) < 0.7 * board.boost_mhz; }
+  [[nodiscard]] bool sms_are_slow() const {
+    return clock_mhz.value_or(board.boost_mhz) < sms_are_slow_below * board.boost_mhz;
+  }
   [[nodiscard]] bool on_battery() const { return settings.on_battery.value_or(false); }
   // Some laptops' GPUs have the names of desktop boards. On mains power, only a small power limit tells those from a
   // desktop whose battery is a UPS, or from a card in an enclosure.
   [[nodiscard]] bool in_laptop() const {
     return board.segment == Segment::laptop || on_battery() ||
-           (settings.on_battery.has_value() && settings.default_power_limit_w.value_or(0) <= 115);
+           (settings.on_battery.has_value() &&
+            settings.default_power_limit_w.value_or(0) <= highest_laptop_default_limit_w);
   }
   // The default one, where the one in force is not known.
   [[nodiscard]] std::optional<double> likely_power_limit_w() const {

@@ -13,21 +13,14 @@ constexpr std::pair<const char*, std::optional<Trial> Experiments::*> trial_name
     {"padded", &Experiments::padded},   {"fuller", &Experiments::fuller},   {"eager", &Experiments::eager},
     {"cold", &Experiments::cold},       {"control", &Experiments::control}, {"minimal", &Experiments::minimal}};
 
-using Saved = std::map<std::string, double>;
-
-std::optional<double> saved_number(const Saved& details, const std::string& key) {
-  const auto found = details.find(key);
-  return found == details.end() ? std::nullopt : std::optional(found->second);
-}
-
-void save_tile(Saved& details, const std::string& prefix, const std::optional<KernelTile>& tile) {
+void save_tile(Details& details, const std::string& prefix, const std::optional<KernelTile>& tile) {
   if (!tile) return;
   details[prefix + "tile_m"] = tile->rows;
   details[prefix + "tile_n"] = tile->columns;
   details[prefix + "splits"] = tile->splits;
 }
 
-std::optional<KernelTile> saved_tile(const Saved& details, const std::string& prefix) {
+std::optional<KernelTile> saved_tile(const Details& details, const std::string& prefix) {
   if (!details.contains(prefix + "tile_m")) return std::nullopt;
   const auto whole = [&](const char* key) { return static_cast<int>(details.at(prefix + key)); };
   return KernelTile{whole("tile_m"), whole("tile_n"), whole("splits")};
@@ -37,8 +30,8 @@ double tiles_along(std::uint64_t length, int side) { return std::ceil(static_cas
 
 }  // namespace
 
-std::map<std::string, double> details_of(const Experiments& experiments) {
-  std::map<std::string, double> details;
+Details details_of(const Experiments& experiments) {
+  Details details;
   for (const auto& [name, member] : trial_names) {
     const std::optional<Trial>& trial = experiments.*member;
     if (!trial) continue;
@@ -58,9 +51,9 @@ std::map<std::string, double> details_of(const Experiments& experiments) {
   return details;
 }
 
-std::optional<Experiments> experiments_in(const std::map<std::string, double>& details) {
+std::optional<Experiments> experiments_in(const Details& details) {
   Experiments experiments{.tile = saved_tile(details, "")};
-  if (const auto timed = saved_number(details, "other_proposals_timed"))
+  if (const auto timed = find_detail(details, "other_proposals_timed"))
     experiments.other_proposals_timed = static_cast<int>(*timed);
   bool any = experiments.tile || experiments.other_proposals_timed;
   for (const auto& [name, member] : trial_names) {
@@ -69,9 +62,9 @@ std::optional<Experiments> experiments_in(const std::map<std::string, double>& d
     const auto side = [&](const char* key) { return static_cast<std::uint64_t>(details.at(prefix + key)); };
     experiments.*member = Trial{{side("m"), side("n"), side("k")},
                                 details.at(prefix + "seconds"),
-                                saved_number(details, prefix + "clock_mhz"),
+                                find_detail(details, prefix + "clock_mhz"),
                                 saved_tile(details, prefix),
-                                saved_number(details, prefix + "time_share")};
+                                find_detail(details, prefix + "time_share")};
     any = true;
   }
   // It is the same kernel, and some saved runs name its tile only there.

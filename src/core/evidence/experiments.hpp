@@ -2,12 +2,11 @@
 
 // Other multiplies, run to size the steps of one: each differs from it in one thing.
 
-#include <map>
 #include <optional>
-#include <string>
 
 #include "core/base/shape.hpp"
 #include "core/catalog/board.hpp"
+#include "core/evidence/details.hpp"
 #include "core/evidence/timing.hpp"
 #include "core/evidence/work.hpp"
 
@@ -49,10 +48,10 @@ struct Experiments {
 constexpr double most_work_of_a_substitute = 2.1;
 
 // As a result's details, which is how they are saved.
-std::map<std::string, double> details_of(const Experiments& experiments);
-std::optional<Experiments> experiments_in(const std::map<std::string, double>& details);
+Details details_of(const Experiments& experiments);
+std::optional<Experiments> experiments_in(const Details& details);
 
-// Per counted cycle, of a trial with a clock and no batch.
+// Per clock cycle, of a trial with a clock and no batch.
 double share_of_peak(const Trial& trial, const Board& board, Metric metric);
 
 Tiling tiling_of(const KernelTile& tile, Shape shape, std::uint64_t batch);

@@ -20,19 +20,17 @@ constexpr std::pair<const char*, std::optional<double> Footprint::*> footprint_k
 
 }  // namespace
 
-std::map<std::string, double> details_of(const Footprint& footprint) {
-  std::map<std::string, double> details;
+Details details_of(const Footprint& footprint) {
+  Details details;
   for (const auto& [key, member] : footprint_keys) {
-    if (footprint.*member) details[key] = *(footprint.*member);
+    if (const auto value = footprint.*member) details[key] = *value;
   }
   return details;
 }
 
-std::optional<Footprint> footprint_in(const std::map<std::string, double>& details) {
+std::optional<Footprint> footprint_in(const Details& details) {
   Footprint footprint;
-  for (const auto& [key, member] : footprint_keys) {
-    if (details.contains(key)) footprint.*member = details.at(key);
-  }
+  for (const auto& [key, member] : footprint_keys) footprint.*member = find_detail(details, key);
   return footprint.bytes ? std::optional(footprint) : std::nullopt;
 }
 

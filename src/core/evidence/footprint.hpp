@@ -1,10 +1,9 @@
 #pragma once
 
-#include <map>
 #include <optional>
-#include <string>
 
 #include "core/base/quantity.hpp"
+#include "core/evidence/details.hpp"
 
 namespace truepeak::core {
 
@@ -28,9 +27,9 @@ struct Footprint {
   }
 };
 
-std::map<std::string, double> details_of(const Footprint& footprint);
+Details details_of(const Footprint& footprint);
 
 // Nothing for work that is no call of a known size.
-std::optional<Footprint> footprint_in(const std::map<std::string, double>& details);
+std::optional<Footprint> footprint_in(const Details& details);
 
 }  // namespace truepeak::core

@@ -41,7 +41,7 @@ constexpr auto ids_of(Format /*tag*/) {
                                           "gpu-burn", "clpeak", "nvbandwidth-json", "ncu-text"});
 }
 
-// One look at a GPU.
+// A GPU's state at one moment.
 struct Snapshot {
   std::optional<double> sm_clock_mhz;
   std::optional<double> max_sm_clock_mhz;
@@ -59,7 +59,7 @@ struct Snapshot {
   std::optional<std::uint64_t> reasons;  // NVML's bits; 0 is shown and none active
 };
 
-// What does not change from one look to the next.
+// What does not change from one snapshot to the next.
 struct PastedFacts {
   std::optional<std::string> capability;  // "9.0"
   std::optional<int> sms;

@@ -6,6 +6,8 @@
 namespace truepeak::core {
 namespace {
 
+constexpr double largest_saved_count = 1e6;  // so that it fits into an int
+
 void each_path_field(auto& path, const auto& visit) {
   for (const auto& [prefix, end] : {std::pair{std::string("source_"), &path.source}, {"peer_", &path.peer}}) {
     visit(prefix + "active_nvlinks", end->active_nvlinks);
@@ -42,7 +44,7 @@ struct PathReader {
   void operator()(const std::string& key, double& value) const { value = details.at(key); }
   void operator()(const std::string& key, bool& value) const { value = details.at(key) != 0; }
   void operator()(const std::string& key, int& value) const {
-    if (details.contains(key)) value = static_cast<int>(std::clamp(details.at(key), 0.0, 1e6));
+    if (details.contains(key)) value = static_cast<int>(std::clamp(details.at(key), 0.0, largest_saved_count));
   }
   void operator()(const std::string& key, std::optional<Link>& link) const {
     Link saved;
@@ -72,7 +74,7 @@ std::optional<PeerPath> peer_path_in(const Details& details) {
 }
 
 Params peer_params(const Device& peer) {
-  Params params{{"peer", static_cast<std::uint64_t>(peer.gpu->ordinal)}, {"peer_board", identify(peer).name}};
+  Params params{{"peer", static_cast<std::uint64_t>(peer.gpu.value().ordinal)}, {"peer_board", identify(peer).name}};
   if (peer.uuid) params["peer_uuid"] = *peer.uuid;
   return params;
 }

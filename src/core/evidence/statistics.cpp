@@ -14,15 +14,15 @@ double median(std::vector<double> values) {
 Sample combine(std::span<const Sample> samples) {
   Sample total;
   double megacycles = 0;
-  double counted_seconds = 0;
+  double clocked_seconds = 0;
   for (const Sample& sample : samples) {
     total.seconds += sample.seconds;
     total.work += sample.work;
     if (!sample.clock_mhz) continue;
     megacycles += *sample.clock_mhz * sample.seconds;
-    counted_seconds += sample.seconds;
+    clocked_seconds += sample.seconds;
   }
-  if (counted_seconds > 0) total.clock_mhz = megacycles / counted_seconds;
+  if (clocked_seconds > 0) total.clock_mhz = megacycles / clocked_seconds;
   return total;
 }
 

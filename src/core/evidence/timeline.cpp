@@ -17,10 +17,12 @@ Conditions Interval::conditions() const {
                    .thermal_margin_c = self[Signal::thermal_margin_c]};
   set_aside_false_power(state, state.power_limit_w);
   for (const auto& [signal, bit] : reason_signals) {
-    if (self[signal]) state.reasons = state.reasons.value_or(0) | (*self[signal] >= 0.5 ? bit : 0);
+    // A reason counts if it held for at least half of the time.
+    if (const auto share = self[signal]) state.reasons = state.reasons.value_or(0) | (2 * *share >= 1 ? bit : 0);
   }
-  if (self[Signal::link_generation] && self[Signal::link_lanes])
-    state.link = {static_cast<int>(*self[Signal::link_generation]), static_cast<int>(*self[Signal::link_lanes])};
+  const auto generation = self[Signal::link_generation];
+  const auto lanes = self[Signal::link_lanes];
+  if (generation && lanes) state.link = {static_cast<int>(*generation), static_cast<int>(*lanes)};
   return state;
 }
 

@@ -59,48 +59,48 @@ enum class Signal {
 };
 
 constexpr auto ids_of(Signal /*tag*/) {
-  return std::to_array<std::string_view>({"busy",
-                                          "memory_busy",
-                                          "kernels",
-                                          "sms",
-                                          "occupancy",
-                                          "tensor",
-                                          "fp64",
-                                          "fp32",
-                                          "fp16",
-                                          "integer",
-                                          "dram",
-                                          "pcie_in",
-                                          "pcie_out",
-                                          "nvlink_in",
-                                          "nvlink_out",
-                                          "clock_mhz",
-                                          "reported_clock_mhz",
-                                          "memory_clock_mhz",
-                                          "power_w",
-                                          "power_limit_w",
-                                          "temperature_c",
-                                          "thermal_margin_c",
-                                          "power_brake",
-                                          "hardware_thermal",
-                                          "hardware_slowdown",
-                                          "thermal",
-                                          "power_cap",
-                                          "clock_setting",
-                                          "sync_boost",
-                                          "display_clock",
-                                          "board_limit",
-                                          "reliability",
-                                          "processes",
-                                          "graphics_processes",
-                                          "new_processes",
-
-                                          "turn_seconds",
-                                          "own_busy",
-                                          "others_busy",
-                                          "memory_used_bytes",
-                                          "link_generation",
-                                          "link_lanes"});
+  using enum Signal;
+  return ids_by_value<Signal>({{busy, "busy"},
+                               {memory_busy, "memory_busy"},
+                               {kernels, "kernels"},
+                               {sms, "sms"},
+                               {occupancy, "occupancy"},
+                               {tensor, "tensor"},
+                               {fp64, "fp64"},
+                               {fp32, "fp32"},
+                               {fp16, "fp16"},
+                               {integer, "integer"},
+                               {dram, "dram"},
+                               {pcie_in, "pcie_in"},
+                               {pcie_out, "pcie_out"},
+                               {nvlink_in, "nvlink_in"},
+                               {nvlink_out, "nvlink_out"},
+                               {clock_mhz, "clock_mhz"},
+                               {reported_clock_mhz, "reported_clock_mhz"},
+                               {memory_clock_mhz, "memory_clock_mhz"},
+                               {power_w, "power_w"},
+                               {power_limit_w, "power_limit_w"},
+                               {temperature_c, "temperature_c"},
+                               {thermal_margin_c, "thermal_margin_c"},
+                               {power_brake, "power_brake"},
+                               {hardware_thermal, "hardware_thermal"},
+                               {hardware_slowdown, "hardware_slowdown"},
+                               {thermal, "thermal"},
+                               {power_cap, "power_cap"},
+                               {clock_setting, "clock_setting"},
+                               {sync_boost, "sync_boost"},
+                               {display_clock, "display_clock"},
+                               {board_limit, "board_limit"},
+                               {reliability, "reliability"},
+                               {processes, "processes"},
+                               {graphics_processes, "graphics_processes"},
+                               {new_processes, "new_processes"},
+                               {turn_seconds, "turn_seconds"},
+                               {own_busy, "own_busy"},
+                               {others_busy, "others_busy"},
+                               {memory_used_bytes, "memory_used_bytes"},
+                               {link_generation, "link_generation"},
+                               {link_lanes, "link_lanes"}});
 }
 
 // NVML's reasons for a lower clock, gravest first. A signal is the share of the time for which its bit was set.
@@ -127,7 +127,7 @@ struct Interval {
   [[nodiscard]] bool has_activity() const { return (*this)[Signal::kernels] && (*this)[Signal::sms]; }
   // The share of the time in which kernels ran. Without GPM it includes copies.
   [[nodiscard]] double running() const { return (*this)[Signal::kernels].value_or(or_zero(Signal::busy)); }
-  // The counted clock where there is one.
+  // The measured clock where there is one.
   [[nodiscard]] std::optional<double> clock() const;
   [[nodiscard]] Conditions conditions() const;
 };

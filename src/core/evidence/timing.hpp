@@ -39,6 +39,7 @@ struct Timing {
   bool cached = false;
   std::optional<Tiling> tiling;  // behind `whole_waves_seconds`
 
+  [[nodiscard]] double launch_seconds() const { return total_seconds - default_kernel_seconds; }
   [[nodiscard]] bool memory_bound() const { return arithmetic_seconds > 0 && traffic_seconds > arithmetic_seconds; }
 };
 

@@ -14,7 +14,7 @@ namespace truepeak::core {
 struct Sample {
   double seconds = 0;
   double work = 0;                  // operations, bytes or launches
-  std::optional<double> clock_mhz;  // counted cycles over `seconds`
+  std::optional<double> clock_mhz;  // measured, as cycles over `seconds`
 };
 
 // The bits of NVML's clock event reasons.

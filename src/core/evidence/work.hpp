@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -11,12 +10,16 @@ namespace truepeak::core {
 
 enum class HostMemory { pinned, pageable };
 
-constexpr auto ids_of(HostMemory /*tag*/) { return std::to_array<std::string_view>({"pinned", "pageable"}); }
+constexpr auto ids_of(HostMemory /*tag*/) {
+  return ids_by_value<HostMemory>({{HostMemory::pinned, "pinned"}, {HostMemory::pageable, "pageable"}});
+}
 
 // The values in the inputs.
 enum class Data { random, zeros, ones };
 
-constexpr auto ids_of(Data /*tag*/) { return std::to_array<std::string_view>({"random", "zeros", "ones"}); }
+constexpr auto ids_of(Data /*tag*/) {
+  return ids_by_value<Data>({{Data::random, "random"}, {Data::zeros, "zeros"}, {Data::ones, "ones"}});
+}
 
 // What was timed: a library call or a tuned benchmark, someone's own kernel, or a whole program. A bare count of
 // operations may be of any of them.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,14 +12,25 @@ namespace truepeak::core {
 enum class Basis { specification, measured, experiment, reported, model, typical };
 
 constexpr auto ids_of(Basis /*tag*/) {
-  return std::to_array<std::string_view>({"specification", "measured", "experiment", "reported", "model", "typical"});
+  using enum Basis;
+  return ids_by_value<Basis>({{specification, "specification"},
+                              {measured, "measured"},
+                              {experiment, "experiment"},
+                              {reported, "reported"},
+                              {model, "model"},
+                              {typical, "typical"}});
 }
 
 // Gravest first.
 enum class Verdict { impossible, suspect, limited, healthy, unknown };
 
 constexpr auto ids_of(Verdict /*tag*/) {
-  return std::to_array<std::string_view>({"impossible", "suspect", "limited", "healthy", "unknown"});
+  using enum Verdict;
+  return ids_by_value<Verdict>({{impossible, "impossible"},
+                                {suspect, "suspect"},
+                                {limited, "limited"},
+                                {healthy, "healthy"},
+                                {unknown, "unknown"}});
 }
 
 struct Step {

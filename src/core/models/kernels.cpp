@@ -6,14 +6,22 @@
 #include "core/base/text.hpp"
 
 namespace truepeak::core {
+namespace {
+
+// From each compute capability on.
+constexpr std::pair<double, double> shared_kib_from[] = {{0, 16},   {2, 48},    {7, 96},   {7.5, 64}, {8, 163},
+                                                         {8.6, 99}, {8.7, 163}, {8.8, 99}, {9, 227},  {12, 99}};
+constexpr double fft_operations_a_point_and_stage = 5;
+
+}  // namespace
 
 double shared_memory_kib(const Board& board) {
   const double capability = parse_number<double>(board.rates.capability).value_or(0);
-  if (capability < 2) return 16;
-  if (capability < 7) return 48;
-  if (capability < 8) return board.rates.capability == "7.5" ? 64 : 96;
-  if (board.rates.capability == "8.0" || board.rates.capability == "8.7") return 163;
-  return capability >= 9 && capability < 12 ? 227 : 99;
+  double kib = shared_kib_from[0].second;
+  for (const auto& [first_capability, size] : shared_kib_from) {
+    if (capability >= first_capability) kib = size;
+  }
+  return kib;
 }
 
 Work spmv_work(double rows, double nonzeros, Metric metric) {
@@ -27,7 +35,8 @@ Work fft_work(double length, double batch, Metric metric, const Board& board) {
   // cuFFT works on three values a point.
   const double stages_a_pass = std::floor(std::log2(shared_memory_kib(board) * 1024 / (3 * value)));
   const double passes = std::max(1.0, std::ceil(std::log2(length) / stages_a_pass));
-  return {.flops = 5 * length * std::log2(length) * batch, .bytes = passes * 2 * length * 2 * value * batch};
+  return {.flops = fft_operations_a_point_and_stage * length * std::log2(length) * batch,
+          .bytes = passes * 2 * length * 2 * value * batch};
 }
 
 }  // namespace truepeak::core

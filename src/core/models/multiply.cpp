@@ -21,6 +21,9 @@ constexpr double operand_overlap = 11;
 constexpr double memory_overlap = 2.8;
 // Warps that load their own operands spend as long on it as on the arithmetic in a tile of twice this side.
 constexpr double own_loads_side = 32;
+// The library's typical share already holds the loads of a square tile of this side.
+constexpr double typical_tile_side = 128;
+constexpr int sector_bytes = 32;
 
 struct Tile {
   int rows;
@@ -38,13 +41,17 @@ std::vector<Tile> tiles_of(const std::vector<int>& heights, const std::vector<in
   return tiles;
 }
 
+std::vector<int> fine_widths() {
+  constexpr int widest = 256;
+  constexpr int step = 8;
+  std::vector<int> widths;
+  for (int width = widest; width > 0; width -= step) widths.push_back(width);
+  return widths;
+}
+
 const std::vector<Tile>& library_tiles(bool fine) {
   static const auto coarse_tiles = tiles_of({256, 128, 64, 32}, {128, 64, 32, 16}, 256 * 128);
-  static const auto fine_tiles = [] {
-    std::vector<int> widths;
-    for (int width = 256; width > 0; width -= 8) widths.push_back(width);
-    return tiles_of({384, 320, 256, 192, 128, 64}, widths, 320 * 128);
-  }();
+  static const auto fine_tiles = tiles_of({384, 320, 256, 192, 128, 64}, fine_widths(), 320 * 128);
   return fine ? fine_tiles : coarse_tiles;
 }
 
@@ -55,13 +62,13 @@ double norm(double a, double b, double exponent) {
 
 double row_share(int alignment) {
   if (alignment >= Alignment::whole_line) return 1;
-  return alignment >= 32 ? std::sqrt(ragged_row_share) : ragged_row_share;
+  return alignment >= sector_bytes ? std::sqrt(ragged_row_share) : ragged_row_share;
 }
 
-// A small tile loads more for each operation. The library's typical share already holds the loads of a 128x128 one.
+// A small tile loads more for each operation.
 double own_loads_cost(Tile tile) {
   const auto cost = [](double rows, double columns) { return 1 + own_loads_side * (1 / rows + 1 / columns); };
-  return std::max(1.0, cost(tile.rows, tile.columns) / cost(128, 128));
+  return std::max(1.0, cost(tile.rows, tile.columns) / cost(typical_tile_side, typical_tile_side));
 }
 
 double operations_a_cycle(const Multiply& multiply) {

@@ -10,6 +10,9 @@
 namespace truepeak::core {
 namespace {
 
+constexpr std::uint64_t deepest_k = 65536;
+constexpr std::uint64_t shallowest_k = 256;
+
 // By the model, best first.
 using Ranking = std::multimap<double, Shape, std::greater<>>;
 
@@ -21,12 +24,13 @@ std::vector<Ranking> rankings_at_depth(const Board& board, Metric metric, double
   std::vector<Ranking> rankings(4);
   for (std::uint64_t m = step; m <= longest_side; m += step) {
     for (std::uint64_t n = std::max(step, m / 4 / step * step); n <= std::min(4 * m, longest_side); n += step) {
-      const Work work{.shape = Shape{m, n, k}};
-      const double octave = std::log2(longest_seconds * peak(board, metric).value() / work.shape->operations());
+      const Shape shape{m, n, k};
+      const Work work{.shape = shape};
+      const double octave = std::log2(longest_seconds * peak(board, metric).value() / shape.operations());
       if (octave < 0 || traffic_of(work, metric) > bytes) break;
       if (octave >= static_cast<double>(rankings.size())) continue;
-      const double seconds = timing_of(board, metric, work, board.boost_mhz, 1)->total_seconds;
-      rankings[static_cast<std::size_t>(octave)].emplace(work.shape->operations() / seconds, *work.shape);
+      const double seconds = timing_of(board, metric, work, board.boost_mhz, 1).value().total_seconds;
+      rankings[static_cast<std::size_t>(octave)].emplace(shape.operations() / seconds, shape);
     }
   }
   return rankings;
@@ -38,7 +42,7 @@ std::vector<Ranking> rankings_at_depth(const Board& board, Metric metric, double
 std::vector<Shape> promising_shapes(const Board& board, Metric metric, double bytes, std::size_t count) {
   constexpr std::size_t enough_rankings = 16;
   std::vector<Ranking> rankings;
-  for (std::uint64_t k = 65536; k >= 256 && rankings.size() < enough_rankings; k /= 2) {
+  for (std::uint64_t k = deepest_k; k >= shallowest_k && rankings.size() < enough_rankings; k /= 2) {
     for (Ranking& ranking : rankings_at_depth(board, metric, bytes, k)) {
       if (!ranking.empty()) rankings.push_back(std::move(ranking));
     }

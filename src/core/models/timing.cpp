@@ -10,6 +10,18 @@ namespace {
 
 constexpr double launch_seconds = 2.3e-6;  // queued back to back, as in a CUDA graph
 constexpr double usable_l2 = 0.77;
+// Gathered sectors get this share of the rate at which L2 gives whole lines, on an H100.
+constexpr double sector_share = 0.7;
+
+// Every gathered sector comes through L2, and from memory too as far as the vector does not fit there.
+double gathering_seconds(const Board& board, const Footprint& call, bool cached) {
+  const auto bandwidth = peak(board, Metric::memory_read);
+  if (!call.bytes || !call.gathered_bytes || !call.gathered_span || !bandwidth) return 0;
+  const double missed = std::max(0.0, 1 - board.l2_mb.value_or(0) * mebibyte / 2 / *call.gathered_span);
+  const double again = std::max(0.0, *call.gathered_bytes - *call.gathered_span);
+  return std::max((*call.bytes + again / sector_share) / l2_rate(board),
+                  cached ? 0 : (*call.bytes + missed * again) / *bandwidth);
+}
 
 }  // namespace
 
@@ -49,6 +61,20 @@ std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& w
   time.default_kernel_seconds = time.with_misalignment_seconds;
   time.total_seconds =
       time.default_kernel_seconds + launch_seconds + (time.cached || bytes == 0 ? 0 : dram_start_seconds);
+  return time;
+}
+
+Timing timing_of_workload(const Evidence& e, double ceiling) {
+  Timing time = e.timing.value();
+  const Footprint& call = e.footprint.value();
+  const double fixed = call.minimal_seconds.value_or(time.launch_seconds());
+  const double all_passes = time.cached ? 0 : call.passes.value_or(1) * time.traffic_seconds;
+  const double moving = std::max({time.roofline_seconds, all_passes, gathering_seconds(e.board, call, time.cached)});
+  time.with_extra_traffic_seconds = moving;
+  time.ceiling_seconds = time.this_board_seconds = time.whole_waves_seconds = time.best_kernel_seconds =
+      time.with_misalignment_seconds = moving / ceiling;
+  time.default_kernel_seconds = time.with_misalignment_seconds + call.serial_seconds.value_or(0);
+  time.total_seconds = time.default_kernel_seconds + fixed;
   return time;
 }
 

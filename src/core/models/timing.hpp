@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/evidence/evidence.hpp"
 #include "core/models/multiply.hpp"
 
 namespace truepeak::core {
@@ -11,6 +12,10 @@ constexpr double dram_start_seconds = 1.4e-6;  // until a stream from memory run
 // The same buffers are taken to be used again and again, as in a benchmark's loop. `ceiling` is the share of the peak
 // that healthy boards reach in large work of this kind. Nothing for work of unknown size.
 std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& work, double clock_mhz, double ceiling);
+
+// The roofline's timing of a workload, carried on by its footprint. `ceiling` is the share of that which its library or
+// kernel typically reaches.
+Timing timing_of_workload(const Evidence& e, double ceiling);
 
 // The rate at which L2 feeds a streaming kernel.
 double l2_rate(const Board& board);

@@ -17,6 +17,10 @@ constexpr double burst_gain = 1.17;
 // Ten timed runs of this length end before the power controller acts.
 constexpr double longest_burst_run_seconds = 1e-3;
 
+// A clock this far above the usual one is doubted, unless the board draws at least this share of its power limit.
+constexpr double doubtful_clock_above = 1.2;
+constexpr double power_vouches_from = 0.95;
+
 // From 0 for work that leaves power to spare to 1 for a large tensor multiply. On Hopper boards the clock starts to
 // fall once the tensor cores work for a third of the time, and has settled at two thirds.
 double heaviness(const Evidence& e) {
@@ -30,7 +34,7 @@ double heaviness(const Evidence& e) {
 
 double power_limit_kept(const Evidence& e) {
   const auto usual = full_power_limit_w(e);
-  if (!e.conditions.power_limit_w || usual.value_or(0) <= 0) return 1;
+  if (!e.conditions.power_limit_w || !usual || *usual <= 0) return 1;
   return std::min(*e.conditions.power_limit_w / *usual, 1.0);
 }
 
@@ -100,8 +104,8 @@ double usual_clock_at_full_load(Evidence e) {
 }
 
 bool clock_is_doubtful(const Evidence& e) {
-  return e.reported && has_tensor_rating(e.metric) && e.conditions.power_share().value_or(0) < 0.95 &&
-         e.clock_mhz > 1.2 * usual_clock(e).on_this_data;
+  return e.reported && has_tensor_rating(e.metric) && e.conditions.power_share().value_or(0) < power_vouches_from &&
+         e.clock_mhz > doubtful_clock_above * usual_clock(e).on_this_data;
 }
 
 }  // namespace truepeak::core

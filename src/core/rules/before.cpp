@@ -32,7 +32,7 @@ void hold_to_before(const Evidence& e, double usual, Account& account) {
     return;
   }
   // A state that is better than the usual one may have been so before too.
-  const double explained = *account.start * kept_by(account.findings);
+  const double explained = account.start.value() * kept_by(account.findings);
   const double kept = before / std::max(usual, explained);
   account.findings.push_back(
       {.cause = Cause::reference,

@@ -1,6 +1,6 @@
 #include "core/rules/doubts.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "core/rules/host_advice.hpp"
 #include "core/rules/rules.hpp"
@@ -17,38 +17,38 @@ constexpr double beyond_any_cache_bytes = 256 * mebibyte;
 constexpr double guests_share_from = 0.45;
 // A Jetson's range is so wide that it would take in a memory clock a third down.
 constexpr double hidden_memory_clock_shows_below = 0.8;
-// Below this, a neighbour is busy enough to be using the link too.
-constexpr double busy_neighbour_below = 0.9;
+// Below this, another process is busy enough to be using the link too.
+constexpr double may_share_the_link_below = 0.9;
 
 std::optional<Doubt> unconfirmed_rate(const Evidence& e) {
   if (e.board.rates.restricted && is_compute(e.metric))
     return Doubt{"A mining card's firmware may slow its arithmetic by design.", 0, most_unconfirmed_factor};
   if (!e.board.rates.unconfirmed.contains(e.metric)) return std::nullopt;
   const double reach = e.reported ? most_unconfirmed_factor : HUGE_VAL;
-  return Doubt{"The rate per cycle of this hardware is not confirmed, so the peak may be wrong.", 1 / reach, reach};
+  return Doubt{unconfirmed_doubt, 1 / reach, reach};
 }
 
 std::optional<Doubt> unknown_cache(const Evidence& e) {
   if (!e.reported || !is_memory(e.metric) || e.board.l2_mb > 0 ||
       traffic_of(e.work, e.metric).value_or(HUGE_VAL) > beyond_any_cache_bytes)
     return std::nullopt;
-  return Doubt{"The size of this board's L2 is not known, and the buffers may fit into it.", 1, HUGE_VAL};
+  return Doubt{"The size of this board's L2 cache is not known, and the buffers may fit into it.", 1, HUGE_VAL};
 }
 
 std::optional<Doubt> slow_sms(const Evidence& e) {
   if (!(is_memory(e.metric) || (e.footprint && e.memory_bound())) || !e.sms_are_slow()) return std::nullopt;
-  return Doubt{"The SMs ran too slowly to be sure of keeping the memory busy."};
+  return Doubt{"The SM clock was so low that the GPU may not have kept its memory busy."};
 }
 
-std::optional<Doubt> uncounted_clock(const Evidence& e) {
+std::optional<Doubt> unmeasured_clock(const Evidence& e) {
   if (e.reported || !is_compute(e.metric) || e.clock_mhz) return std::nullopt;
-  return Doubt{"The clock could not be counted.", 0, HUGE_VAL};
+  return Doubt{"The clock could not be measured.", 0, HUGE_VAL};
 }
 
 std::optional<Doubt> unseen_setting(const Evidence& e) {
   if (!e.reported || e.clock_mhz || is_pcie(e.metric) || !e.conditions.flagged(Reason::clock_setting))
     return std::nullopt;
-  return Doubt{"Nothing shows which clock the setting holds."};
+  return Doubt{"A setting holds the clock, but nothing shows at what speed."};
 }
 
 std::optional<Doubt> library_speed(const Evidence& e) {
@@ -58,11 +58,10 @@ std::optional<Doubt> library_speed(const Evidence& e) {
     if (cpu) return Doubt{"This work's speed on a CPU depends much on the library and the caches.", 0, HUGE_VAL};
     if (e.chosen_problem || (e.work.has_constant_data() && !in_group(e.benchmark, "nbody")))
       return Doubt{"The library's speed depends on the problem, so this says little about the board."};
-    if (rules::ceiling_of(e)->is_estimate()) return Doubt{unmeasured_doubt};
+    if (rules::ceiling_of(e).value_or(Typical{}).is_estimate()) return Doubt{unmeasured_doubt};
   }
   if (e.by_experiment())
-    return Doubt{
-        "The same kernel at other depths was faster than this, which says more about the shape than the board."};
+    return Doubt{"The same kernel was faster at other values of k, which says more about the shape than the board."};
   if (e.by_library() && cpu) return Doubt{"OpenBLAS's speed depends much on how it was built.", 0, HUGE_VAL};
   return std::nullopt;
 }
@@ -86,12 +85,13 @@ std::optional<Doubt> unseen_link(const Evidence& e) {
     const Link link = e.board.pcie.value();
     const double older = typical_transfer(e.board, {std::max(link.generation - 1, 1), link.lanes}).healthy_from;
     const Typical own = typical_transfer(e.board, link);
-    return Doubt{"Many good slots have half of the board's lanes or speed, and nothing says which link this is.",
+    return Doubt{"The PCIe link is not known, and many good slots have half of the board's lanes or speed.",
                  std::min(older, own.healthy_from) / own.usual / 2};
   }
   if (!e.conditions.link)
     return Doubt{"Without NVML the link is unknown, and it may be slower than the board's.", 0, HUGE_VAL};
-  if (e.board.mig_slice) return Doubt{"The slices of a card share its link, and another may be using it."};
+  if (e.board.mig_slice)
+    return Doubt{"The MIG slices of a board share its PCIe link, and another slice may be using it."};
   if (e.settings.virtual_machine != true) return std::nullopt;
   return Doubt{"A virtual machine shares the host's memory and links with other guests. Run again later.",
                guests_share_from};
@@ -112,7 +112,7 @@ void add_doubts_about_any_work(const Evidence& e, Account& account) {
     if (auto doubt = rule(e)) account.doubts.push_back(*std::move(doubt));
   }
   if (is_jetson(e.board) && !e.clock_mhz)
-    account.doubts.push_back({"Another power mode would account for that, and nothing shows the clocks."});
+    account.doubts.push_back({"A lower power mode would explain this result, and nothing shows the clocks."});
   // These have no step, because nothing says how much of the work feels them.
   for (const Concern& concern : account.concerns) {
     if (concern.candidate &&
@@ -123,13 +123,13 @@ void add_doubts_about_any_work(const Evidence& e, Account& account) {
 }
 
 void add_doubts(const Evidence& e, Account& account) {
-  for (const auto rule : {unconfirmed_rate, unknown_cache, slow_sms, uncounted_clock, unseen_setting, sharing_doubt,
+  for (const auto rule : {unconfirmed_rate, unknown_cache, slow_sms, unmeasured_clock, unseen_setting, sharing_doubt,
                           library_speed, hidden_memory_clock, spilled_buffers, unseen_link}) {
     if (auto doubt = rule(e)) account.doubts.push_back(*std::move(doubt));
   }
   // These also keep a result inside the range from being called healthy. No probe sees another process's transfers.
-  if (is_pcie(e.metric) && e.time_share < busy_neighbour_below && e.time_share)
-    account.concerns.push_back({Verdict::unknown, sharing_doubt(e)->why,
+  if (is_pcie(e.metric) && e.time_share.value_or(1) < may_share_the_link_below)
+    account.concerns.push_back({Verdict::unknown, sharing_doubt(e).value().why,
                                 Candidate{Cause::shared_device, "run again once the device is idle"}});
   if (const auto hidden = hidden_memory_clock(e); hidden && !e.footprint)
     account.concerns.push_back({.advice = hidden->why, .below = hidden_memory_clock_shows_below});

@@ -14,6 +14,8 @@ void add_doubts_about_any_work(const Evidence& e, Account& account);
 // The part of that which holds for any work: that the device is not ours alone.
 std::optional<Doubt> sharing_doubt(const Evidence& e);
 
+inline constexpr const char* unconfirmed_doubt =
+    "This hardware's rate per clock cycle is not confirmed, so the peak may be wrong.";
 inline constexpr const char* unmeasured_doubt =
     "What healthy boards of this kind reach in this work is only an estimate; the check-up tests the board.";
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
+#include <utility>
 
 #include "core/base/table.hpp"
 #include "core/catalog/board_names.hpp"
@@ -14,6 +16,36 @@ extern "C" const char truepeak_quoted_tsv[];
 
 namespace truepeak::core {
 namespace {
+
+// How far-fetched each confusion is. People mix up the accumulators and sparsity far more often than formats.
+namespace odd {
+constexpr double link_counting = 0.5;
+constexpr double units = 1;
+constexpr double accumulator = 1;
+constexpr double sparsity = 1.1;
+constexpr double tensor_cores_or_not = 2.3;
+constexpr double format = 2.5;
+constexpr double board = 3;
+constexpr double multiply_add = 3.2;
+}  // namespace odd
+
+// How closely a figure must match. One of two digits was rounded; one of more should match closely, the more so for
+// another board.
+struct Tolerance {
+  double rounded;
+  double exact;
+};
+constexpr Tolerance on_own_board{0.025, 0.015};
+constexpr Tolerance on_other_boards{0.012, 0.005};
+// Between these shares of the peak lie other people's measurements, which would match something by chance.
+constexpr double measurements_above = 0.6;
+constexpr double measurements_below = 0.999;
+constexpr double among_measurements = 0.004;
+// An expected figure this close to the peak needs no step.
+constexpr double same_as_the_peak = 0.005;
+
+// Of PCIe's generations from the first on.
+constexpr std::array raw_over_usable_rate{10.0 / 8, 10.0 / 8, 130.0 / 128, 130.0 / 128, 130.0 / 128, 256.0 / 242};
 
 // A line of some board's data sheet.
 struct SheetLine {
@@ -39,14 +71,13 @@ struct Origin {
   double extra_oddness = 0;
 };
 
-// How far-fetched each confusion is. People mix up the accumulators and sparsity far more often than formats.
 double oddness(const Origin& origin, const SheetLine& own) {
   const SheetLine& line = origin.line;
   const Metric theirs = with_fp32_accumulation(line.metric);
   const Metric ours = with_fp32_accumulation(own.metric);
-  double sum = origin.extra_oddness + (line.sparse ? 1.1 : 0) + (line.board != own.board ? 3 : 0);
-  if ((theirs != line.metric) != (ours != own.metric)) sum += 1;
-  if (theirs != ours) sum += format_of(theirs) == format_of(ours) ? 2.3 : 2.5;
+  double sum = origin.extra_oddness + (line.sparse ? odd::sparsity : 0) + (line.board != own.board ? odd::board : 0);
+  if ((theirs != line.metric) != (ours != own.metric)) sum += odd::accumulator;
+  if (theirs != ours) sum += format_of(theirs) == format_of(ours) ? odd::tensor_cores_or_not : odd::format;
   return sum;
 }
 
@@ -76,22 +107,21 @@ void add_quoted_figures(std::vector<Origin>& origins, const SheetLine& own) {
 
 void add_miscounts(std::vector<Origin>& origins, const SheetLine& own) {
   const double rate = own.rate().value();
-  const auto add = [&](double factor, Cause cause, const char* why, double odd) {
-    origins.push_back({own, rate * factor, cause, why, odd});
+  const auto add = [&](double factor, Cause cause, const char* why, double how_odd) {
+    origins.push_back({own, rate * factor, cause, why, how_odd});
   };
   if (is_compute(own.metric)) {
-    add(0.5, Cause::op_counting, "that figure counts a multiply-add as one operation, not two", 3.2);
+    add(1.0 / 2, Cause::op_counting, "that figure counts a multiply-add as one operation, not two", odd::multiply_add);
     return;
   }
-  add(giga / gibibyte, Cause::units, "that figure is in GiB/s; a GB is 7% less than a GiB", 1);
-  add(gibibyte / giga, Cause::units, "the data sheet's figure is in GB/s, not GiB/s", 1);
-  add(8, Cause::units, "that figure is in bits, not bytes", 1);
+  add(giga / gibibyte, Cause::units, "that figure is in GiB/s; a GB is 7% less than a GiB", odd::units);
+  add(gibibyte / giga, Cause::units, "the data sheet's figure is in GB/s, not GiB/s", odd::units);
+  add(CHAR_BIT, Cause::units, "that figure is in bits, not bytes", odd::units);
   if (is_memory(own.metric)) return;
-  const int generation = own.board->pcie->generation;
-  const double coding = generation <= 2 ? 10.0 / 8 : generation <= 5 ? 130.0 / 128 : 256.0 / 242;
-  add(coding, Cause::units, "that figure is the link's raw rate, before its line code", 0.5);
+  const double coding = raw_over_usable_rate.at(static_cast<std::size_t>(own.board->pcie.value().generation - 1));
+  add(coding, Cause::units, "that figure is the link's raw rate, before its encoding overhead", odd::link_counting);
   for (const double both_ways : {2.0, 2 * coding})
-    add(both_ways, Cause::units, "that figure adds both directions; a transfer uses one", 0.5);
+    add(both_ways, Cause::units, "that figure adds both directions; a transfer uses one", odd::link_counting);
 }
 
 std::vector<Origin> origins_for(const SheetLine& own) {
@@ -113,42 +143,17 @@ std::vector<Origin> origins_for(const SheetLine& own) {
   return origins;
 }
 
-// A figure of two digits was rounded; one of more should match closely, the more so for another board.
 bool matches(const Origin& origin, const SheetLine& own, double expected) {
   const double digits = expected / std::pow(10, std::floor(std::log10(expected)) - 1);
   const bool round = std::abs(digits - std::round(digits)) < 1e-6;
   const bool own_board = origin.line.board == own.board;
-  double tolerance = round ? (own_board ? 0.025 : 0.012) : (own_board ? 0.015 : 0.005);
-  // Just below the peak lie other people's measurements, which would match something by chance.
-  if (const double share = origin.figure / own.rate().value();
-      share > 0.6 && share < 0.999 && (!own_board || origin.miscount)) {
-    tolerance = origin.line.sparse && !own_board ? 0 : 0.004;
-  }
+  const Tolerance usual = own_board ? on_own_board : on_other_boards;
+  double tolerance = round ? usual.rounded : usual.exact;
+  const double share = origin.figure / own.rate().value();
+  if (share > measurements_above && share < measurements_below && (!own_board || origin.miscount))
+    tolerance = origin.line.sparse && !own_board ? 0 : among_measurements;
   return std::abs(expected / origin.figure - 1) <= tolerance;
 }
-
-class Walk {
- public:
-  explicit Walk(double start) : rate_(start) {}
-
-  void step(Cause cause, double to, std::string evidence, std::string advice = {}) {
-    steps_.push_back({.cause = cause,
-                      .kept = to / rate_,
-                      .basis = Basis::specification,
-                      .evidence = std::move(evidence),
-                      .advice = std::move(advice)});
-    rate_ = to;
-  }
-  // A step between two lines of the same rate would say nothing.
-  void step(Cause cause, const SheetLine& from, const SheetLine& to, std::string evidence, std::string advice = {}) {
-    if (from.rate() != to.rate()) step(cause, to.rate().value(), std::move(evidence), std::move(advice));
-  }
-  [[nodiscard]] const std::vector<Finding>& steps() const { return steps_; }
-
- private:
-  double rate_;
-  std::vector<Finding> steps_;
-};
 
 std::string accumulation_advice(Metric metric) {
   if (metric == Metric::tensor_fp8)
@@ -159,13 +164,20 @@ std::string accumulation_advice(Metric metric) {
 }
 
 std::vector<Finding> walk_from(const Origin& origin, const SheetLine& own, double expected) {
-  Walk walk(expected);
+  std::vector<Finding> steps;
   SheetLine at = origin.line;
-  const auto go = [&](Cause cause, SheetLine to, std::string evidence, std::string advice = {}) {
-    walk.step(cause, at, to, std::move(evidence), std::move(advice));
-    at = to;
+  double rate = expected;
+  if (origin.miscount) {
+    rate = at.rate().value();
+    steps.push_back({*origin.miscount, rate / expected, Basis::specification, origin.why});
+  }
+  const auto go = [&](Cause cause, SheetLine to, const std::string& evidence, const std::string& advice = {}) {
+    // A step between two lines of the same rate would say nothing.
+    if (std::exchange(at, to).rate() == to.rate()) return;
+    const double from = std::exchange(rate, to.rate().value());
+    steps.push_back(
+        {.cause = cause, .kept = rate / from, .basis = Basis::specification, .evidence = evidence, .advice = advice});
   };
-  if (origin.miscount) walk.step(*origin.miscount, at.rate().value(), origin.why);
   if (at.board != own.board) {
     const SheetLine twin{own.board, at.metric, at.sparse};
     go(Cause::wrong_board, twin.rate() ? twin : own,
@@ -189,7 +201,7 @@ std::vector<Finding> walk_from(const Origin& origin, const SheetLine& own, doubl
                    eight_bit ? fmt::format("8-bit {}", id_of(at.metric)) : std::string(id_of(at.metric)),
                    id_of(own.metric)));
   }
-  return walk.steps();
+  return steps;
 }
 
 }  // namespace
@@ -203,14 +215,12 @@ std::vector<Finding> steps_to_peak(const Board& board, Metric metric, double exp
       origins, {}, [&](const Origin& origin) { return oddness(origin, own) + std::abs(expected / origin.figure - 1); });
   if (likeliest != origins.end()) {
     auto steps = walk_from(*likeliest, own, expected);
-    if (!steps.empty() || std::abs(expected / own_peak - 1) < 0.005) return steps;
+    if (!steps.empty() || std::abs(expected / own_peak - 1) < same_as_the_peak) return steps;
   }
-  Walk walk(expected);
-  walk.step(Cause::reference, own_peak,
-            likeliest != origins.end()
-                ? "that figure is this peak, rounded"
-                : "that figure matches no rating, so it may be someone's measurement; this is the peak");
-  return walk.steps();
+  return {{Cause::reference, own_peak / expected, Basis::specification,
+           likeliest != origins.end()
+               ? "that figure is this peak, rounded"
+               : "that figure matches no rating, so it may be someone's measurement; this is the peak"}};
 }
 
 }  // namespace truepeak::core

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/models/usual_clock.hpp"
-#include "core/rules/clock_step.hpp"
 #include "core/rules/error_concerns.hpp"
 #include "core/rules/host_advice.hpp"
+#include "core/rules/rules.hpp"
 
 namespace truepeak::core {
 
@@ -65,8 +65,8 @@ Concern heat_concern(const Evidence& e, Verdict verdict, double below = HUGE_VAL
   const Conditions& now = e.conditions;
   const Heat level = heat_of(now);
   std::string at = now.temperature_c ? fmt::format(" at {:.0f} C", *now.temperature_c) : "";
-  if (now.thermal_margin_c < 0)
-    at += fmt::format(", with the chip or its memory {:.0f} C past its limit", -*now.thermal_margin_c);
+  if (const double margin = now.thermal_margin_c.value_or(0); margin < 0)
+    at += fmt::format(", with the chip or its memory {:.0f} C past its limit", -margin);
   else if (now.thermal_margin_c && level >= Heat::at_its_limit)
     at += ", with the chip or its memory at its limit";
   return {verdict,
@@ -177,6 +177,7 @@ std::string slowdown_advice(const Conditions& conditions) {
 }
 
 std::optional<std::string> false_power_advice(const Evidence& e) {
+  if (!e.clock_mhz) return std::nullopt;
   const Conditions& now = e.conditions;
   double stuck_mhz = std::max(idle_clock_mhz, cannot_fill_its_limit_below * e.board.boost_mhz);
   // Boards with a small limit, such as the T4, do fill it at a low clock, and a hot chip leaks power at any.
@@ -185,11 +186,11 @@ std::optional<std::string> false_power_advice(const Evidence& e) {
     stuck_mhz = std::min(stuck_mhz, std::max(lowest_clock_mhz, heavy->suspect_below * e.board.boost_mhz / 2));
   const bool fills_its_limit = rules::at_power_limit(e) && !has_a_lowered_limit(e) && heat_of(now) < Heat::at_its_limit;
   const bool cut_for_it = now.false_power_w ? now.flagged(Reason::power_cap) || !now.reasons : fills_its_limit;
-  if (!cut_for_it || e.clock_mhz.value_or(HUGE_VAL) > stuck_mhz) return std::nullopt;
+  if (!cut_for_it || *e.clock_mhz > stuck_mhz) return std::nullopt;
   return fmt::format(
       "It cannot draw {:.0f} W at {:.0f} MHz, so the power reading is false, and the board cuts its clock for it. If "
-      "that outlasts a start from cold, its power sensor needs repair.",
-      now.false_power_w ? *now.false_power_w : *now.power_w, *e.clock_mhz);
+      "that goes on after the machine was switched off and on, its power sensor needs repair.",
+      now.false_power_w.value_or(now.power_w.value_or(0)), *e.clock_mhz);
 }
 
 std::vector<Concern> hardware_concerns(const Evidence& e, std::span<const Finding> sized) {

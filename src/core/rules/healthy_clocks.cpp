@@ -7,9 +7,8 @@
 
 #include "core/catalog/peaks.hpp"
 #include "core/models/usual_clock.hpp"
-#include "core/rules/clock_step.hpp"
 #include "core/rules/faults.hpp"
-#include "core/rules/host_advice.hpp"
+#include "core/rules/stages.hpp"
 
 namespace truepeak::core::rules {
 
@@ -75,7 +74,8 @@ std::string reason_for_low_clock(const Evidence& e, Cause cause) {
   if (e.in_laptop())
     return fmt::format("{} should end that. If not, its power sensor or its firmware is at fault.",
                        laptop_remedy(e.settings));
-  if (cause == Cause::power_cap) return "The limit does not account for that. Check the cooling and the power supply.";
+  if (cause == Cause::power_cap)
+    return "The power limit does not explain so low a clock. Check the cooling and the power supply.";
   return stuck_clock_remedy(e.board, e.settings);
 }
 
@@ -132,15 +132,16 @@ bool has_unexcused_clock(const Evidence& e, std::span<const Finding> findings) {
 
 void compare_with_healthy_clocks(const Evidence& e, Finding& finding) {
   const auto healthy = healthy_clocks(e, finding.cause);
-  if (!healthy || *e.clock_mhz >= healthy->healthy_from) return;
-  const std::string range = fmt::format(
-      "Healthy boards hold {:.0f} MHz or more {}.", healthy->healthy_from,
-      !e.in_laptop() && (draws_little(e) || has_power_to_spare(e)) ? "while they draw so little power" : "here");
+  if (!healthy || !e.clock_mhz || *e.clock_mhz >= healthy->healthy_from) return;
+  const std::string range =
+      fmt::format("Healthy boards hold {:.0f} MHz or more {}.", healthy->healthy_from,
+                  !e.in_laptop() && (draws_little(e) || has_power_to_spare(e)) ? "while they draw so little power"
+                                                                               : "in such work");
+  const bool as_if_idle = *e.clock_mhz <= idle_clock_mhz;
   const bool far_below = *e.clock_mhz < healthy->suspect_below || false_power_advice(e) ||
-                         (e.in_laptop() && *e.clock_mhz <= idle_clock_mhz && !has_a_lowered_limit(e));
+                         (e.in_laptop() && as_if_idle && !has_a_lowered_limit(e));
   // No mode of a laptop holds it at the idle clock.
-  const bool cause_is_known =
-      finding.cause == Cause::thermal || false_power_advice(e) || (far_below && *e.clock_mhz <= idle_clock_mhz);
+  const bool cause_is_known = finding.cause == Cause::thermal || false_power_advice(e) || (far_below && as_if_idle);
   if (finding.cause == Cause::clock && !e.fully_busy) {
     finding.inconclusive = true;
     finding.advice = "The clock is low, but the GPU may just have little to do.";
@@ -152,7 +153,7 @@ void compare_with_healthy_clocks(const Evidence& e, Finding& finding) {
   } else {
     finding.inconclusive = true;
     if (finding.advice.empty())
-      finding.advice = e.sustained ? range : "The clock is low, and a burst is too short to show why.";
+      finding.advice = e.sustained ? range : "The clock is low, and the run was too short to show why.";
   }
 }
 

@@ -21,8 +21,10 @@ std::string setting_commands(const BoardSettings& settings, std::initializer_lis
 }
 
 bool can_be_measured(const Board& board) {
+  constexpr double oldest_capability = 5;
+  constexpr double oldest_embedded_capability = 7;
   return parse_number<double>(board.rates.capability).value_or(HUGE_VAL) >=
-         (board.segment == Segment::embedded ? 7 : 5);
+         (board.segment == Segment::embedded ? oldest_embedded_capability : oldest_capability);
 }
 
 bool is_jetson(const Board& board) {

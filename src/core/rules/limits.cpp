@@ -27,8 +27,10 @@ constexpr Edges other_memory_tools{0.88, 0.72};
 constexpr Edges may_be_a_library{0.88, 0.75};
 // For work that the catalog has no range for.
 constexpr Edges without_a_range{0.85, 0.75};
-// The probe sees the other work before or after ours, and switching costs more for a kernel that fills the SMs.
-constexpr double most_beyond_the_probe = 0.7;
+// Outside data centres, a board may pass its rated clock by this much. One that usually runs above the second figure
+// may pass that clock by as much.
+constexpr double most_above_the_rating = 1.25;
+constexpr double underrated_above = 1.15;
 
 double kept_of(std::span<const Finding> findings, Cause cause) {
   const auto found = std::ranges::find(findings, cause, &Finding::cause);
@@ -38,7 +40,8 @@ double kept_of(std::span<const Finding> findings, Cause cause) {
 double highest_clock_mhz(const Evidence& e) {
   // Small workstation boards have a low rating, which they pass by a quarter as a rule.
   const double usual = typical(e.board, "light_clock").value_or(Typical{}).usual;
-  const double share = e.board.segment == Segment::data_centre ? 1 : std::max(1.25, usual > 1.15 ? 1.25 * usual : 0);
+  const double share =
+      e.board.segment == Segment::data_centre ? 1 : most_above_the_rating * (usual > underrated_above ? usual : 1);
   // A newer power mode raises a Jetson to the clock of its faster twin.
   double boost_mhz = e.board.boost_mhz;
   if (is_jetson(e.board)) {
@@ -56,11 +59,12 @@ double arithmetic_limit(const Evidence& e) {
 }
 
 double memory_limit(const Evidence& e, std::span<const Finding> findings) {
-  const double pins = *peak(e.board, Metric::memory_read) * std::max(1.0, kept_of(findings, Cause::memory_clock));
+  const double bandwidth =
+      peak(e.board, Metric::memory_read).value() * std::max(1.0, kept_of(findings, Cause::memory_clock));
   const double missed = 1 - e.board.l2_mb.value_or(0) * mebibyte / traffic_of(e.work, e.metric).value_or(HUGE_VAL);
-  const double from_l2 = std::max(pins, e.board.sms * most_l2_bytes_a_cycle * highest_clock_mhz(e) * mega);
-  // At best, a cache's worth of the bytes never reaches the pins.
-  return missed > 0 ? std::min(from_l2, pins / missed) : from_l2;
+  const double from_l2 = std::max(bandwidth, e.board.sms * most_l2_bytes_a_cycle * highest_clock_mhz(e) * mega);
+  // At best, a cache's worth of the bytes never reaches the memory.
+  return missed > 0 ? std::min(from_l2, bandwidth / missed) : from_l2;
 }
 
 Edges lower_of(Edges one, Edges other) {
@@ -98,12 +102,13 @@ double rate_limit(const Evidence& e, std::span<const Finding> findings) {
   if (is_memory(e.metric)) return memory_limit(e, findings) * (e.reported ? 1 : timing_error);
   if (is_pcie(e.metric)) {
     const double link = e.conditions.link ? kept_of(findings, Cause::link) : 1;
-    return *peak(e.board, e.metric) * (e.reported ? link : std::max(1.0, link)) * timing_error;
+    return peak(e.board, e.metric).value() * (e.reported ? link : std::max(1.0, link)) * timing_error;
   }
   double limit = arithmetic_limit(e);
-  if (e.timing && e.timing->traffic_seconds > 0) {
-    limit = std::min(limit, memory_limit(e, findings) * *amount_of(e.work, e.metric) / *traffic_of(e.work, e.metric));
-  }
+  const auto amount = amount_of(e.work, e.metric);
+  const auto bytes = traffic_of(e.work, e.metric);
+  if (amount && bytes && e.timing && e.timing->traffic_seconds > 0)
+    limit = std::min(limit, memory_limit(e, findings) * *amount / *bytes);
   return limit * timing_error;
 }
 
@@ -116,7 +121,7 @@ double physical_limit(const Evidence& e, std::span<const Finding> findings) {
 
 Edges measured_edges(const Evidence& e, const Typical& range) {
   const bool takes_turns = e.takes_turns() && !is_pcie(e.metric);
-  return range.relative_edges().times(takes_turns ? std::max(*e.time_share, most_beyond_the_probe) : 1);
+  return range.relative_edges().times(takes_turns ? std::max(e.time_share.value(), policy::most_beyond_the_probe) : 1);
 }
 
 Edges healthy_edges(const Evidence& e, std::span<const Finding> findings) {
@@ -133,7 +138,7 @@ Edges healthy_edges(const Evidence& e, std::span<const Finding> findings) {
     edges = {combined(edges.healthy_from, finding.edges->healthy_from / finding.kept),
              combined(edges.suspect_below, finding.edges->suspect_below / finding.kept)};
   }
-  if (!clock_is_doubtful(e)) return edges;
+  if (!e.clock_mhz || !clock_is_doubtful(e)) return edges;
   const Edges clock = usual_clock(e).edges.times(1 / *e.clock_mhz);
   return {edges.healthy_from * clock.healthy_from, edges.suspect_below * clock.suspect_below};
 }

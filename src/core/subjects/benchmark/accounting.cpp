@@ -11,7 +11,6 @@
 #include "core/models/by_experiment.hpp"
 #include "core/models/timing.hpp"
 #include "core/models/usual_clock.hpp"
-#include "core/models/workload.hpp"
 #include "core/rules/before.hpp"
 #include "core/rules/doubts.hpp"
 #include "core/rules/expectation.hpp"
@@ -32,46 +31,6 @@ constexpr double short_multiply_seconds = 100e-6;
 constexpr double worst_first_pick = 0.45;
 // A home-made kernel within a quarter of a tuned one has little left to gain.
 constexpr double own_kernel_healthy_from = 0.75;
-
-std::vector<Finding> findings_of(const Evidence& e) {
-  std::vector<Finding> findings;
-  if (auto finding = rules::emulation(e)) findings.push_back(*std::move(finding));
-  std::ranges::move(rules::clock_findings(e), std::back_inserter(findings));
-  for (const rules::Rule rule : {rules::assumed_clock,
-                                 rules::lowered_power_limit,
-                                 rules::data_pattern,
-                                 rules::memory_bound,
-                                 rules::cache_resident,
-                                 rules::extra_traffic,
-                                 rules::memory_clock,
-                                 rules::ecc,
-                                 rules::link,
-                                 rules::shared_device,
-                                 rules::practical_ceiling,
-                                 rules::conversion,
-                                 rules::slow_board,
-                                 rules::kernel_transfer,
-                                 rules::pageable,
-                                 rules::quantization,
-                                 rules::slow_kernel,
-                                 rules::alignment,
-                                 rules::first_pick,
-                                 rules::serial_steps,
-                                 rules::launch_overhead,
-                                 rules::counted_once}) {
-    if (auto finding = rule(e)) findings.push_back(*std::move(finding));
-  }
-  // What comes before the roof of the memory cannot be won back, since that roof would stay.
-  if (e.limited_by_memory() && e.memory_bound()) {
-    std::for_each(findings.begin(), std::ranges::find(findings, Cause::memory_bound, &Finding::cause),
-                  [](Finding& finding) {
-                    if ((finding.recoverable > 0 || finding.inconclusive) && !finding.degraded) finding.advice.clear();
-                    finding.recoverable = 0;
-                    finding.inconclusive = false;
-                  });
-  }
-  return findings;
-}
 
 // The same work on a board of which nothing is known but its model.
 Evidence in_default_state(const Evidence& e) {
@@ -161,7 +120,7 @@ Evidence with_timing(Evidence e) {
 
 Typical healthy_range(Evidence evidence) {
   const Evidence e = with_timing(std::move(evidence));
-  const auto findings = findings_of(e);
+  const auto findings = rules::findings_of(e);
   const Edges edges = healthy_edges(e, findings);
   const Typical ceiling = rules::ceiling_of(e).value();
   const Typical shares{1, edges.healthy_from, edges.suspect_below, ceiling.provenance, ceiling.source};
@@ -182,7 +141,7 @@ Account account_of(Evidence evidence) {
   const Evidence e = with_timing(std::move(evidence));
   const Metric rated = rules::rated_metric(e);
   account.start = peak(e.board, rated);
-  account.findings = findings_of(e);
+  account.findings = rules::findings_of(e);
   account.concerns = hardware_concerns(e, account.findings);
   account.decider = decider_for(e);
   set_range(e, account);

@@ -1,0 +1,48 @@
+#pragma once
+
+// What the files of core/rules share. Other boxes use rules.hpp.
+
+#include <fmt/core.h>
+
+#include <initializer_list>
+
+#include "core/rules/host_advice.hpp"
+#include "core/rules/rules.hpp"
+
+namespace truepeak::core::rules {
+
+// The stages of a ledger, in order. Each has a file in stages/, which ends with the list of its rules.
+std::vector<Finding> clock_stage(const Evidence& e);
+std::vector<Finding> traffic_stage(const Evidence& e);
+std::vector<Finding> board_stage(const Evidence& e);
+std::vector<Finding> ceiling_stage(const Evidence& e);
+std::vector<Finding> transfer_stage(const Evidence& e);
+std::vector<Finding> multiply_stage(const Evidence& e);
+std::vector<Finding> call_stage(const Evidence& e);
+
+// What these rules find, after any `earlier` findings.
+std::vector<Finding> run_rules(const Evidence& e, std::initializer_list<Rule> rules, std::vector<Finding> earlier = {});
+
+// The steps about `e.clock_mhz`, leaving the spells aside.
+std::vector<Finding> findings_at_one_clock(const Evidence& e);
+
+// The share of its rate that a transfer keeps for being pageable, which is 1 for any other work.
+double kept_by_pageable(const Evidence& e);
+
+// A step of the size that the catalog gives.
+Finding typical_finding(Cause cause, const Typical& share, std::string evidence);
+
+// Tells the user what to do to win back a loss that kept this share, and what that would gain.
+void offer_remedy(Finding& finding, std::string_view remedy, double kept);
+void blame_power_saving(const Evidence& e, Finding& finding);
+
+// "25% faster", for this ratio of speeds.
+std::string speed_text(double gain);
+
+// Limits that differ by less are one limit, rounded in two ways.
+constexpr double same_power_limit = 1.03;
+
+// How to restore the default power limit, in place of one that keeps this share of the speed.
+std::string default_limit_advice(const Evidence& e, double kept);
+
+}  // namespace truepeak::core::rules
