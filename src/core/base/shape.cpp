@@ -16,7 +16,7 @@ constexpr std::uint64_t shortest_k = 256;
 constexpr std::uint64_t shortest_k_to_save_memory = 4096;
 constexpr double full_enough = 0.99;
 
-// The smallest near-square output that has waves that are full enough, or else the fullest.
+// The smallest near-square output whose waves are full enough, or else the fullest.
 Shape fullest_output(std::uint64_t sms) {
   constexpr std::uint64_t most_waves = 5;
   const std::uint64_t most_squares = most_waves * sms + fewest_squares_a_side * fewest_squares_a_side;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/rules/error_concerns.hpp"
+#include "core/rules/faults.hpp"
 
 namespace truepeak::core::compare {
 

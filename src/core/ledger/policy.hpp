@@ -18,8 +18,8 @@ constexpr double fully_busy_from = 0.9;
 constexpr double timing_error = 0.01;
 // A model's step is left out below this size, which is well inside its error.
 constexpr double smallest_step = 0.005;
-// Shared work may keep only this share of what a probe shows: the probe sees the other work before or after ours,
-// and switching costs more for a kernel that fills the SMs.
+// Shared work may keep as little as this share of what a probe shows: the probe sees the other work before or after
+// ours, and switching costs more for a kernel that fills the SMs.
 constexpr double most_beyond_the_probe = 0.7;
 // More guesses than this are not read.
 constexpr std::size_t most_candidates = 3;

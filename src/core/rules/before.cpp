@@ -1,6 +1,6 @@
 #include "core/rules/before.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 

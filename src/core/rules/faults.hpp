@@ -27,6 +27,11 @@ std::string slowdown_advice(const Conditions& conditions);
 // For a board whose clock is cut for a power that it cannot be drawing; nothing for any other.
 std::optional<std::string> false_power_advice(const Evidence& e);
 
+// The rules about a board's counters, whether they were read around a run of so many seconds or pasted.
+std::vector<Concern> memory_error_concerns(const Health& health);
+std::vector<Concern> link_error_concerns(const Health& health, double seconds);
+std::vector<Concern> error_concerns(const Health& health, double seconds);
+
 // All that the counters and the state show, and that `sized` does not hold already.
 std::vector<Concern> hardware_concerns(const Evidence& e, std::span<const Finding> sized);
 

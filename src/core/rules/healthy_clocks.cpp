@@ -1,6 +1,6 @@
 #include "core/rules/healthy_clocks.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>

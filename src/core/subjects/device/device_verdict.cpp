@@ -4,7 +4,7 @@
 
 #include "core/catalog/peaks.hpp"
 #include "core/records/known_benchmark.hpp"
-#include "core/rules/error_concerns.hpp"
+#include "core/rules/faults.hpp"
 #include "core/subjects/benchmark/accounting.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
 
