@@ -41,7 +41,7 @@ DataSheet data_sheet(const Board& board, std::optional<double> clock_mhz) {
                .metric = metric,
                .dense = rate * cycles,
                .clock_mhz = clock,
-               .arithmetic = fmt::format("{} SMs x {:g} per cycle x {:g} MHz", board.sms, rate, clock),
+               .arithmetic = fmt::format("{} SMs x {:g} a cycle x {:g} MHz", board.sms, rate, clock),
                .confirmed = !board.rates.unconfirmed.contains(metric)});
     if (board.rates.sparse.contains(metric)) rating.sparse = board.rates.sparse.at(metric) * cycles;
   }

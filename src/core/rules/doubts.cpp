@@ -90,8 +90,7 @@ std::optional<Doubt> unseen_link(const Evidence& e) {
   }
   if (!e.conditions.link)
     return Doubt{"Without NVML the link is unknown, and it may be slower than the board's.", 0, HUGE_VAL};
-  if (e.board.mig_slice)
-    return Doubt{"The MIG slices of a board share its PCIe link, and another slice may be using it."};
+  if (e.board.mig_slice) return Doubt{"The MIG slices of a card share its link, and another slice may be using it."};
   if (e.settings.virtual_machine != true) return std::nullopt;
   return Doubt{"A virtual machine shares the host's memory and links with other guests. Run again later.",
                guests_share_from};
