@@ -27,6 +27,9 @@ target_link_libraries(simulate_fleet PRIVATE truepeak_formats_json truepeak_plat
 
 # What tests/system runs.
 add_custom_target(system_test_programs DEPENDS truepeak simulate_fleet)
+if(TARGET truepeak_shared_files)
+  add_dependencies(system_test_programs truepeak_shared_files)
+endif()
 
 if(TRUEPEAK_HAS_CUDA)
   # These skip, and say so, without a GPU.
@@ -36,8 +39,10 @@ if(TRUEPEAK_HAS_CUDA)
   add_executable(kernel_work gpu/kernel_work.cpp)
   target_link_libraries(kernel_work PRIVATE truepeak_backends_cuda truepeak_cuda_headers)
 
-  # The stand-in of a build without a toolkit. If it lacks a function, the real back end comes in, and the two clash.
-  add_executable(truepeak_without_cuda ../src/main.cpp ../src/backends/cuda/no_toolkit.cpp)
+  # The stand-ins of a build without a toolkit. If one lacks a function, the real code comes in, and the two clash.
+  file(GLOB telemetry_without_nvml CONFIGURE_DEPENDS ../src/telemetry/*.cpp)
+  add_executable(truepeak_without_cuda ../src/main.cpp ../src/backends/cuda/no_toolkit.cpp ${telemetry_without_nvml})
+  set_target_properties(truepeak_without_cuda PROPERTIES UNITY_BUILD ${TRUEPEAK_UNITY})
   target_link_libraries(truepeak_without_cuda PRIVATE truepeak_cli)
 
   add_library(nvtx_injection MODULE scripted/nvtx_injection.cpp)

@@ -30,11 +30,11 @@ RC_GTEST_PROP(PeerCopies, GetAChainedLedgerThatSurvivesSaving, (bool direct)) {
   explain(gpu, result);
 
   double rate = result.peak.value();
-  for (const Step& step : result.ledger->steps) {
+  for (const Step& step : result.ledger.value().steps) {
     RC_ASSERT(std::exchange(rate, step.to) == step.from);
     RC_ASSERT(rate > 0);
   }
-  const std::string saved = formats::to_json(Run{.devices = {{.device = gpu, .results = {result}}}});
+  const std::string saved = formats::to_json(BenchmarkRun{{}, {DeviceRun{{.device = gpu}, {result}}}});
   RC_ASSERT(formats::to_json(formats::run_from_json(saved)) == saved);
 }
 

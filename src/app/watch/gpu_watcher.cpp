@@ -25,13 +25,13 @@ constexpr double room_to_stay = core::gibibyte;
 
 }  // namespace
 
-GpuWatcher::GpuWatcher(const core::Device& device, const telemetry::Nvml& nvml, WatchPlan plan)
-    : run_{.device = device},
+GpuWatcher::GpuWatcher(const core::Device& device, WatchPlan plan)
+    : run_{{.device = device}},
       plan_(plan),
-      sensor_(telemetry::open_sensor(device, nvml)),
-      meter_(telemetry::open_meter(device, nvml, plan.of_command)) {
+      sensor_(telemetry::open_sensor(device)),
+      meter_(telemetry::open_meter(device, plan.of_command)) {
   if (!meter_) {
-    run_.error = telemetry::why_unread(device, nvml);
+    run_.error = telemetry::why_unread(device);
     return;
   }
   run_.device.settings = telemetry::settings_of(device, sensor_.get());
@@ -63,9 +63,9 @@ void GpuWatcher::record(const std::stop_token& stop, measure::Stopwatch since) {
 
 void GpuWatcher::use_probe(core::Interval& interval) try {
   if (!probe_) return;
-  const measure::Probe::Look look = probe_->look();
-  interval[Signal::clock_mhz] = look.clock_mhz;
-  interval[Signal::turn_seconds] = look.turn_seconds;
+  const measure::Probe::Sample sample = probe_->sample();
+  interval[Signal::clock_mhz] = sample.clock_mhz;
+  interval[Signal::turn_seconds] = sample.turn_seconds;
   if (meter_->free_memory_bytes().value_or(room_to_stay) < room_to_stay) do_without_probe("the GPU's memory ran low");
 } catch (const std::runtime_error& error) {
   do_without_probe(error.what());
@@ -83,7 +83,7 @@ void GpuWatcher::open_probe_if_due(const core::Interval& interval) try {
   if (free_bytes.value_or(0) < room_to_open)
     return do_without_probe(free_bytes ? "little of the GPU's memory is free" : "the GPU's free memory is not known");
   probe_ = cuda::open_probe(run_.device);
-  probe_->look();
+  probe_->sample();
 } catch (const std::runtime_error& error) {
   do_without_probe(error.what());
 }
@@ -96,11 +96,12 @@ void GpuWatcher::do_without_probe(const std::string& reason) {
   plan_.probe = false;
 }
 
-core::DeviceRun GpuWatcher::finish() {
+core::WatchedGpu GpuWatcher::finish() {
   if (!meter_) return std::move(run_);
   thread_ = {};  // stops and joins it
   run_.health->after = sensor_->error_counts();
-  run_.watched = {.timeline = timeline_.intervals(), .busy_before = meter_->busy_before()};
+  run_.timeline = timeline_.intervals();
+  run_.busy_before = meter_->busy_before();
   return std::move(run_);
 }
 

@@ -4,7 +4,8 @@
 #include <thread>
 
 #include "core/records/run.hpp"
-#include "measure/probe.hpp"
+#include "core/records/watched.hpp"
+#include "measure/sensor.hpp"
 #include "measure/stopwatch.hpp"
 #include "telemetry/nvml.hpp"
 
@@ -18,12 +19,12 @@ struct WatchPlan {
 // Records one GPU's timeline on a thread of its own, so that a slow GPU holds up no other.
 class GpuWatcher {
  public:
-  GpuWatcher(const core::Device& device, const telemetry::Nvml& nvml, WatchPlan plan);
+  GpuWatcher(const core::Device& device, WatchPlan plan);
 
   [[nodiscard]] bool has_telemetry() const { return meter_ != nullptr; }
   void start(measure::Stopwatch since);
   void stop() { thread_.request_stop(); }
-  core::DeviceRun finish();
+  core::WatchedGpu finish();
 
  private:
   void record(const std::stop_token& stop, measure::Stopwatch since);
@@ -31,7 +32,7 @@ class GpuWatcher {
   void open_probe_if_due(const core::Interval& interval);
   void do_without_probe(const std::string& reason);
 
-  core::DeviceRun run_;
+  core::WatchedGpu run_;
   WatchPlan plan_;
   std::unique_ptr<telemetry::BoardSensor> sensor_;
   std::unique_ptr<telemetry::Meter> meter_;
