@@ -11,7 +11,7 @@ namespace truepeak::core {
 namespace {
 
 std::string share_of_peak(const Evidence& e, double got) {
-  if (e.paced_by_pins() && e.memory_bound()) {
+  if (e.limited_by_memory() && e.memory_bound()) {
     const double rate = got * traffic_of(e.work, e.metric).value() / amount_of(e.work, e.metric).value();
     const double bandwidth = peak(e.board, Metric::memory_read).value();
     return fmt::format("The work moves {}, which is {:.0f}% of the peak memory bandwidth of {}.",
@@ -91,7 +91,7 @@ std::string summary_of(const Evidence& e, const Standing& standing, Verdict verd
     return program_summary(e, standing) + " If you timed a single kernel, give --shape or --bytes.";
   if (e.work.code == Code::own_kernel) return fmt::format("{} {}", lead, own_kernel_summary(e, standing));
   return fmt::format("{} {} boards give about {} here, and at least {}.", lead,
-                     verdict == Verdict::healthy ? "Nothing is wrong: healthy" : "Under these conditions, healthy",
+                     verdict == Verdict::healthy ? "Healthy" : "Under these conditions, healthy",
                      explained, least);
 }
 

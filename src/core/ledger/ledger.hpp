@@ -1,105 +1,36 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/base/quantity.hpp"
+#include "core/ledger/causes.hpp"
 
 namespace truepeak::core {
-
-enum class Cause {
-  wrong_board,
-  sparsity,
-  precision,
-  accumulate,
-  op_counting,
-  units,
-  reference,
-  counted_once,
-  no_sync,
-  cache_resident,
-  data_pattern,
-  copy_path,
-  clock,
-  power_cap,
-  thermal,
-  hardware_slowdown,
-  clock_setting,
-  memory_clock,
-  ecc,
-  shared_device,
-  link,
-  pageable,
-  numa,
-  memory_bound,
-  launch_overhead,
-  quantization,
-  alignment,
-  instruction,
-  slow_kernel,
-  host_wait,
-  transfers,
-  communication,
-  empty_sms,
-  scattered_reads,
-  spilled_memory,
-  practical_ceiling,
-  unexplained,
-};
-
-constexpr auto ids_of(Cause /*tag*/) {
-  return std::to_array<std::string_view>({"wrong-board",
-                                          "sparsity",
-                                          "precision",
-                                          "accumulate",
-                                          "op-counting",
-                                          "units",
-                                          "reference",
-                                          "counted-once",
-                                          "no-sync",
-                                          "cache-resident",
-                                          "data-pattern",
-                                          "copy-path",
-                                          "clock",
-                                          "power-cap",
-                                          "thermal",
-                                          "hardware-slowdown",
-                                          "clock-setting",
-                                          "memory-clock",
-                                          "ecc",
-                                          "shared-device",
-                                          "link",
-                                          "pageable",
-                                          "numa",
-                                          "memory-bound",
-                                          "launch-overhead",
-                                          "quantization",
-                                          "alignment",
-                                          "instruction",
-                                          "slow-kernel",
-                                          "host-wait",
-                                          "transfers",
-                                          "communication",
-                                          "empty-sms",
-                                          "scattered-reads",
-                                          "spilled-memory",
-                                          "practical-ceiling",
-                                          "unexplained"});
-}
 
 enum class Basis { specification, measured, experiment, reported, model, typical };
 
 constexpr auto ids_of(Basis /*tag*/) {
-  return std::to_array<std::string_view>({"specification", "measured", "experiment", "reported", "model", "typical"});
+  using enum Basis;
+  return ids_by_value<Basis>({{specification, "specification"},
+                              {measured, "measured"},
+                              {experiment, "experiment"},
+                              {reported, "reported"},
+                              {model, "model"},
+                              {typical, "typical"}});
 }
 
 // Gravest first.
 enum class Verdict { impossible, suspect, limited, healthy, unknown };
 
 constexpr auto ids_of(Verdict /*tag*/) {
-  return std::to_array<std::string_view>({"impossible", "suspect", "limited", "healthy", "unknown"});
+  using enum Verdict;
+  return ids_by_value<Verdict>({{impossible, "impossible"},
+                                {suspect, "suspect"},
+                                {limited, "limited"},
+                                {healthy, "healthy"},
+                                {unknown, "unknown"}});
 }
 
 struct Step {
@@ -127,6 +58,7 @@ struct Ledger {
   std::vector<Candidate> candidates;
   std::vector<std::string> advice;
   std::optional<double> healthy_from;  // the least that healthy devices give in this work
+  std::vector<std::string> key_advice;  // why it has this verdict and what to do, to be said first; it is not saved
   // Of an `unknown` verdict. The advice holds both.
   std::string open_question;
   std::optional<std::string> command;  // that would decide it

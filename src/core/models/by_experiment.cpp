@@ -11,47 +11,50 @@
 namespace truepeak::core {
 namespace {
 
+// A tiny multiply may have a kernel that starts faster than the minimal one's, so a launch gets at most this share.
+constexpr double longest_launch_share = 0.9;
+
 // Of one call, on the line through the two other depths.
-std::optional<double> seconds_by_other_depths(const Evidence& e) {
-  const Experiments& runs = *e.experiments;
+std::optional<double> seconds_by_other_depths(const Evidence& e, const Experiments& runs, Shape shape) {
   if (!runs.shallow || !runs.deep) return std::nullopt;
   const auto depth = [](const Trial& trial) { return static_cast<double>(trial.shape.k); };
   const double place =
-      (static_cast<double>(e.work.shape->k) - depth(*runs.shallow)) / (depth(*runs.deep) - depth(*runs.shallow));
+      (static_cast<double>(shape.k) - depth(*runs.shallow)) / (depth(*runs.deep) - depth(*runs.shallow));
   const double seconds = std::lerp(seconds_at_clock(e, *runs.shallow), seconds_at_clock(e, *runs.deep), place);
   return seconds > 0 ? std::optional(seconds) : std::nullopt;
 }
 
 // How much longer than the ceiling a kernel takes for the empty places in these tiles and their last wave. They cost
 // arithmetic, but no traffic.
-double cost_of_empty_places(const Evidence& e, const Tiling& tiling, double ceiling) {
+double cost_of_empty_places(const Evidence& e, Shape shape, const Tiling& tiling, double ceiling) {
   const double waves = tiling.tiles / e.board.sms;
-  const double places = std::ceil(waves) / waves * overhang_of(tiling, *e.work.shape);
+  const double places = std::ceil(waves) / waves * overhang_of(tiling, shape);
+  const double clock_mhz = e.clock_mhz.value_or(rated_clock_mhz(e.board, e.metric));
   const double busy =
-      evenly_spread_seconds({e.board, e.metric, e.clock_mhz.value_or(rated_clock_mhz(e.board, e.metric)), *e.work.shape,
-                             static_cast<double>(e.work.batch), 0});
+      evenly_spread_seconds({e.board, e.metric, clock_mhz, shape, static_cast<double>(e.work.batch), 0});
   return 1 + (places - 1) * busy / ceiling;
 }
 
 // Divides what the fastest kernel loses against the ceiling among the board, the tiles and the kernel itself. Each of
 // the first two takes no more than its evidence shows. `cost_of_tiles` is a ratio of times.
 void divide_the_loss(const Evidence& e, double cost_of_tiles, Timing& time) {
+  time.beats_typical = time.best_kernel_seconds < time.ceiling_seconds;
+  time.ceiling_seconds = std::min(time.ceiling_seconds, time.best_kernel_seconds);
+  time.this_board_seconds = std::min(time.ceiling_seconds / control_shortfall(e).value_or(1), time.best_kernel_seconds);
+  time.whole_waves_seconds = time.this_board_seconds * std::max(1.0, cost_of_tiles);
   // Anything smaller would get no step, and so be lost from the chain.
-  constexpr double least_step = 1.005;
-  time.beats_typical = time.reached < time.ceiling;
-  time.ceiling = std::min(time.ceiling, time.reached);
-  time.on_this_board = std::min(time.ceiling / control_shortfall(e).value_or(1), time.reached);
-  time.tiled = time.on_this_board * std::max(1.0, cost_of_tiles);
-  if (least_step * time.tiled > time.reached) time.tiled = time.reached;
+  if ((1 + policy::smallest_step) * time.whole_waves_seconds > time.best_kernel_seconds)
+    time.whole_waves_seconds = time.best_kernel_seconds;
 }
 
 // Without the line, only the control experiment can correct the model.
 Timing slowed_as_the_control(const Evidence& e) {
   Timing time = e.timing.value();
-  const double launch = time.launched - time.picked;
-  for (double* seconds : {&time.on_this_board, &time.tiled, &time.reached, &time.aligned, &time.picked})
+  const double launch = time.launch_seconds();
+  for (double* seconds : {&time.this_board_seconds, &time.whole_waves_seconds, &time.best_kernel_seconds,
+                          &time.with_misalignment_seconds, &time.default_kernel_seconds})
     *seconds /= control_shortfall(e).value_or(1);
-  time.launched = time.picked + launch;
+  time.total_seconds = time.default_kernel_seconds + launch;
   return time;
 }
 
@@ -62,70 +65,72 @@ double seconds_at_clock(const Evidence& e, const Trial& trial) {
   Work work = e.work;
   work.shape = trial.shape;
   const auto modelled = [&](double clock_mhz) {
-    return timing_of(e.board, e.metric, work, clock_mhz, 1).value().launched;
+    return timing_of(e.board, e.metric, work, clock_mhz, 1).value().total_seconds;
   };
   return trial.seconds * modelled(*e.clock_mhz) / modelled(*trial.clock_mhz);
 }
 
 std::optional<double> control_shortfall(const Evidence& e) {
-  if (!e.experiments || !e.experiments->control || !e.experiments->control->clock_mhz) return std::nullopt;
+  const auto healthy = typical(e.board, e.benchmark);
+  if (!healthy || !e.experiments || !e.experiments->control || !e.experiments->control->clock_mhz) return std::nullopt;
   const Trial& control = *e.experiments->control;
-  const Typical healthy = typical(e.board, e.benchmark).value();
   const double time_share = control.time_share.value_or(1);
   const double share = share_of_peak(control, e.board, e.metric) / time_share;
   // A trial is only a few time slices long, and the other work may have come or gone between it and a probe.
   const double sharing = std::min(time_share, e.time_share.value_or(1));
-  const double least = healthy.suspect_below * (sharing < policy::shared_below ? std::max(sharing, 0.7) : 1);
-  return share < least ? std::optional(share / healthy.usual) : std::nullopt;
+  const double allowance = sharing < policy::shared_below ? std::max(sharing, policy::most_beyond_the_probe) : 1;
+  return share < healthy->suspect_below * allowance ? std::optional(share / healthy->usual) : std::nullopt;
 }
 
 Timing timing_by_experiment(const Evidence& e, double kept) {
-  const auto line = seconds_by_other_depths(e);
-  if (!line) return slowed_as_the_control(e);
   const Timing& model = e.timing.value();
   const Experiments& runs = e.experiments.value();
   const Shape shape = e.work.shape.value();
+  const auto line = seconds_by_other_depths(e, runs, shape);
+  if (!line) return slowed_as_the_control(e);
   Timing time = model;
-  time.modelled = model.launched;
-  time.launched = kept * *line;
+  time.modelled_seconds = model.total_seconds;
+  time.total_seconds = kept * *line;
 
-  double launch = model.launched - model.picked;
+  double launch = model.launch_seconds();
   if (runs.minimal) {
     launch = runs.minimal->seconds * runs.minimal->time_share.value_or(1);
     // The minimal multiply does not wait for the memory, so that wait stays with the model.
-    if (!time.cached) time.ceiling += dram_start_seconds;
+    if (!time.cached) time.ceiling_seconds += dram_start_seconds;
   }
-  // A tiny multiply may have a kernel that starts faster than the minimal one's.
-  launch = std::min(launch, 0.9 * (runs.best ? std::min(time.launched, kept * runs.best->seconds) : time.launched));
+  const double fastest_call = runs.best ? std::min(time.total_seconds, kept * runs.best->seconds) : time.total_seconds;
+  launch = std::min(launch, longest_launch_share * fastest_call);
   const auto busy = [&](const Trial& trial) { return kept * seconds_at_clock(e, trial) - launch; };
   // A trial that is no faster explains nothing.
   const auto at_most = [&](const Trial& trial, double seconds) {
     return std::clamp(busy(trial), seconds / 100, seconds);
   };
-  time.picked = time.launched - launch;
-  time.aligned = runs.best ? at_most(*runs.best, time.picked) : time.picked;
-  time.reached = runs.padded ? at_most(*runs.padded, time.aligned)
-                             : std::clamp(time.aligned * model.tiled / model.aligned,
-                                          std::min(time.ceiling, time.aligned), time.aligned);
+  time.default_kernel_seconds = time.total_seconds - launch;
+  const double unpadded = runs.best ? at_most(*runs.best, time.default_kernel_seconds) : time.default_kernel_seconds;
+  const double padded_by_model = std::clamp(unpadded * model.whole_waves_seconds / model.with_misalignment_seconds,
+                                            std::min(time.ceiling_seconds, unpadded), unpadded);
+  time.with_misalignment_seconds = unpadded;
+  time.best_kernel_seconds = runs.padded ? at_most(*runs.padded, unpadded) : padded_by_model;
 
   if (runs.cold && time.cached && time.memory_bound()) {
     // L2 cannot lift the rate above the arithmetic's peak.
-    time.roofline = std::max(time.arithmetic, time.traffic / std::max(1.0, busy(*runs.cold) / time.picked));
-    time.ceiling = std::max(time.ceiling, time.roofline);
+    time.roofline_seconds = std::max(
+        time.arithmetic_seconds, time.traffic_seconds / std::max(1.0, busy(*runs.cold) / time.default_kernel_seconds));
+    time.ceiling_seconds = std::max(time.ceiling_seconds, time.roofline_seconds);
   }
 
-  const auto& tile = runs.padded && time.reached < time.aligned ? runs.padded->tile
-                     : time.aligned < time.picked               ? runs.best->tile
-                                                                : runs.tile;
-  double cost_of_tiles = model.tiled / model.ceiling;
+  auto tile = runs.tile;  // of the fastest kernel
+  if (runs.best && unpadded < time.default_kernel_seconds) tile = runs.best->tile;
+  if (runs.padded && time.best_kernel_seconds < unpadded) tile = runs.padded->tile;
+  double cost_of_tiles = model.whole_waves_seconds / model.ceiling_seconds;
   if (tile) {
     time.tiling = tiling_of(*tile, shape, e.work.batch);
-    cost_of_tiles = std::max(cost_of_tiles, cost_of_empty_places(e, *time.tiling, time.ceiling));
+    cost_of_tiles = std::max(cost_of_tiles, cost_of_empty_places(e, shape, *time.tiling, time.ceiling_seconds));
   }
   if (runs.fuller && busy(*runs.fuller) > 0) {
     const double more_work = runs.fuller->shape.operations() / shape.operations();
     if (more_work <= most_work_of_a_substitute)
-      cost_of_tiles = std::max(cost_of_tiles, time.reached * more_work / busy(*runs.fuller));
+      cost_of_tiles = std::max(cost_of_tiles, time.best_kernel_seconds * more_work / busy(*runs.fuller));
   }
   divide_the_loss(e, cost_of_tiles, time);
   return time;

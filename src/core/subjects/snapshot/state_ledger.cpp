@@ -9,11 +9,11 @@
 #include "core/advice/remarks.hpp"
 #include "core/models/usual_clock.hpp"
 #include "core/rules/before.hpp"
-#include "core/rules/counted_clock.hpp"
 #include "core/rules/doubts.hpp"
 #include "core/rules/faults.hpp"
 #include "core/rules/healthy_clocks.hpp"
 #include "core/rules/host_advice.hpp"
+#include "core/rules/rules.hpp"
 
 namespace truepeak::core {
 
@@ -85,8 +85,8 @@ bool is_held_by_its_limit(const Evidence& e) {
 std::string all_clear_text(const Evidence& e) {
   const auto healthy = rules::healthy_clocks(e, rules::at_power_limit(e) ? Cause::power_cap : Cause::clock);
   return fmt::format(
-      "Nothing is wrong{}.{}",
-      healthy ? fmt::format(": healthy boards hold {:.0f} MHz or more here", healthy->healthy_from) : "",
+      "{}{}",
+      healthy ? fmt::format("Healthy boards hold {:.0f} MHz or more here.", healthy->healthy_from) : "These readings show no fault.",
       is_held_by_its_limit(e) ? " The power limit sets the clock, as it does on any board under heavy work." : "");
 }
 

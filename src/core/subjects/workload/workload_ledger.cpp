@@ -21,12 +21,12 @@ constexpr double shared_bytes_per_cycle = 128;
 
 std::optional<RooflinePoint> place_of(const Evidence& e, const Footprint& call, Unit unit, double got) {
   const Timing time = with_timing(e).timing.value();
-  if (time.traffic == 0 || !call.bytes) return std::nullopt;
+  if (time.traffic_seconds == 0 || !call.bytes) return std::nullopt;
   const double arithmetic = is_compute(e.metric) ? call.amount() / peak(e.board, e.metric).value() : 0;
-  RooflinePoint point{.bound = time.launched > 2 * time.picked ? Bound::launch
-                               : time.moved > time.arithmetic  ? Bound::memory
-                                                               : Bound::compute,
-                      .roof = call.amount(unit) / std::max(arithmetic, time.traffic),
+  RooflinePoint point{.bound = time.total_seconds > 2 * time.default_kernel_seconds        ? Bound::launch
+                               : time.with_extra_traffic_seconds > time.arithmetic_seconds ? Bound::memory
+                                                                                           : Bound::compute,
+                      .roof = call.amount(unit) / std::max(arithmetic, time.traffic_seconds),
                       .bytes_per_second = got / call.amount(unit) * *call.bytes};
   if (call.operations) point.intensity = *call.operations / *call.bytes;
   return point;
