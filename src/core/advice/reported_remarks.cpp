@@ -91,8 +91,7 @@ std::string summary_of(const Evidence& e, const Standing& standing, Verdict verd
     return program_summary(e, standing) + " If you timed a single kernel, give --shape or --bytes.";
   if (e.work.code == Code::own_kernel) return fmt::format("{} {}", lead, own_kernel_summary(e, standing));
   return fmt::format("{} {} boards give about {} here, and at least {}.", lead,
-                     verdict == Verdict::healthy ? "Healthy" : "Under these conditions, healthy",
-                     explained, least);
+                     verdict == Verdict::healthy ? "Healthy" : "Under these conditions, healthy", explained, least);
 }
 
 std::vector<std::string> next_steps(const Evidence& e, const Standing& standing, const Ledger& ledger) {

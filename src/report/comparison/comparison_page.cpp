@@ -32,16 +32,18 @@ std::string findings_sentence(const Comparison& comparison) {
 
 std::string headline_of(const Comparison& comparison) {
   // Runs that differ may each be healthy, so that verdict alone is no all-clear.
-  std::vector<std::string> sentences{
- comparison.verdict == core::Verdict::healthy ? "No device shows a fault." : std::string(answer_to(comparison.verdict))};
+  std::vector<std::string> sentences{comparison.verdict == core::Verdict::healthy
+                                         ? "No device shows a fault."
+                                         : std::string(answer_to(comparison.verdict))};
   if (comparison.tolerance) sentences.push_back(gate_sentence(comparison, *comparison.tolerance));
   if (!comparison.findings.empty()) {
     sentences.push_back(findings_sentence(comparison));
   } else if (!comparison.groups.empty()) {
     sentences.emplace_back("No device stands out.");
   } else if (comparison.tables.empty() && !comparison.tolerance) {
-    sentences.emplace_back(comparison.runs == 1 ? "There is only one run, so it was compared with the catalog of healthy boards."
-                                                : "Nothing is slower than the catalog of healthy boards allows.");
+    sentences.emplace_back(comparison.runs == 1
+                               ? "There is only one run, so it was compared with the catalog of healthy boards."
+                               : "Nothing is slower than the catalog of healthy boards allows.");
   }
   const auto gaps =
       std::ranges::count_if(comparison.files, [](const auto& note) { return leaves_a_gap(note.problem); });

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "report/comparison/comparison_report.hpp"
 
 namespace truepeak::report {

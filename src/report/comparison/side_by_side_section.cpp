@@ -185,7 +185,8 @@ std::string summary_of_boards(const SideBySide& table) {
        {speed_in(table, core::is_compute, "arithmetic"), speed_in(table, core::is_memory, "memory")}) {
     if (part) parts.push_back(*part);
   }
-  if (parts.empty() || table.columns.size() > 2) return "Each speed is relative to column 1, both as measured and as rated.";
+  if (parts.empty() || table.columns.size() > 2)
+    return "Each speed is relative to column 1, both as measured and as rated.";
   return fmt::format("Typically, {} gives {} of the speed of {}.", table.columns.back().board.value_or("2"),
                      fmt::join(parts, " and "), table.columns.front().board.value_or("1"));
 }

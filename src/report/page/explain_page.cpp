@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "report/page/composing.hpp"
+#include "report/summary/answer.hpp"
 #include "report/summary/explain_summary.hpp"
 #include "report/summary/result_summary.hpp"
-#include "report/summary/answer.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -45,7 +45,8 @@ void describe_several(Page& page, std::span<const core::Reported> results) {
     if (result->ledger.verdict < core::Verdict::healthy) ++troubled;
   }
   page.title = fmt::format("{} results", results.size());
-  page.headline = fmt::format("{} {} of the results {} attention.", answer_to(core::gravest_of(results)), troubled, troubled == 1 ? "needs" : "need");
+  page.headline = fmt::format("{} {} of the results {} attention.", answer_to(core::gravest_of(results)), troubled,
+                              troubled == 1 ? "needs" : "need");
   page.sections.push_back({"Results", {table}});
   for (const core::Reported* result : results.size() > most_ledgers ? distinct_stories(results) : all) {
     page.sections.push_back(

@@ -21,8 +21,7 @@ Section ledger_section(std::string title, const core::Ledger& ledger, Waterfall 
   if (!waterfall.steps.empty()) section.blocks.emplace_back(std::move(waterfall));
   for (const std::string& advice : ledger.advice) section.blocks.emplace_back(Paragraph{advice});
   List guesses;
-  for (const core::Candidate& candidate : ledger.candidates)
-    guesses.items.push_back(candidate_sentence(candidate));
+  for (const core::Candidate& candidate : ledger.candidates) guesses.items.push_back(candidate_sentence(candidate));
   section.blocks.emplace_back(std::move(guesses));
   return section;
 }

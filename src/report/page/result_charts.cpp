@@ -59,7 +59,8 @@ Bars peak_bars(std::span<const core::Result* const> results) {
     if (!loss.empty()) row.tip += "; main loss: " + loss;
     bars.rows.push_back(std::move(row));
     if (result->roofline)
-      bars.caption = "A workload's peak is the lower of two limits: the rated arithmetic, and what the memory bandwidth allows.";
+      bars.caption =
+          "A workload's peak is the lower of two limits: the rated arithmetic, and what the memory bandwidth allows.";
   }
   return bars;
 }
@@ -103,10 +104,10 @@ Plot roofline_plot(const core::DeviceRun& run) {
   if (roofs.empty()) return {};
   Plot plot{.x = {"operations for each byte of memory traffic (logarithmic)", Spacing::logarithmic},
             .y = {"TFLOPS or TOPS (logarithmic)", Spacing::logarithmic},
-            .caption = fmt::format(
-                "The dashed lines are the rated peaks, and their slope is the peak memory bandwidth of {}. Traffic is the least that "
-                "the work needs, so work that stays in the cache can lie above the slope.",
-                core::format_quantity(bandwidth, core::Metric::memory_read))};
+            .caption = fmt::format("The dashed lines are the rated peaks, and their slope is the peak memory bandwidth "
+                                   "of {}. Traffic is the least that "
+                                   "the work needs, so work that stays in the cache can lie above the slope.",
+                                   core::format_quantity(bandwidth, core::Metric::memory_read))};
   right *= std::pow(right / left, 0.4);  // room for the roofs' names
   for (const auto& [peak, formats] : roofs) {
     Series roof{fmt::format("{} {}", fmt::join(formats, ", "), core::format_number(peak / core::tera)),

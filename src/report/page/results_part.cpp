@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "core/records/workload_ids.hpp"
+#include "core/subjects/device/device_verdict.hpp"
 #include "report/page/composing.hpp"
+#include "report/summary/answer.hpp"
 #include "report/summary/gemm_summary.hpp"
 #include "report/summary/result_summary.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/workload_summary.hpp"
-#include "report/summary/answer.hpp"
-#include "core/subjects/device/device_verdict.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -67,10 +67,10 @@ std::vector<Highlight> benchmark_highlights(Results results) {
   std::vector<Highlight> highlights;
   for (const core::Result* result : first_of_each_id(results, most_highlights)) {
     const auto limit = limit_of(*result);
-    highlights.push_back(result_highlight(
-        short_title(*result), *result,
-        limit ? fmt::format("{:.0f}% of the {}", 100 * main_value(*result) / *limit, result->roofline ? "limit" : "peak")
-              : ""));
+    highlights.push_back(result_highlight(short_title(*result), *result,
+                                          limit ? fmt::format("{:.0f}% of the {}", 100 * main_value(*result) / *limit,
+                                                              result->roofline ? "limit" : "peak")
+                                                : ""));
   }
   return highlights;
 }
@@ -85,7 +85,8 @@ Waterfall waterfall_of(const core::Result& result, std::vector<core::Step> steps
 
 Section result_section(const core::Result& result, const core::Device& device) {
   Section section{fmt::format("{}: {}", title_of(result.id, result.params), result.text_of(main_value(result)))};
-  if (result.ledger) section = ledger_section(section.title, *result.ledger, waterfall_of(result, result.ledger->steps));
+  if (result.ledger)
+    section = ledger_section(section.title, *result.ledger, waterfall_of(result, result.ledger->steps));
   section.blocks.emplace_back(facts_of(result, device));
   return section;
 }
@@ -137,12 +138,13 @@ DevicePart results_part(const core::DeviceRun& run, core::RunKind kind) {
   for (const core::Result* result : shown) part.sections.push_back(result_section(*result, run.device));
   part.sections.push_back({"Against the peak", {peak_bars(results)}});
   if (const Table speedups = speedups_table(run); !speedups.rows.empty())
- part.sections.push_back({"Against the CPU", {speedup_bars(run), speedups, Paragraph{speedups_key}}});
+    part.sections.push_back({"Against the CPU", {speedup_bars(run), speedups, Paragraph{speedups_key}}});
   part.sections.push_back({"Clock and power under load", sustained_plots(run)});
   part.sections.push_back({"Roofline", {roofline_plot(run)}});
   if (results.size() > shown.size())
-    part.sections.push_back(
-        kind == core::RunKind::gemm ? Section{"Results", {shapes_table(results), Paragraph{shapes_key}}} : Section{"Results", {results_table(results)}});
+    part.sections.push_back(kind == core::RunKind::gemm
+                                ? Section{"Results", {shapes_table(results), Paragraph{shapes_key}}}
+                                : Section{"Results", {results_table(results)}});
   for (const core::Result* result : std::span(results).first(std::min(results.size(), most_folded_ledgers))) {
     if (std::ranges::count(shown, result) > 0) continue;
     part.sections.emplace_back(result_section(*result, run.device)).shown = Shown::folded;

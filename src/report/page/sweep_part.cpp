@@ -26,10 +26,9 @@ Series sweep_guide(const core::Swept& swept, const SweepSummary& summary) {
   const core::Result& last = *swept.results.back();
   // A peak far above the curve would flatten it.
   if (!last.peak || *last.peak > 2 * summary.best().value) return {};
-  return {
-      fmt::format("{} {}", summary.peak_name(), summary.figure(*last.peak)),
-      Stroke::guide,
-      {{left, *last.peak / factor}, {right, *last.peak / factor}}};
+  return {fmt::format("{} {}", summary.peak_name(), summary.figure(*last.peak)),
+          Stroke::guide,
+          {{left, *last.peak / factor}, {right, *last.peak / factor}}};
 }
 
 Series teeth_of(std::size_t index, const core::Swept& swept, const SweepSummary& summary) {
@@ -90,9 +89,9 @@ DevicePart sweep_part(const core::DeviceRun& run, const core::Sweep& sweep) {
     for (const auto& [label, spot] :
          {std::pair{"First", summary.spots().front()}, {"Best", summary.best()}, {"Last", summary.spots().back()}})
       part.highlights.push_back(highlight_of(label, spot.value, summary.scale(), "at " + swept.text(spot.at)));
-    part.sections.push_back({sweep_subject(run, swept),
-                             {curve_plot(swept, summary), cliffs_block(swept, summary), summary.roofs(),
-                              Paragraph{summary.extremes()}}});
+    part.sections.push_back(
+        {sweep_subject(run, swept),
+         {curve_plot(swept, summary), cliffs_block(swept, summary), summary.roofs(), Paragraph{summary.extremes()}}});
     const std::size_t count = std::min(swept.curve.size(), points_in_a_post);
     part.sections.push_back({fmt::format("{} of the {} points", count, swept.curve.size()), {summary.points(count)}});
   }

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "report/page/composing.hpp"
-#include "report/summary/watch_summary.hpp"
-#include "report/summary/answer.hpp"
 #include "core/subjects/device/device_verdict.hpp"
+#include "report/page/composing.hpp"
+#include "report/summary/answer.hpp"
+#include "report/summary/watch_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -57,7 +57,8 @@ Section command_section(const core::WatchedCommand& command) {
   if (command.status != 0)
     section.blocks.emplace_back(Paragraph{fmt::format("It ended with status {}.", command.status)});
   if (!command.multiplies) return section;
-  section.blocks.insert(section.blocks.end(), {Paragraph{multiplies_lead(*command.multiplies)}, multiplies_table(*command.multiplies, 20)});
+  section.blocks.insert(section.blocks.end(),
+                        {Paragraph{multiplies_lead(*command.multiplies)}, multiplies_table(*command.multiplies, 20)});
   return section;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 namespace truepeak::report {
 
 std::string left_out(std::size_t count, std::string_view noun) {

@@ -43,12 +43,15 @@ std::string answer_on(const core::DeviceRun& run) {
   const core::Verdict verdict = verdict_of(run);
   if (verdict == core::Verdict::healthy) return answer_with(verdict, {});
   if (has_failures(run))
-    return answer_with(verdict, {"A benchmark failed, as described below. If it fails again, the device may be faulty."});
+    return answer_with(verdict,
+                       {"A benchmark failed, as described below. If it fails again, the device may be faulty."});
   if (verdict_on_counters(run) == verdict) return answer_with(verdict, warnings_of(run));
   if (verdict == core::Verdict::unknown) return answer_with(verdict, {"The reasons are below.", how_to_decide(run)});
-  const core::Result& gravest = *std::ranges::min(troubled_results(run), {}, [](const core::Result* each) { return gravity_of(*each); });
+  const core::Result& gravest =
+      *std::ranges::min(troubled_results(run), {}, [](const core::Result* each) { return gravity_of(*each); });
   std::vector<std::string> sentences = what_to_do(gravest.ledger.value());
-  if (count_measured(run) > 1) sentences.insert(sentences.begin(), fmt::format("It shows most in {}.", short_title(gravest)));
+  if (count_measured(run) > 1)
+    sentences.insert(sentences.begin(), fmt::format("It shows most in {}.", short_title(gravest)));
   return answer_with(verdict, sentences);
 }
 

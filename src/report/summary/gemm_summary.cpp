@@ -77,7 +77,7 @@ Facts kernel_facts(const core::Result& result, int sms) {
   if (runs->best) {
     const double rate = amount_of(work, *result.metric).value() / runs->best->seconds;
     facts.push_back({"fastest", fmt::format("{}; {} in a burst", tiles_text(runs->best->tile, work, sms),
-                                              core::format_quantity(rate, result.metric))});
+                                            core::format_quantity(rate, result.metric))});
   } else if (rank == 1 && runs->other_proposals_timed) {
     facts.push_back({"fastest", no_better_text(*runs->other_proposals_timed)});
   }
@@ -85,7 +85,13 @@ Facts kernel_facts(const core::Result& result, int sms) {
 }
 
 Table shapes_table(std::span<const core::Result* const> results) {
-  Table table{{{"Shape"}, {"Format"}, {"Layout"}, {"Time", true}, {rate_heading(results), true}, {"Tuned", true}, {"Main loss"}}};
+  Table table{{{"Shape"},
+               {"Format"},
+               {"Layout"},
+               {"Time", true},
+               {rate_heading(results), true},
+               {"Tuned", true},
+               {"Main loss"}}};
   for (const core::Result* result : results) {
     const core::Work work = core::work_of(*result);
     if (!work.shape) continue;

@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 #include <cmath>
+#include <set>
 
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/device/device_verdict.hpp"
-#include "report/summary/result_summary.hpp"
 #include "report/summary/reasons.hpp"
+#include "report/summary/result_summary.hpp"
 #include "report/summary/workload_summary.hpp"
 
 namespace truepeak::report {
@@ -78,8 +78,9 @@ std::string tally_of(const core::DeviceRun& run) {
   const auto also = [](std::ptrdiff_t count, const char* what) {
     return count > 0 ? fmt::format("; {} {}", count, what) : "";
   };
-  return fmt::format("{} measured and verified in {:.0f} s{}{}.", count_of(static_cast<std::size_t>(measured), "result"),
-                     std::max(run.seconds, 1.0), also(std::ranges::count_if(run.results, &Result::failed), "failed"),
+  return fmt::format("{} measured and verified in {:.0f} s{}{}.",
+                     count_of(static_cast<std::size_t>(measured), "result"), std::max(run.seconds, 1.0),
+                     also(std::ranges::count_if(run.results, &Result::failed), "failed"),
                      also(count_skipped(run), "skipped"));
 }
 
@@ -88,7 +89,8 @@ std::pair<Verdict, double> gravity_of(const Result& result) { return {verdict_on
 const Result* most_telling(const core::DeviceRun& run) {
   const Result* telling = nullptr;
   for (const Result& result : run.results) {
-    if (share_kept(result) < HUGE_VAL && (telling == nullptr || gravity_of(result) < gravity_of(*telling))) telling = &result;
+    if (share_kept(result) < HUGE_VAL && (telling == nullptr || gravity_of(result) < gravity_of(*telling)))
+      telling = &result;
   }
   return telling;
 }
@@ -148,7 +150,8 @@ std::string how_to_decide(const core::DeviceRun& run) {
     // Several open results take the whole check-up.
     if (result.ledger && result.ledger->command) command = command ? "truepeak" : *result.ledger->command;
   }
-  if (verdict_of(run) != Verdict::unknown || (!command && !run.cut_short && core::untested_parts(run).empty())) return {};
+  if (verdict_of(run) != Verdict::unknown || (!command && !run.cut_short && core::untested_parts(run).empty()))
+    return {};
   return fmt::format("To decide, run `{}` while nothing else uses the machine.", command.value_or("truepeak"));
 }
 
@@ -162,7 +165,8 @@ std::vector<std::string> notes_on(const core::AnyRun& run) {
   std::vector<std::string> notes = info_of(run).notes;
   const auto* benchmarks = std::get_if<core::BenchmarkRun>(&run);
   if (benchmarks != nullptr && benchmarks->together && has_several_gpus(run))
-    notes.insert(notes.begin(), "The GPUs were loaded together, but took turns in the PCIe, latency and workload tests.");
+    notes.insert(notes.begin(),
+                 "The GPUs were loaded together, but took turns in the PCIe, latency and workload tests.");
   return notes;
 }
 

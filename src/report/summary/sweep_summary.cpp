@@ -6,7 +6,6 @@
 
 #include "core/base/text.hpp"
 
-
 namespace truepeak::report {
 namespace {
 
@@ -37,7 +36,8 @@ std::string shared_note(const Swept& swept) {
 
 std::string sweep_subject(const core::DeviceRun& run, const Swept& swept) {
   const core::Result& first = run.results.front();
-  const std::string format = swept.subject == Subject::transform && first.metric ? fmt::format(" in {}", id_of(*first.metric)) : "";
+  const std::string format =
+      swept.subject == Subject::transform && first.metric ? fmt::format(" in {}", id_of(*first.metric)) : "";
   return fmt::format("{}{} over {}", first.id, format, id_of(swept.sweep.axis));
 }
 
@@ -60,7 +60,8 @@ std::string sweep_answer(const Swept& swept) {
   std::vector<std::string> causes;
   for (const Cliff& cliff : cliffs) causes.push_back(cliff.title);
   core::remove_repeats(causes);
-  return fmt::format("The curve has {}: {}. Each is explained below the chart.", count_of(cliffs.size(), "turning point"), fmt::join(causes, "; "));
+  return fmt::format("The curve has {}: {}. Each is explained below the chart.",
+                     count_of(cliffs.size(), "turning point"), fmt::join(causes, "; "));
 }
 
 const char* axis_title(const Swept& swept) {

@@ -13,7 +13,8 @@ namespace truepeak::report {
 bool did_work(const core::WatchedGpu& gpu) { return gpu.diagnosis.working.seconds > 0; }
 
 std::string working_time(const core::WatchedGpu& gpu) {
-  return fmt::format("The GPU had work for {:.1f} of the {:.1f} s that it was watched.", gpu.diagnosis.working.seconds, gpu.seconds);
+  return fmt::format("The GPU had work for {:.1f} of the {:.1f} s that it was watched.", gpu.diagnosis.working.seconds,
+                     gpu.seconds);
 }
 
 std::string reason_name(core::Signal reason) {
@@ -90,9 +91,9 @@ Table multiplies_table(std::span<const core::MultiplyCost> costs, std::size_t mo
     if (!cost.cause) break;
     const core::LoggedMultiply& multiply = cost.multiply;
     table.rows.push_back({shape_text(multiply.shape, multiply.batch),
-                    fmt::format("{} {}", format_of(multiply.metric), id_of(multiply.layout)),
-                    fmt::format("{}", multiply.calls), core::format_seconds(cost.seconds),
-                    core::format_seconds(cost.lost_seconds), std::string(id_of(*cost.cause))});
+                          fmt::format("{} {}", format_of(multiply.metric), id_of(multiply.layout)),
+                          fmt::format("{}", multiply.calls), core::format_seconds(cost.seconds),
+                          core::format_seconds(cost.lost_seconds), std::string(id_of(*cost.cause))});
   }
   return table;
 }

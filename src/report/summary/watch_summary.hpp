@@ -2,7 +2,6 @@
 
 // What every format says of a watch.
 
-
 #include "core/records/watched.hpp"
 #include "report/layout/table.hpp"
 

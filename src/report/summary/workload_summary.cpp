@@ -33,7 +33,8 @@ std::string interactions_sentence(const core::DeviceRun& run) {
     if (rate) rates.push_back(interactions_text(*rate) + " in " + core::text_in(result.params, "format"));
   }
   if (rates.empty()) return {};
-  return fmt::format("nbody counts 20 operations for each interaction of two bodies. Interactions a second: {}.", fmt::join(rates, ", "));
+  return fmt::format("nbody counts 20 operations for each interaction of two bodies. Interactions a second: {}.",
+                     fmt::join(rates, ", "));
 }
 
 std::string times_text(std::optional<double> ratio) { return ratio ? core::format_number(*ratio) + "x" : "-"; }
@@ -65,8 +66,10 @@ Table workloads_table(const core::DeviceRun& run) {
     const core::Scale scale = result.scale(value);
     const std::optional<double> limit = limit_of(result);
     row.back() = core::format_number(value / scale.factor);
-    row.insert(row.end(), {std::string(scale.name), limit ? fmt::format("{:.0f}%", 100 * value / *limit) : cycles_text(result),
-                           std::string(result.roofline ? id_of(result.roofline->bound) : ""), loss_cell(result, loss_text(result))});
+    row.insert(
+        row.end(),
+        {std::string(scale.name), limit ? fmt::format("{:.0f}%", 100 * value / *limit) : cycles_text(result),
+         std::string(result.roofline ? id_of(result.roofline->bound) : ""), loss_cell(result, loss_text(result))});
   }
   return table;
 }
@@ -78,7 +81,8 @@ Table speedups_table(const core::DeviceRun& run) {
     const core::Speedup& speedup = *result.speedup;
     core::Result baseline{.id = result.id, .params = result.params};
     if (speedup.cpu_order) baseline.params["order"] = *speedup.cpu_order;
-    table.rows.push_back({short_title(baseline), result.text_of(speedup.cpu_value), fmt::format("{} x{}", speedup.library, speedup.threads),
+    table.rows.push_back({short_title(baseline), result.text_of(speedup.cpu_value),
+                          fmt::format("{} x{}", speedup.library, speedup.threads),
                           times_text(speedup.without_transfers), times_text(speedup.with_transfers)});
   }
   return table;
@@ -106,9 +110,9 @@ Facts workload_facts(const core::Result& result) {
   if (const auto threads = count_in(params, "threads"); threads && params.contains("library"))
     add("library", fmt::format("{}, on {} threads", core::text_in(params, "library"), *threads));
   if (const auto& speedup = result.speedup) {
-    add("speed-up",
-        fmt::format("{}, or {} with the copies to the GPU and back; the CPU gave {} with {}", times_text(speedup->without_transfers),
-                    times_text(speedup->with_transfers), result.text_of(speedup->cpu_value), baseline_text(*speedup)));
+    add("speed-up", fmt::format("{}, or {} with the copies to the GPU and back; the CPU gave {} with {}",
+                                times_text(speedup->without_transfers), times_text(speedup->with_transfers),
+                                result.text_of(speedup->cpu_value), baseline_text(*speedup)));
   }
   return facts;
 }

@@ -16,7 +16,8 @@ Table speedups_table(const core::DeviceRun& run);
 std::string interactions_sentence(const core::DeviceRun& run);
 
 inline constexpr const char* speedups_key =
-    "The library's name is followed by its threads. The speed-up is the GPU's over the CPU's. The last column also counts "
+    "The library's name is followed by its threads. The speed-up is the GPU's over the CPU's. The last column also "
+    "counts "
     "the time to copy the data to the GPU and back.";
 
 // "12.3x", or a dash.

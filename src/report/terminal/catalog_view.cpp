@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "report/layout/table.hpp"
 #include "report/summary/reasons.hpp"
 #include "report/terminal/terminal.hpp"
-#include "report/layout/table.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -85,11 +85,15 @@ std::string render(const core::Specification& specification) {
   for (const core::Rating& rating : sheet.ratings) {
     const core::Scale scale = core::scale_for(rating.metric, rating.dense);
     table.rows.push_back({rating.id, core::format_number(rating.dense / scale.factor),
-                          rating.sparse ? core::format_number(*rating.sparse / scale.factor) : "", std::string(scale.name),
-                          rating.arithmetic + (rating.confirmed ? "" : " (?)")});
+                          rating.sparse ? core::format_number(*rating.sparse / scale.factor) : "",
+                          std::string(scale.name), rating.arithmetic + (rating.confirmed ? "" : " (?)")});
   }
-  std::string text = wrap(fmt::format("{}: {}", sheet.board.name, facts_of(sheet.board))) + "\n" + table_text(table) + "\n";
-  if (sparse) text += wrap("The sparse peaks need matrices in which two of every four values are zero. Ordinary work gets the dense peaks.");
+  std::string text =
+      wrap(fmt::format("{}: {}", sheet.board.name, facts_of(sheet.board))) + "\n" + table_text(table) + "\n";
+  if (sparse)
+    text += wrap(
+        "The sparse peaks need matrices in which two of every four values are zero. Ordinary work gets the dense "
+        "peaks.");
   if (sheet.board.rates.dense.contains(core::Metric::tensor_fp16)) {
     text += wrap("Tensor cores keep their sums in FP32, or in FP16 in the rows marked acc16.");
   }
@@ -121,7 +125,8 @@ std::string render(const core::Inventory& inventory) {
 std::string render(std::span<const core::Board> boards) {
   Table table{{{"Board"}, {"Capability", true}, {"SMs", true}, {"GB", true}, {"FP32 TFLOPS", true}, {"GB/s", true}}};
   for (const core::Board& board : boards) {
-    table.rows.push_back({board.name, board.rates.capability, std::to_string(board.sms), fmt::format("{:g}", board.memory_gb.value()),
+    table.rows.push_back({board.name, board.rates.capability, std::to_string(board.sms),
+                          fmt::format("{:g}", board.memory_gb.value()),
                           core::format_number(core::peak(board, core::Metric::fp32).value() / core::tera),
                           core::format_number(core::peak(board, core::Metric::memory_read).value() / core::giga)});
   }

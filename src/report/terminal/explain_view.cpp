@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "report/summary/explain_summary.hpp"
 #include "report/summary/answer.hpp"
-#include "report/terminal/terminal.hpp"
+#include "report/summary/explain_summary.hpp"
 #include "report/terminal/ledger_view.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -14,7 +14,8 @@ using core::Reported;
 
 std::string headline_of(const Reported& result, const std::string& answer, const Style& style) {
   const std::string figure = result.value ? ", " + reported_figure(result) : "";
-  return opening_lines(reported_subject(result) + figure, id_of(result.ledger.verdict), result.ledger.verdict, answer, style);
+  return opening_lines(reported_subject(result) + figure, id_of(result.ledger.verdict), result.ledger.verdict, answer,
+                       style);
 }
 
 std::string in_full(const Reported& result, const Style& style) {

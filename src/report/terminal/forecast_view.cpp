@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-
-#include "report/terminal/terminal.hpp"
 #include "report/layout/table.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace truepeak::report {
 
@@ -20,7 +19,9 @@ std::string render(const core::Forecast& forecast) {
                           forecast.predictions.size() > 1 ? core::format_number(forecast.speed_of(each)) : ""});
   }
   return wrap(forecast.work) + "\n" + table_text(table) + "\n" +
-         wrap("The first time follows from the data sheet alone. The expected time is what tuned code takes on a healthy board, which may run above its rated clock.") +
+         wrap(
+             "The first time follows from the data sheet alone. The expected time is what tuned code takes on a "
+             "healthy board, which may run above its rated clock.") +
          note_lines(forecast.notes);
 }
 

@@ -53,7 +53,8 @@ std::string render_ledger(const core::Result& result, const core::Device& device
 
   core::Ledger ledger = *result.ledger;
   if (ledger.verdict == core::Verdict::healthy && ledger.healthy_from)
-    ledger.advice.push_back(fmt::format("Healthy devices give at least {} here.", result.text_of(*ledger.healthy_from)));
+    ledger.advice.push_back(
+        fmt::format("Healthy devices give at least {} here.", result.text_of(*ledger.healthy_from)));
   if (!ledger.steps.empty()) text += step_lines(ledger.steps, "peak", result.scale(ledger.steps.front().from));
   return text + advice_lines(ledger, said);
 }

@@ -81,7 +81,8 @@ class LimitsTable {
   // Padded here, since the codes of a colour have no width.
   [[nodiscard]] std::string padded_loss(const Result& result) const {
     const Cell cell = loss_cell(result, loss_text(result));
-    return (cell.mark == Mark::none ? cell.text : paint(cell.text, verdict_on(result), style_)) + std::string(12 - std::min<std::size_t>(cell.text.size(), 12), ' ');
+    return (cell.mark == Mark::none ? cell.text : paint(cell.text, verdict_on(result), style_)) +
+           std::string(12 - std::min<std::size_t>(cell.text.size(), 12), ' ');
   }
 
   [[nodiscard]] std::string section(const std::vector<Row>& rows, bool compute, bool first) const {
@@ -93,7 +94,9 @@ class LimitsTable {
     const std::string heads = cells("burst", "sust.", "main loss");
     // Only the first section names both halves.
     std::string text;
-    if (first) text = with_library ? "\n" + line("", "", fmt::format("{:<{}}", "  truepeak's code", heads.size()), library) : "\n";
+    if (first)
+      text =
+          with_library ? "\n" + line("", "", fmt::format("{:<{}}", "  truepeak's code", heads.size()), library) : "\n";
     text += line(scale.name, "peak", heads, !with_library ? "" : first ? heads : library);
     for (const Row& row : rows) {
       const Result& result = row.any();

@@ -6,16 +6,16 @@
 
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/device/device_verdict.hpp"
+#include "report/summary/answer.hpp"
 #include "report/summary/gemm_summary.hpp"
 #include "report/summary/result_summary.hpp"
-#include "report/terminal/results_table.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/workload_summary.hpp"
+#include "report/terminal/ledger_view.hpp"
+#include "report/terminal/results_table.hpp"
 #include "report/terminal/sweep_view.hpp"
 #include "report/terminal/terminal.hpp"
 #include "report/terminal/watch_view.hpp"
-#include "report/summary/answer.hpp"
-#include "report/terminal/ledger_view.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -26,11 +26,13 @@ using core::Verdict;
 // With so few results the ledgers fit the screen, and a table adds nothing.
 constexpr std::ptrdiff_t few_results = 2;
 
-std::string opening(const core::DeviceRun& run, const std::string& title, const std::string& answer, const Style& style) {
+std::string opening(const core::DeviceRun& run, const std::string& title, const std::string& answer,
+                    const Style& style) {
   if (run.error) return wrap(fmt::format("{} cannot be used: {}.", title, *run.error));
   if (count_measured(run) == 0 && !has_failures(run)) return wrap(title + ": nothing was measured.");
   const Verdict verdict = core::verdict_of(run);
-  return opening_lines(title, has_failures(run) ? "failed" : id_of(verdict), verdict, answer, style) + tally_of(run) + "\n";
+  return opening_lines(title, has_failures(run) ? "failed" : id_of(verdict), verdict, answer, style) + tally_of(run) +
+         "\n";
 }
 
 std::string largest_gap_line(const core::DeviceRun& run, const Result& result) {
@@ -66,7 +68,8 @@ std::string latency_lines(const core::DeviceRun& run) {
     text += fmt::format("{}: {}", result.id,
                         core::format_quantity(core::main_figure(measured, core::Unit::seconds).value, {}));
     if (const auto queued = measured.details.find("queued_launch_seconds"); queued != measured.details.end()) {
-      text += fmt::format(" to start a kernel and wait for it, {} if queued", core::format_quantity(queued->second, {}));
+      text +=
+          fmt::format(" to start a kernel and wait for it, {} if queued", core::format_quantity(queued->second, {}));
     }
     if (measured.burst.time_share.value_or(1) < 0.9) text += " (on a shared device)";
     text += "\n";
@@ -109,7 +112,9 @@ std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool o
   }
   std::vector<std::string> remarks = gaps_of(run, few || style.all_ledgers);
   std::ranges::move(warnings_and_notes(run), std::back_inserter(remarks));
-  std::erase_if(remarks, [&](const std::string& each) { return count_measured(run) > 0 && said.find(each) != std::string::npos; });
+  std::erase_if(remarks, [&](const std::string& each) {
+    return count_measured(run) > 0 && said.find(each) != std::string::npos;
+  });
   return remarks.empty() ? text : text + "\n" + paragraphs(remarks);
 }
 
@@ -151,7 +156,8 @@ std::string render(const core::AnyRun& any, const Style& style) {
   if (const auto* run = std::get_if<core::BenchmarkRun>(&any); run != nullptr && several) {
     // Again at the end, by when the first GPUs have scrolled off the screen.
     parts.insert(parts.begin(), wrap(verdicts_of_gpus(*run)));
-    parts.push_back(wrap(verdicts_of_gpus(*run) + " Each was judged alone. To find one that is slower than the others, save the run with --json and give the file to `truepeak compare`."));
+    parts.push_back(wrap(verdicts_of_gpus(*run) + " Each was judged alone. To find one that is slower than the others, "
+                                                  "save the run with --json and give the file to `truepeak compare`."));
   }
   std::string text = fmt::format("{}", fmt::join(parts, "\n")) + paragraphs(notes_on(any));
   if (!info_of(any).complete) text += "The run did not finish; these are the results so far.\n";

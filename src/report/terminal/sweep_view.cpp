@@ -16,7 +16,8 @@ class SweepView {
 
   [[nodiscard]] std::string render(const Style& style) const {
     const std::string roofs = table_text(summary_.roofs());
-    return "\n" + chart() + "\n" + findings(style) + (roofs.empty() ? "" : "\n" + roofs) + "\n" + wrap("", summary_.extremes(), 0) +
+    return "\n" + chart() + "\n" + findings(style) + (roofs.empty() ? "" : "\n" + roofs) + "\n" +
+           wrap("", summary_.extremes(), 0) +
            (style.all_ledgers ? "\n" + table_text(summary_.points(swept_.curve.size())) : "");
   }
 
@@ -64,7 +65,8 @@ class SweepView {
 std::string render_sweep(const core::DeviceRun& run, const core::Sweep& sweep, std::string_view device_title,
                          const Style& style) {
   const core::Swept swept(run, sweep);
-  return wrap(fmt::format("{}: {}", device_title, sweep_subject(run, swept))) + (swept.curve.empty() ? "" : wrap("", sweep_answer(swept), 0)) + sweep_tally(run, swept) + "\n" +
+  return wrap(fmt::format("{}: {}", device_title, sweep_subject(run, swept))) +
+         (swept.curve.empty() ? "" : wrap("", sweep_answer(swept), 0)) + sweep_tally(run, swept) + "\n" +
          (swept.curve.empty() ? "" : SweepView(swept).render(style)) + paragraphs(sweep_remarks(run, swept));
 }
 

@@ -57,7 +57,8 @@ std::vector<SignalColumn> columns_for(std::span<const Interval> rows) {
                                  {"C", 3, [](const Interval& row) { return whole(row[Signal::temperature_c]); }},
                                  {"GiB", 6, [](const Interval& row) {
                                     return row[Signal::memory_used_bytes]
-                                               ? fmt::format("{:.1f}", row.or_zero(Signal::memory_used_bytes) / core::gibibyte)
+                                               ? fmt::format("{:.1f}",
+                                                             row.or_zero(Signal::memory_used_bytes) / core::gibibyte)
                                                : "";
                                   }}});
   std::erase_if(columns, [&](const SignalColumn& column) {
@@ -78,7 +79,10 @@ std::string signal_table(std::string_view corner, std::span<const Interval> rows
     for (const SignalColumn& column : columns) table += fmt::format("{:>{}}", column.cell(rows[row]), column.width);
     table += "  " + texts[row].second + "\n";
   }
-  return table + wrap("  ", "The first columns give the percentage of the time in which each part worked. Traffic over a link is in GB/s, with both directions added. GiB is the memory in use.", 2);
+  return table + wrap("  ",
+                      "The first columns give the percentage of the time in which each part worked. Traffic over a "
+                      "link is in GB/s, with both directions added. GiB is the memory in use.",
+                      2);
 }
 
 std::string moment_text(double seconds, double total) {

@@ -6,8 +6,8 @@
 #include "report/summary/answer.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/watch_summary.hpp"
-#include "report/terminal/timeline_view.hpp"
 #include "report/terminal/ledger_view.hpp"
+#include "report/terminal/timeline_view.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -26,7 +26,8 @@ std::string watched_details(const core::WatchedGpu& gpu, bool one_of_several, co
   const std::string answer = answer_on(gpu);
   return opening_lines(name, id_of(verdict), verdict, answer, style) + wrap(working_time(gpu)) +
          timeline_table(gpu, style.all_ledgers ? 60 : 8) + throttling_lines(diagnosis) +
-         step_lines(diagnosis.ledger.steps, starting_point(diagnosis), {0.01, "%"}) + advice_lines(diagnosis.ledger, answer);
+         step_lines(diagnosis.ledger.steps, starting_point(diagnosis), {0.01, "%"}) +
+         advice_lines(diagnosis.ledger, answer);
 }
 
 std::string overview(const core::WatchRun& run) {

@@ -86,7 +86,8 @@ std::string all_clear_text(const Evidence& e) {
   const auto healthy = rules::healthy_clocks(e, rules::at_power_limit(e) ? Cause::power_cap : Cause::clock);
   return fmt::format(
       "{}{}",
-      healthy ? fmt::format("Healthy boards hold {:.0f} MHz or more here.", healthy->healthy_from) : "These readings show no fault.",
+      healthy ? fmt::format("Healthy boards hold {:.0f} MHz or more here.", healthy->healthy_from)
+              : "These readings show no fault.",
       is_held_by_its_limit(e) ? " The power limit sets the clock, as it does on any board under heavy work." : "");
 }
 
