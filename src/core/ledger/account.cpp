@@ -13,9 +13,9 @@ namespace truepeak::core {
 namespace {
 
 constexpr const char* far_too_slow =
-    "The result is far below what healthy devices give. Make the checks below before you blame the hardware.";
+    "The result is far below what healthy devices give. Follow the advice below before you blame the hardware.";
 constexpr const char* slower_than_tuned =
-    "Well-tuned code would be faster on this device. The checks below may show why.";
+    "Well-tuned code would be faster on this device. The advice below may show why.";
 
 std::vector<Step> chain_of(const Account& account, std::optional<double> got) {
   if (!account.start) return {};

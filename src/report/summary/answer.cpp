@@ -51,7 +51,7 @@ std::string answer_on(const core::DeviceRun& run) {
       *std::ranges::min(troubled_results(run), {}, [](const core::Result* each) { return gravity_of(*each); });
   std::vector<std::string> sentences = what_to_do(gravest.ledger.value());
   if (count_measured(run) > 1)
-    sentences.insert(sentences.begin(), fmt::format("It shows most in {}.", short_title(gravest)));
+    sentences.insert(sentences.begin(), fmt::format("The worst case is {}.", short_title(gravest)));
   return answer_with(verdict, sentences);
 }
 

@@ -60,7 +60,7 @@ std::string sweep_answer(const Swept& swept) {
   std::vector<std::string> causes;
   for (const Cliff& cliff : cliffs) causes.push_back(cliff.title);
   core::remove_repeats(causes);
-  return fmt::format("The curve has {}: {}. Each is explained below the chart.",
+  return fmt::format("The curve has {}: {}. The details are below the chart.",
                      count_of(cliffs.size(), "turning point"), fmt::join(causes, "; "));
 }
 

@@ -4,7 +4,7 @@
 
 #include "report/summary/answer.hpp"
 #include "report/summary/explain_summary.hpp"
-#include "report/terminal/ledger_view.hpp"
+#include "report/terminal/parts.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace truepeak::report {

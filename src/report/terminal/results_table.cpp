@@ -1,4 +1,4 @@
-#include "report/terminal/results_table.hpp"
+#include "report/terminal/parts.hpp"
 
 #include <fmt/core.h>
 

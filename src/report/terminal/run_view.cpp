@@ -11,11 +11,8 @@
 #include "report/summary/result_summary.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/workload_summary.hpp"
-#include "report/terminal/ledger_view.hpp"
-#include "report/terminal/results_table.hpp"
-#include "report/terminal/sweep_view.hpp"
+#include "report/terminal/parts.hpp"
 #include "report/terminal/terminal.hpp"
-#include "report/terminal/watch_view.hpp"
 
 namespace truepeak::report {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/terminal/sweep_view.hpp"
+#include "report/terminal/parts.hpp"
 
 #include <fmt/core.h>
 

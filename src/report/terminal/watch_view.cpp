@@ -1,4 +1,4 @@
-#include "report/terminal/watch_view.hpp"
+#include "report/terminal/parts.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,6 @@
 #include "report/summary/answer.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/watch_summary.hpp"
-#include "report/terminal/ledger_view.hpp"
-#include "report/terminal/timeline_view.hpp"
 
 namespace truepeak::report {
 namespace {

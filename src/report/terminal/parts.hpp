@@ -1,9 +1,11 @@
 #pragma once
 
+// The parts that the terminal's outputs are made of.
+
 #include <span>
 #include <string>
 
-#include "core/records/result.hpp"
+#include "core/records/any_run.hpp"
 #include "report/layout/text.hpp"
 
 namespace truepeak::report {
@@ -21,5 +23,20 @@ std::string advice_lines(const core::Ledger& ledger, std::string_view said = {})
 // One measured result in full: its figures, its steps, and the advice that is not in `said`.
 std::string render_ledger(const core::Result& result, const core::Device& device, std::string_view said,
                           const Style& style);
+
+// A row for each limit, with our own kernel and the vendor's library side by side.
+std::string render_table(const core::DeviceRun& run, const Style& style);
+
+// One device's sweep: the chart, the cliffs, and the points that have no figure. It has a result.
+std::string render_sweep(const core::DeviceRun& run, const core::Sweep& sweep, std::string_view device_title,
+                         const Style& style);
+
+// The working part in up to `rows` rows, between one for the time before and one for the time after.
+std::string timeline_table(const core::WatchedGpu& gpu, std::size_t rows);
+
+// One row for each GPU.
+std::string gpus_table(const core::WatchRun& run);
+
+std::string render_watch(const core::WatchRun& run, const Style& style);
 
 }  // namespace truepeak::report
