@@ -5,8 +5,7 @@
 #include "cli/output.hpp"
 #include "formats/json/json.hpp"
 #include "report/page/page.hpp"
-#include "report/tables/csv.hpp"
-#include "report/tables/prometheus.hpp"
+#include "report/tables/sheet.hpp"
 
 namespace truepeak::cli {
 

@@ -13,8 +13,7 @@
 #include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"
 #include "report/page/page.hpp"
-#include "report/tables/csv.hpp"
-#include "report/tables/prometheus.hpp"
+#include "report/tables/sheet.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace truepeak::cli {

@@ -11,7 +11,7 @@
 #include "cli/partial_runs.hpp"
 #include "cli/renderers.hpp"
 #include "platform/system.hpp"
-#include "report/tables/shapes_csv.hpp"
+#include "report/tables/sheet.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace truepeak::cli {

@@ -7,7 +7,7 @@
 
 #include "formats/json/json.hpp"
 #include "report/page/privacy.hpp"
-#include "report/page/ruler.hpp"
+#include "report/layout/ruler.hpp"
 #include "support/property.hpp"
 #include "support/recording.hpp"
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "report/tables/csv_cell.hpp"
-#include "report/tables/prometheus.hpp"
+#include "report/tables/sheet.hpp"
 
 namespace truepeak::report {
 

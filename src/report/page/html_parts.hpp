@@ -4,7 +4,7 @@
 // on any screen. page.css reads the variables --x, --y and --w.
 
 #include "report/page/page.hpp"
-#include "report/page/ruler.hpp"
+#include "report/layout/ruler.hpp"
 
 namespace truepeak::report {
 

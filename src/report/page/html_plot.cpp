@@ -22,21 +22,6 @@ constexpr std::size_t marker_rows = 8;
 constexpr std::size_t most_markers = 26;
 constexpr std::size_t most_dots_on_a_line = 80;
 
-struct Frame {
-  Ruler x;
-  Ruler y;
-
-  // In percent from the bottom left.
-  [[nodiscard]] std::vector<PlotPoint> placed(const Series& series) const {
-    std::vector<PlotPoint> points;
-    for (const PlotPoint& point : series.points) {
-      if (x.holds(point.x) && y.holds(point.y))
-        points.push_back({x.percent(point.x), y.percent(point.y), point.tip, point.after_gap});
-    }
-    return points;
-  }
-};
-
 std::string place_of(const PlotPoint& point) {
   return fmt::format(R"(style="--x:{:.2f}%;--y:{:.2f}%")", point.x, point.y);
 }
@@ -159,19 +144,8 @@ std::string framed(const Plot& plot, const Frame& frame, const Drawing& drawing)
 }  // namespace
 
 std::string html_of(const Plot& plot) {
-  std::vector<double> xs;
-  std::vector<double> ys;
-  for (const Series& series : plot.series) {
-    for (const PlotPoint& point : series.points) {
-      xs.push_back(point.x);
-      ys.push_back(point.y);
-    }
-  }
-  if (xs.empty()) return {};
-  // Plots that share their readouts' places share their axis.
-  for (const Marker& readout : plot.readouts) xs.push_back(readout.at);
-  for (const Band& stretch : plot.stretches) xs.push_back(stretch.to);
-  const Frame frame{Ruler(plot.x, xs, false), Ruler(plot.y, ys, true)};
+  if (std::ranges::all_of(plot.series, [](const Series& each) { return each.points.empty(); })) return {};
+  const Frame frame = frame_of(plot);
   Drawing drawing;
   shade(drawing, plot.shaded, frame.x);
   for (const Band& stretch : plot.stretches) {

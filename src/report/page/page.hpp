@@ -8,7 +8,7 @@
 #include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
 #include "report/layout/text.hpp"
-#include "report/page/charts.hpp"
+#include "report/layout/charts.hpp"
 
 namespace truepeak::report {
 

@@ -9,7 +9,6 @@
 
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/device/device_verdict.hpp"
-#include "report/summary/reasons.hpp"
 #include "report/summary/result_summary.hpp"
 #include "report/summary/workload_summary.hpp"
 
@@ -121,23 +120,35 @@ std::vector<const Result*> distinct_troubles(const std::vector<const Result*>& t
   return distinct;
 }
 
+std::vector<std::string> sentences_by_reason(std::string_view label, const Reasons& reasons) {
+  std::map<std::string, std::vector<std::string>> ids_of_reason;
+  std::vector<std::string> in_order;
+  for (const auto& [id, reason] : reasons) {
+    std::vector<std::string>& ids = ids_of_reason[reason];
+    if (ids.empty()) in_order.push_back(reason);
+    if (ids.empty() || ids.back() != id) ids.push_back(id);
+  }
+  for (std::string& each : in_order) each = fmt::format("{} {}: {}.", label, fmt::join(ids_of_reason[each], ", "), each);
+  return in_order;
+}
+
 std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full) {
   Reasons failed;
   Reasons unavailable;
   Reasons unjudged;
   for (const Result& result : run.results) {
     const std::string name = name_among_gaps(result);
-    if (result.failed()) failed.add(name, result.reason());
-    if (in_full ? result.unavailable() : was_skipped(result)) unavailable.add(name, result.reason());
+    if (result.failed()) failed.push_back({name, result.reason()});
+    if (in_full ? result.unavailable() : was_skipped(result)) unavailable.push_back({name, result.reason()});
     if (!in_full && result.ledger && result.ledger->verdict == Verdict::unknown) {
       std::string why = result.ledger->open_question;
       why.front() = static_cast<char>(std::tolower(why.front()));
-      unjudged.add(result.id, why.substr(0, why.size() - 1));
+      unjudged.push_back({result.id, why.substr(0, why.size() - 1)});
     }
   }
-  std::vector<std::string> gaps = failed.sentences("Failed");
-  std::ranges::move(unavailable.sentences("Skipped"), std::back_inserter(gaps));
-  std::ranges::move(unjudged.sentences("No verdict on"), std::back_inserter(gaps));
+  std::vector<std::string> gaps = sentences_by_reason("Failed", failed);
+  std::ranges::move(sentences_by_reason("Skipped", unavailable), std::back_inserter(gaps));
+  std::ranges::move(sentences_by_reason("No verdict on", unjudged), std::back_inserter(gaps));
   const auto untested = core::untested_parts(run);
   if (!untested.empty()) gaps.push_back(fmt::format("This run did not test {}.", fmt::join(untested, " or ")));
   if (run.cut_short && !has_failures(run) && !run.results.empty()) gaps.push_back(unfinished_text(run));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/records/any_run.hpp"
+#include "report/layout/text.hpp"
 
 namespace truepeak::report {
 
@@ -29,6 +30,12 @@ std::string_view why_it_tells(const core::DeviceRun& run, const core::Result& te
 std::vector<const core::Result*> troubled_results(const core::DeviceRun& run);
 // One of those for each different trouble and three at most, since most troubles touch many results alike.
 std::vector<const core::Result*> distinct_troubles(const std::vector<const core::Result*>& troubled);
+
+// A benchmark's id, and why it has no result.
+using Reasons = Facts;
+
+// A sentence "<label> <ids>: <reason>." for each reason, in the order of first mention.
+std::vector<std::string> sentences_by_reason(std::string_view label, const Reasons& reasons);
 
 // Sentences on what did not run or could not be judged.
 std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full);

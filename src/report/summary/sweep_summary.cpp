@@ -14,6 +14,10 @@ using core::CliffKind;
 using core::Subject;
 using core::Swept;
 
+constexpr std::size_t most_named_markers = 8;
+// More would hide the curve.
+constexpr std::size_t most_teeth_marked = 24;
+
 // Their reasons often differ only in a number, so the first stands for all.
 std::string points_without_figure(const core::DeviceRun& run, const Swept& swept, const char* label,
                                   bool (core::Result::*lacks)() const) {
@@ -30,6 +34,36 @@ std::string shared_note(const Swept& swept) {
       swept.results, [](const core::Result* result) { return result->measured()->burst.time_share.value_or(1) < 0.9; });
   if (shared == 0) return {};
   return fmt::format("Other work took over 10% of the device's time at {} of the points.", shared);
+}
+
+// The rated roofline, or else the peak. A curve through the caches leaves the memory's peak behind.
+Series sweep_guide(const core::Swept& swept, const SweepSummary& summary) {
+  const double factor = summary.scale().factor;
+  const double left = summary.spots().front().at;
+  const double right = summary.spots().back().at;
+  if (const auto& roof = swept.sweep.rated_roof) {
+    Series guide{"rated limit", Stroke::guide};
+    for (const double at : {left, std::clamp(roof->ridge(), left, right), right})
+      guide.points.push_back({at, std::min(roof->arithmetic, at * roof->bandwidth) / factor});
+    return guide;
+  }
+  const core::Result& last = *swept.results.back();
+  // A peak far above the curve would flatten it.
+  if (!last.peak || *last.peak > 2 * summary.best().value) return {};
+  return {fmt::format("{} {}", summary.peak_name(), summary.figure(*last.peak)),
+          Stroke::guide,
+          {{left, *last.peak / factor}, {right, *last.peak / factor}}};
+}
+
+Series teeth_of(std::size_t index, const core::Swept& swept, const SweepSummary& summary) {
+  const core::Cliff& cliff = swept.sweep.cliffs[index];
+  Series teeth{fmt::format("falls of {}", cliff_letter(index)), Stroke::dots};
+  for (const double tooth : cliff.teeth) {
+    const core::Spot spot = swept.spot(swept.point_at(tooth));
+    teeth.points.push_back({spot.at, spot.value / summary.scale().factor,
+                            fmt::format("{}: {}; {}", swept.text(spot.at), summary.figure(spot.value), cliff.title)});
+  }
+  return teeth;
 }
 
 }  // namespace
@@ -80,9 +114,32 @@ SweepSummary::SweepSummary(const Swept& swept) : swept_(swept) {
   scale_ = swept.results.front()->scale(std::ranges::max(spots_, {}, &core::Spot::value).value);
 }
 
-bool SweepSummary::is_spread_by_ratio() const {
+Plot SweepSummary::plot() const {
+  const bool roofline = swept_.subject == core::Subject::roofline;
   const bool even_steps = swept_.subject == Subject::multiply || swept_.subject == Subject::blocks;
-  return !even_steps && spots_.back().at > 8 * spots_.front().at;
+  Plot plot{.x = {axis_title(swept_), Spacing::fitted},
+            .y = {std::string(scale_.name)},
+            .series = {{}, sweep_guide(swept_, *this)}};
+  if (counts_bytes(swept_.subject)) {
+    plot.x.spacing = Spacing::bytes;
+  } else if (!even_steps && spots_.back().at > 8 * spots_.front().at) {
+    plot.x.spacing = Spacing::logarithmic;
+  }
+  if (plot.x.spacing != Spacing::fitted) plot.x.title += " (logarithmic)";
+  if (roofline) plot.y = {plot.y.title + " (logarithmic)", Spacing::logarithmic};
+  for (const core::Spot& spot : spots_) {
+    plot.series.front().points.push_back({spot.at, spot.value / scale_.factor});
+    plot.readouts.push_back({spot.at, fmt::format("{}: {}", swept_.text(spot.at), figure(spot.value))});
+  }
+  const auto& cliffs = swept_.sweep.cliffs;
+  for (std::size_t index = 0; index < cliffs.size(); ++index) {
+    plot.markers.push_back(
+        {cliffs[index].position,
+         cliff_letter(index) + (cliffs.size() <= most_named_markers ? ": " + cliffs[index].title : "")});
+    if (!cliffs[index].teeth.empty() && cliffs[index].teeth.size() <= most_teeth_marked)
+      plot.series.push_back(teeth_of(index, swept_, *this));
+  }
+  return plot;
 }
 
 core::Spot SweepSummary::best() const {

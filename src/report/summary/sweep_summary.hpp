@@ -3,7 +3,7 @@
 // What every format says of a sweep.
 
 #include "core/subjects/sweep/swept.hpp"
-#include "report/layout/table.hpp"
+#include "report/layout/charts.hpp"
 
 namespace truepeak::report {
 
@@ -19,12 +19,9 @@ std::string sweep_answer(const core::Swept& swept);
 const char* axis_title(const core::Swept& swept);
 
 // The name of the cliff with this index.
-constexpr char cliff_letter(std::size_t index, char first = 'A') {
-  return static_cast<char>(first + static_cast<int>(index % 26));
+constexpr char cliff_letter(std::size_t index) {
+  return static_cast<char>('A' + static_cast<int>(index % 26));
 }
-
-// More would hide the curve.
-constexpr std::size_t most_teeth_marked = 24;
 
 class SweepSummary {
  public:
@@ -34,7 +31,6 @@ class SweepSummary {
   [[nodiscard]] const std::vector<core::Spot>& spots() const { return spots_; }
   [[nodiscard]] core::Scale scale() const { return scale_; }
   [[nodiscard]] std::string figure(double value) const { return core::format_in(scale_, value); }
-  [[nodiscard]] bool is_spread_by_ratio() const;
   [[nodiscard]] core::Spot best() const;
 
   [[nodiscard]] std::string finding(const core::Cliff& cliff) const;
@@ -42,6 +38,7 @@ class SweepSummary {
   [[nodiscard]] std::string details(const core::Cliff& cliff, bool all_teeth) const;
   [[nodiscard]] std::string extremes() const;
   [[nodiscard]] const char* peak_name() const;
+  [[nodiscard]] Plot plot() const;
   [[nodiscard]] Table roofs() const;
   // So many of them, evenly spread from the first to the last.
   [[nodiscard]] Table points(std::size_t count) const;

@@ -1,4 +1,4 @@
-#include "report/tables/prometheus.hpp"
+#include "report/tables/sheet.hpp"
 
 #include <algorithm>
 #include <chrono>

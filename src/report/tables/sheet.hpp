@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <span>
 
 #include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
@@ -53,5 +54,14 @@ std::string params_in_line(const core::Params& params);
 
 Sheet sheet_of(const core::AnyRun& run);
 Sheet sheet_of(const core::Explanation& explanation);
+
+// One table with a row for each result. docs/outputs.md lists the columns.
+std::string to_csv(std::span<const Sheet> sheets);
+
+// For node_exporter's textfile collector. docs/outputs.md lists the metrics.
+std::string to_prometheus(std::span<const Sheet> sheets);
+
+// A table that `gemm --shapes` reads.
+std::string shapes_csv(std::span<const core::MultiplyCost> costs);
 
 }  // namespace truepeak::report

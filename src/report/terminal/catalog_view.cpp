@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "report/layout/table.hpp"
-#include "report/summary/reasons.hpp"
+#include "report/summary/run_summary.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace truepeak::report {
@@ -64,7 +64,7 @@ std::string benchmark_lines(const core::DeviceEntry& entry, std::vector<std::str
   Reasons unavailable;
   for (const core::BenchmarkEntry& benchmark : entry.benchmarks) {
     if (benchmark.reason) {
-      unavailable.add(benchmark.id, *benchmark.reason);
+      unavailable.push_back({benchmark.id, *benchmark.reason});
     } else if (std::ranges::count(described, benchmark.id) > 0) {
       again.push_back(benchmark.id);
     } else {
@@ -73,7 +73,7 @@ std::string benchmark_lines(const core::DeviceEntry& entry, std::vector<std::str
     }
   }
   if (!again.empty()) text += wrap(fmt::format("Available: {}.", fmt::join(again, ", ")));
-  return text + paragraphs(unavailable.sentences("Unavailable"));
+  return text + paragraphs(sentences_by_reason("Unavailable", unavailable));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/records/any_run.hpp"
-#include "report/layout/text.hpp"
+#include "report/layout/charts.hpp"
 
 namespace truepeak::report {
 
@@ -26,6 +26,9 @@ std::string render_ledger(const core::Result& result, const core::Device& device
 
 // A row for each limit, with our own kernel and the vendor's library side by side.
 std::string render_table(const core::DeviceRun& run, const Style& style);
+
+// In plain ASCII, as wide as a line. A marker is shown by the first letter of its label.
+std::string draw(const Plot& plot);
 
 // One device's sweep: the chart, the cliffs, and the points that have no figure. It has a result.
 std::string render_sweep(const core::DeviceRun& run, const core::Sweep& sweep, std::string_view device_title,

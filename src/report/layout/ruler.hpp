@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "report/page/charts.hpp"
+#include "report/layout/charts.hpp"
 
 namespace truepeak::report {
 
@@ -27,5 +27,15 @@ class Ruler {
   double low_ = 0;  // stretched
   double high_ = 1;
 };
+
+struct Frame {
+  Ruler x;
+  Ruler y;
+
+  // In percent from the bottom left.
+  [[nodiscard]] std::vector<PlotPoint> placed(const Series& series) const;
+};
+
+Frame frame_of(const Plot& plot);
 
 }  // namespace truepeak::report

@@ -1,4 +1,4 @@
-#include "report/page/ruler.hpp"
+#include "report/layout/ruler.hpp"
 
 #include <fmt/core.h>
 
@@ -87,6 +87,30 @@ std::vector<Marker> Ruler::ticks() const {
   for (const double value : tick_values())
     ticks.push_back({value, spacing_ == Spacing::bytes ? bytes_label(value) : fmt::format("{:.7g}", value)});
   return ticks;
+}
+
+std::vector<PlotPoint> Frame::placed(const Series& series) const {
+  std::vector<PlotPoint> points;
+  for (const PlotPoint& point : series.points) {
+    if (x.holds(point.x) && y.holds(point.y))
+      points.push_back({x.percent(point.x), y.percent(point.y), point.tip, point.after_gap});
+  }
+  return points;
+}
+
+Frame frame_of(const Plot& plot) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const Series& series : plot.series) {
+    for (const PlotPoint& point : series.points) {
+      xs.push_back(point.x);
+      ys.push_back(point.y);
+    }
+  }
+  // Plots that share their readouts' places share their axis.
+  for (const Marker& readout : plot.readouts) xs.push_back(readout.at);
+  for (const Band& stretch : plot.stretches) xs.push_back(stretch.to);
+  return {Ruler(plot.x, xs, false), Ruler(plot.y, ys, true)};
 }
 
 }  // namespace truepeak::report

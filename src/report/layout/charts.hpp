@@ -1,6 +1,6 @@
 #pragma once
 
-// The charts of a page, as data. They may hold any number of points: the writer thins them.
+// Charts, as data. They may hold any number of points: the writer thins them.
 
 #include <optional>
 #include <string>
