@@ -31,7 +31,9 @@ struct RunFile {
   // Empty unless it is a run.
   [[nodiscard]] std::string_view time() const {
     const auto* digest = std::get_if<Digest>(&content);
-    return digest != nullptr ? std::string_view(*digest->subjects.front().origin.time) : "";
+    if (digest == nullptr) return "";
+    const std::optional<std::string>& time = digest->subjects.front().origin.time;
+    return time ? std::string_view(*time) : "";
   }
   // The files of a folder are in the order of their runs.
   [[nodiscard]] auto place() const { return std::tuple{argument, time(), std::string_view(path)}; }
@@ -144,9 +146,9 @@ void require_a_run(const core::compare::Runs& runs, const char* role) {
   if (notes.empty())
     throw core::BadInput(fmt::format("there is no {}", role),
                          "name files that --json saved, or a folder with such .json files");
-  throw core::BadInput(
-      fmt::format("there is no {}: {}: {}{}", role, input_name(notes.front().file), notes.front().detail,
-                  notes.size() > 1 ? fmt::format("; nor is any of the other {} files a run", notes.size() - 1) : ""));
+  throw core::BadInput(fmt::format(
+      "there is no {}: {}: {}{}", role, input_name(notes.front().file), notes.front().detail,
+      notes.size() > 1 ? fmt::format("; none of the other {} files is a run either", notes.size() - 1) : ""));
 }
 
 }  // namespace truepeak::cli

@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "core/base/text.hpp"
+#include "formats/text/decoder.hpp"
 #include "platform/input_file.hpp"
 
 namespace truepeak::cli {
@@ -12,7 +13,7 @@ namespace {
 // truepeak puts a result's kind and id in its first hundred bytes.
 constexpr std::size_t start_bytes = 4096;
 
-std::string start_of(const std::string& path) { return formats::as_utf8(platform::read_start(path, start_bytes)); }
+std::string start_of(const std::string& path) { return formats::text_of(platform::read_start(path, start_bytes)); }
 
 }  // namespace
 
@@ -24,7 +25,7 @@ std::optional<formats::SavedLabel> label_of(const std::string& path) {
   // Another program may have sorted the keys.
   auto whole = platform::read_input(path, formats::largest_saved);
   if (!whole) throw std::system_error(std::make_error_code(std::errc::file_too_large));
-  return formats::label_in(formats::as_utf8(*std::move(whole)));
+  return formats::label_in(formats::text_of(*std::move(whole)));
 }
 
 // `gemm --shapes` is more lenient, and would find a shape in a program's source too.

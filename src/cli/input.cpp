@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <new>
 #include <system_error>
 
 #include "core/base/errors.hpp"
@@ -11,38 +13,61 @@
 #include "core/base/typed.hpp"
 #include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"
-#include "formats/pasted/host_list.hpp"
+#include "formats/matrix_market/matrix_market.hpp"
+#include "formats/pasted/lists/host_list.hpp"
+#include "formats/pasted/lists/shape_list.hpp"
 #include "formats/pasted/pasted.hpp"
-#include "formats/pasted/shape_list.hpp"
+#include "formats/text/decoder.hpp"
+#include "platform/gzip_file.hpp"
 #include "platform/input_file.hpp"
+#include "platform/processors.hpp"
 
 namespace truepeak::cli {
 
 namespace {
 
-std::string bytes_within(const std::string& path, std::size_t limit, const char* help_if_larger) {
+std::string bytes_within(const std::string& path, std::size_t limit, const char* help_if_larger) try {
   auto bytes = platform::read_input(path, limit);
   if (!bytes)
     throw core::BadInput("it is larger than " + core::format_bytes(static_cast<double>(limit)), help_if_larger);
   return *std::move(bytes);
+} catch (const std::system_error& error) {
+  throw platform::UnreadableFile(error.code().message());
 }
 
-// Gives `read` a file's bytes, and names the file in any error.
-void read_one(const std::string& path, std::size_t limit, const char* help_if_larger,
-              const std::function<void(std::string)>& read) try {
-  read(bytes_within(path, limit, help_if_larger));
-} catch (const std::system_error& error) {
-  throw core::BadInput(fmt::format("cannot read {}: {}", input_name(path), error.code().message()));
+std::string text_of_saved(const std::string& path) {
+  return formats::text_of(bytes_within(path, formats::largest_saved, ""));
+}
+
+// Names the file in any error that is the file's. Whatever else `read` throws is a fault of ours, and passes.
+auto naming_the_file(const std::string& path, const auto& read) try {
+  return read();
+} catch (const platform::UnreadableFile& error) {
+  throw core::BadInput(fmt::format("cannot read {}: {}", input_name(path), error.what()));
 } catch (const core::BadInput& error) {
   throw core::BadInput(fmt::format("{}: {}", input_name(path), error.what()), error.help());
+}
+
+core::SparseMatrix read_matrix(const std::string& path) try {
+  return naming_the_file(path, [&] {
+    platform::GzipFile file(path);
+    return formats::read_matrix_market([&] { return file.next_block(); }, platform::available_memory_bytes());
+  });
+} catch (const std::bad_alloc&) {
+  throw core::BadInput(fmt::format("cannot read {}: it does not fit in memory", input_name(path)));
+}
+
+std::string matrix_name(const std::string& path) {
+  return path == "-" ? "standard input" : std::filesystem::path(path).filename().string();
 }
 
 // Gives `read` each file's name and bytes.
 void read_each(std::span<const std::string> paths, const std::function<void(const std::string&, std::string)>& read) {
   require_standard_input_once(paths);
   for (const std::string& path : paths) {
-    read_one(path, formats::largest_paste, "give the part that covers the run",
-             [&](std::string bytes) { read(input_name(path), std::move(bytes)); });
+    naming_the_file(path, [&] {
+      read(input_name(path), bytes_within(path, formats::largest_paste, "give the part that covers the run"));
+    });
   }
 }
 
@@ -64,27 +89,30 @@ void require_standard_input_once(std::span<const std::string> paths) {
   if (std::ranges::count(paths, "-") > 1) throw core::BadInput("standard input can be read only once");
 }
 
-void read_saved(const std::string& path, const std::function<void(std::string)>& read) {
-  read_one(path, formats::largest_saved, "", [&](std::string bytes) {
-    try {
-      read(formats::checked_text(std::move(bytes)));
-    } catch (...) {
-      formats::rethrow_as_damage();
-    }
-  });
+std::string saved_text(const std::string& path) try {
+  return text_of_saved(path);
+} catch (const platform::UnreadableFile& error) {
+  throw core::BadInput(error.what());
 }
 
-std::string saved_text(const std::string& path) try {
-  return formats::checked_text(bytes_within(path, formats::largest_saved, ""));
-} catch (const std::system_error& error) {
-  throw core::BadInput(error.code().message());
+void read_saved(const std::string& path, const std::function<void(std::string)>& read) {
+  naming_the_file(path, [&] { read(text_of_saved(path)); });
 }
 
 std::vector<std::string> read_hosts(const std::string& path) {
-  std::vector<std::string> hosts;
-  read_one(path, formats::largest_paste, "",
-           [&](std::string bytes) { hosts = formats::read_host_list(std::move(bytes)); });
-  return hosts;
+  return naming_the_file(path, [&] { return formats::read_host_list(bytes_within(path, formats::largest_paste, "")); });
+}
+
+std::vector<std::shared_ptr<const core::SparseMatrix>> read_matrices(std::span<const std::string> paths) {
+  std::vector<std::string> distinct(paths.begin(), paths.end());
+  core::remove_repeats(distinct);
+  std::vector<std::shared_ptr<const core::SparseMatrix>> matrices;
+  for (const std::string& path : distinct) {
+    auto matrix = std::make_shared<core::SparseMatrix>(read_matrix(path));
+    matrix->name = std::ranges::count(distinct, matrix_name(path), matrix_name) > 1 ? path : matrix_name(path);
+    matrices.push_back(std::move(matrix));
+  }
+  return matrices;
 }
 
 std::vector<core::Pasted> read_files(std::span<const std::string> paths) {
@@ -96,12 +124,11 @@ std::vector<core::Pasted> read_files(std::span<const std::string> paths) {
 }
 
 core::SweepRun read_sweep(const std::string& path) {
-  core::AnyRun run;
-  read_saved(path, [&](const std::string& text) {
-    run = formats::run_from_json(text);
-    if (kind_of(run) != core::RunKind::sweep) throw core::BadInput("this is no saved sweep");
+  return naming_the_file(path, [&] {
+    core::AnyRun run = formats::run_from_json(text_of_saved(path));
+    if (auto* sweep = std::get_if<core::SweepRun>(&run)) return std::move(*sweep);
+    throw core::BadInput("this is not a saved sweep");
   });
-  return std::get<core::SweepRun>(std::move(run));
 }
 
 app::JobList read_jobs(std::span<const std::string> shapes, std::span<const std::string> paths,

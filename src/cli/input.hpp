@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "app/gemm/gemm.hpp"
 #include "core/evidence/pasted.hpp"
+#include "core/evidence/sparse_matrix.hpp"
 #include "core/records/sweep.hpp"
 
 namespace truepeak::cli {
@@ -16,12 +18,14 @@ std::string input_name(const std::string& path);
 // Throws BadInput.
 void require_standard_input_once(std::span<const std::string> paths);
 
-// Gives `read` the text of a saved result, as formats::checked_text passes it. Throws BadInput, which names the file,
-// also where it is `read` that stumbles over a damaged file.
+// The text of a saved result, for a caller that names the file itself. Throws BadInput.
+std::string saved_text(const std::string& path);
+// Gives `read` that text. Throws BadInput, which names the file, also where it comes from `read`.
 void read_saved(const std::string& path, const std::function<void(std::string)>& read);
 
-// The same text, for a caller that names the file itself. Throws BadInput.
-std::string saved_text(const std::string& path);
+// Matrix Market files, plain or gzipped; "-" is standard input. A matrix takes its file's base name, or the path where
+// two would be alike, since the name identifies its results. Throws BadInput, which names the file and the line.
+std::vector<std::shared_ptr<const core::SparseMatrix>> read_matrices(std::span<const std::string> paths);
 
 // Throws BadInput, which names the file.
 std::vector<std::string> read_hosts(const std::string& path);

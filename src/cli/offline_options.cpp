@@ -7,6 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/throttle.hpp"
+#include "formats/pasted/pasted.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -125,8 +126,7 @@ CLI::App* add_explain(CLI::App& program, ExplainCommand& explain) {
       ->type_name("NAME");
   command
       ->add_option("--from", explain.files,
-                   "Output of nvidia-smi, gpu-burn, clpeak, ncu,\ndeviceQuery, bandwidthTest, nvbandwidth,\ntegrastats "
-                   "or cuBLASLt; repeatable;\n- is standard input")
+                   "A tool's output; repeatable; - is standard input:\n" + formats::pasted_tools())
       ->type_name("FILE");
   command->add_option("--device", question.device, "The GPU meant, of those in the files")->type_name("N");
   add_results(*command, flags, question);

@@ -7,7 +7,6 @@
 #include "cli/compare_command.hpp"
 #include "cli/console.hpp"
 #include "cli/input.hpp"
-#include "cli/matrix_input.hpp"
 #include "cli/options.hpp"
 #include "cli/out_of_memory.hpp"
 #include "cli/renderers.hpp"

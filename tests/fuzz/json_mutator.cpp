@@ -61,9 +61,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
   std::mt19937 random(seed);
   fuzz::Tree document;
   if (random() % 4 > 0) {
-    fuzz::unless_refused([&] {
-      document = fuzz::Tree::parse(formats::checked_text({data, data + size}), nullptr, false);
-    });
+    fuzz::unless_refused([&] { document = formats::parse_saved(std::string(data, data + size)); });
   }
   if (!document.is_object() || document.empty()) return LLVMFuzzerMutate(data, size, most);
   fuzz::change_a_value(document, random);

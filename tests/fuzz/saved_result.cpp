@@ -2,6 +2,7 @@
 #include "formats/json/comparison_json.hpp"
 #include "formats/json/digest_json.hpp"
 #include "formats/json/saved_text.hpp"
+#include "formats/text/decoder.hpp"
 #include "fuzz/every_format.hpp"
 #include "report/comparison/comparison_report.hpp"
 
@@ -18,22 +19,11 @@ void render_comparison(const core::compare::Comparison& comparison) {
   report::to_prometheus(comparison);
 }
 
-// As `report` does, which takes some other exceptions for signs of damage until it begins to write.
 void as_report(const std::string& text) {
-  std::optional<core::compare::Comparison> comparison;
-  try {
-    const auto kind = formats::kind_of(text);
-    if (kind == "compare") {
-      comparison = formats::comparison_from_json(text);
-    } else if (kind == "explain") {
-      render_in_every_format(formats::explanation_from_json(text));
-    } else {
-      render_in_every_format(formats::run_from_json(text));
-    }
-  } catch (...) {
-    formats::rethrow_as_damage();
-  }
-  if (comparison) render_comparison(*comparison);
+  const auto kind = formats::kind_of(text);
+  if (kind == "compare") return render_comparison(formats::comparison_from_json(text));
+  if (kind == "explain") return render_in_every_format(formats::explanation_from_json(text));
+  render_in_every_format(formats::run_from_json(text));
 }
 
 // Runs on so many hosts, each slower than the one before.
@@ -65,7 +55,7 @@ void as_compare(const std::string& text) {
 }  // namespace
 
 void saved_result(const std::string& bytes) {
-  const std::string text = formats::checked_text(bytes);
+  const std::string text = formats::text_of(bytes);
   unless_refused([&] { as_report(text); });
   as_compare(text);
 }

@@ -325,7 +325,7 @@ def troubled_fleet(tmp_path):
         save(tmp_path / "runs" / f"secret-{number}.json", on(f"secret-{number}"))
     save(tmp_path / "runs" / "secret-3.json", on("secret-3"), slower(0.9, *ARITHMETIC, by_clock=True), rename)
     (tmp_path / "runs" / "secret-4.json").write_text('{"host": secret-4}')
-    (tmp_path / "hosts").write_text("secret-[0-4]\n")
+    (tmp_path / "hosts").write_text("".join(f"secret-{number}\n" for number in range(5)))
     return ["runs", "--expect-hosts", "hosts"]
 
 

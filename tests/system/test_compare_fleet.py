@@ -236,9 +236,18 @@ def test_expected_hosts_and_gpus(machine, tmp_path):
     assert (outcome.status, findings(outcome)) == (1, expected)
 
 
+@pytest.mark.parametrize("hosts", ["n[0-1]\n", "NAME STATUS\nn0 Ready\n"])
+def test_a_range_or_a_table_of_hosts_is_refused(machine, tmp_path, hosts):
+    write_hosts(tmp_path, [1, 1])
+    (tmp_path / "hosts").write_text(hosts)
+    outcome = machine.run("compare", "runs", "--expect-hosts", "hosts")
+    assert outcome.status == 2
+    assert "scontrol show hostnames" in outcome.err
+
+
 def test_a_fleet_that_wrote_nothing_is_all_missing(machine, tmp_path):
     (tmp_path / "runs").mkdir()
-    (tmp_path / "hosts").write_text("n[1-2]")
+    (tmp_path / "hosts").write_text("n1,n2")
     outcome = machine.run("compare", "runs", "--expect-hosts", "hosts")
     assert (outcome.status, findings(outcome)) == (1, [("missing-host", "n1"), ("missing-host", "n2")])
     assert machine.run("compare", "runs").status == 2

@@ -329,7 +329,7 @@ def test_headings_and_dtypes_as_people_write_them(machine, text):
     assert (jobs_of(outcome), outcome.saved.get("notes", [])) == ([("2048x1024x512", 8, "fp16")], [])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_shapes_among_labels_and_comments(machine, encoding):
     text = "# 64x64x64\n512x512x512 # qkv, 3 of them\nlayer 1: 1,024*512*512\n- 1024\u00d7512\u00d7256\n"
     (machine.folder / "shapes").write_bytes(text.encode(encoding))

@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "cli/matrix_input.hpp"
+#include "cli/input.hpp"
 #include "support/property.hpp"
 #include "unit/pasted_samples.hpp"
 
@@ -87,7 +87,7 @@ RC_GTEST_PROP(MatrixMarket, ReadsEntriesInAnyOrderAndAnyPieces, ()) {
   }
   const std::string text = fmt::format("%%MatrixMarket matrix coordinate {} {}\n{} {} {}\n{}", field, symmetry, rows,
                                        columns, entries.size(), fmt::join(entries, "\n"));
-  const std::string saved = replaced(text, "\n", *rc::gen::element<std::string>("\n", "\r\n", "\r"));
+  const std::string saved = replaced(text, "\n", *rc::gen::element<std::string>("\n", "\r\n"));
   RC_ASSERT(cells_of(matrix_in(saved, static_cast<std::size_t>(any_of(1, 64)))) == expected);
 }
 
@@ -124,11 +124,10 @@ TEST(MatrixMarket, ReadsArraysColumnByColumn) {
 }
 
 TEST(MatrixMarket, ReadsTheWaysInWhichFilesAreSaved) {
-  const std::pair<const char*, const char*> changes[] = {{" ", "\t"},        {" ", ", "},
-                                                         {" ", ";"},         {"\n", " % why\n\n# so\n  "},
-                                                         {"e1", "d+01"},     {"\n2 ", "\n+2.000e+00 "},
-                                                         {"%%", "%"},        {"%%", "\xEF\xBB\xBF%%"},
-                                                         {"real", "DOUBLE"}, {"%%", "\n% from a colleague\n%%"}};
+  const std::pair<const char*, const char*> changes[] = {
+      {" ", "\t"}, {"\n", " % why\n\n% Zo\xEB\n  "}, {"e1", "D+01"},     {"0.5", "+.5"},
+      {"%%", "%"}, {"%%", "\xEF\xBB\xBF%%"},         {"real", "DOUBLE"}, {"%%", "\n% from a colleague\n%%"}};
+  EXPECT_EQ(cells_of(matrix_in(samples::as_utf16(small_matrix), 3)), small_cells);
   for (const auto& [from, to] : changes)
     EXPECT_EQ(cells_of(matrix_in(replaced(small_matrix, from, to))), small_cells) << to;
   EXPECT_THAT(matrix_in(real_banner + "1 1 1\n1 1 1e-400").values, ElementsAre(0));
@@ -136,15 +135,18 @@ TEST(MatrixMarket, ReadsTheWaysInWhichFilesAreSaved) {
 
 TEST(MatrixMarket, NamesTheFaultAndItsLine) {
   const std::array<const char*, 3> faults[] = {
-      {"0.5", "0,5", "line 4: there are more fields than the banner calls for, in '1 2 0,5'. a comma separates"},
+      {"0.5", "0,5", "line 4: the value '0,5' is not a number, in '1 2 0,5'. write numbers as in"},
+      {"1 2 0.5", "1,2,0.5", "line 4: the row '1,2,0.5' is not a plain whole number"},
+      {"1 2 0.5", "1;2;0.5", "only spaces or tabs between them"},
+      {"0.5", "0 5", "line 4: there are more fields than the banner calls for"},
       {"0.5", "NaN", "line 4: the value is not finite"},
       {"0.5", "1e999", "line 4: the value is not finite"},
       {"0.5", "\x1B[2J", R"(line 4: the value '\x1B[2J' is not a number)"},
       {" 0.5", "", "line 4: the value is missing, in '1 2'"},
       {"1 2 0", "0 2 0", "line 4: the row is 0"},
       {"1 2 0", "1 4 0", "line 4: column 4 is beyond the 3"},
-      {"1 2 0", "-1 2 0", "line 4: the row '-1' is negative"},
-      {"1 2 0", "1.5 2 0", "line 4: the row '1.5' is not a whole number"},
+      {"1 2 0", "-1 2 0", "line 4: the row '-1' is not a plain whole number"},
+      {"1 2 0", "1.5 2 0", "line 4: the row '1.5' is not a plain whole number"},
       {"2 3 3", "2 3 4", "line 5: the file ends after 3 of its 4 entries"},
       {"2 3 3", "2 3 2", "line 5: there is more after the 2 entries"},
       {"2 3 3", "2 3", "line 2: the number of entries is missing"},
@@ -154,7 +156,6 @@ TEST(MatrixMarket, NamesTheFaultAndItsLine) {
       {"coordinate", "array", "line 2: the size line has too many fields"},
       {"matrix", "vector", "line 1: the object 'vector' is not supported"},
       {"%%MatrixMarket", "%", "line 2: the banner is missing"},
-      {"%%", "\xFF\xFE", "it is UTF-16"},
       {"1 2 0.5\n2 1 4.0", "1 2 1e308\n1 2 1e308", "at row 1, column 2 is not finite"}};
   for (const auto& [from, to, complaint] : faults) {
     const std::string text = replaced(small_matrix, from, to);

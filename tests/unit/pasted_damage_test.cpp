@@ -50,12 +50,6 @@ std::string collapsed(std::string text) {
   return replaced(text, "\n ", "\n");
 }
 
-std::string as_utf16(const std::string& text) {
-  std::string wide = "\xFF\xFE";
-  for (const char letter : text) wide += {letter, '\0'};
-  return wide;
-}
-
 // Editors differ in which marks they escape.
 std::string escaped(const std::string& text, double share = 1, unsigned seed = 0) {
   std::mt19937 random(seed);
@@ -98,6 +92,7 @@ const std::vector<Damage> damages{
     replacing(" ", "\xC2\xA0"),
     replacing("\n", "\033[0m\n\033[1;32m"),
     replacing("\n", "\r\n"),
+    [](const std::string& text) { return "Gr\xFC\xDF Gott\n" + text; },
     as_utf16,
 };
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "formats/pasted/known_formats.hpp"
 #include "unit/pasted_samples.hpp"
 
 namespace truepeak::formats::samples {
@@ -103,7 +104,7 @@ std::vector<std::string> transfers_in(const std::string& pasted) {
 TEST(PastedNvbandwidth, JsonGivesWhatTheTextGives) {
   const std::string json = text("nvbandwidth.json");
   const auto expected = transfers_in(text("nvbandwidth.txt"));
-  EXPECT_EQ(read_pasted(json).at(0).format, core::Format::nvbandwidth_json);
+  EXPECT_EQ(read_pasted(json).at(0).format, "nvbandwidth-json");
   EXPECT_EQ(transfers_in(json), expected);
   EXPECT_EQ(transfers_in(replaced(json, ": (node1)", "")), expected);
   EXPECT_EQ(transfers_in("I get " + nlohmann::json::parse(json).dump() + " {sadly}\n"), expected);
@@ -302,6 +303,17 @@ TEST(PastedFiles, GiveTheValuesOfTheirIndex) {
     for (const char* key : {"thermal_margin_c", "busy_percent", "memory_temperature_c", "performance_state"})
       first.erase(key);
     EXPECT_EQ(first.dump(), entry["first"].dump());
+  }
+}
+
+TEST(PastedFormats, EachIsInTheManualAndInTheErrorForUnknownText) {
+  std::string manual;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(PROJECT_ROOT "/docs")) {
+    if (entry.path().extension() == ".md") manual += bytes_of(entry.path());
+  }
+  for (const paste::KnownFormat& format : paste::known_formats) {
+    EXPECT_TRUE(manual.find(fmt::format("`{}`", format.id)) != std::string::npos) << format.id;
+    EXPECT_NE(refusal("my GPU is slow\n").find(format.label), std::string::npos) << format.label;
   }
 }
 

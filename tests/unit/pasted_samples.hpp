@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/base/errors.hpp"
+#include "formats/json/readings_json.hpp"
 #include "formats/pasted/pasted.hpp"
 
 namespace truepeak::formats::samples {
@@ -68,6 +69,13 @@ inline std::string replaced(std::string text, std::string_view from, std::string
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+// Takes each byte for a letter of Latin-1.
+inline std::string as_utf16(const std::string& text) {
+  std::string wide = "\xFF\xFE";
+  for (const char letter : text) wide += {letter, '\0'};
+  return wide;
 }
 
 }  // namespace truepeak::formats::samples

@@ -3,7 +3,9 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <system_error>
 
+#include "cli/input.hpp"
 #include "core/records/known_benchmark.hpp"
 #include "formats/json/codec.hpp"
 #include "formats/json/json.hpp"
@@ -42,18 +44,16 @@ Json quick_run_with(const std::string& pointer, const Json& value) {
   return document;
 }
 
-std::string in_every_format(const Json& document) try {
-  const core::AnyRun run = run_from_json(checked_text(document.dump()));
+std::string in_every_format(const Json& document) {
+  const core::AnyRun run = run_from_json(document.dump());
   const std::vector sheets{report::sheet_of(run)};
   const std::vector pages{report::page_of(run)};
   return report::render(run, {}) + report::render(run, {.all_ledgers = true}) + report::to_csv(sheets) +
          report::to_prometheus(sheets) + report::to_html(pages) + report::to_markdown(pages);
-} catch (...) {
-  rethrow_as_damage();
 }
 
 std::string refusal_of(const std::string& bytes) try {
-  run_from_json(checked_text(bytes));
+  run_from_json(bytes);
   return "accepted";
 } catch (const core::BadInput& error) {
   return error.what();
@@ -101,6 +101,18 @@ RC_GTEST_PROP(SavedResults, AnyStartOfAFileIsCutShortAndStillKnownAsARun, ()) {
   RC_ASSERT(kind_of(start) == "run");
 }
 
+TEST(SavedResults, AFaultOfOursIsNotBlamedOnTheFile) {
+  const auto read_and_throw = [](const auto& fault) {
+    cli::read_saved(RECORDINGS "/h100-warm.json", [&](const std::string& /*text*/) { throw fault; });
+  };
+  EXPECT_THROW(read_and_throw(std::bad_optional_access()), std::bad_optional_access);
+  EXPECT_THROW(read_and_throw(std::bad_variant_access()), std::bad_variant_access);
+  EXPECT_THROW(read_and_throw(std::out_of_range("map::at")), std::out_of_range);
+  EXPECT_THROW(read_and_throw(std::system_error(std::error_code())), std::system_error);
+  EXPECT_THAT([&] { read_and_throw(core::BadInput("why")); },
+              testing::ThrowsMessage<core::BadInput>(HasSubstr("h100-warm.json': why")));
+}
+
 TEST(SavedResults, ARefusalNamesTheResultAndTheField) {
   const std::string samples = "/devices/0/results/1/evidence/burst/samples";
   const auto refusal = [](const std::string& pointer, const Json& value) {
@@ -108,7 +120,7 @@ TEST(SavedResults, ARefusalNamesTheResultAndTheField) {
   };
   EXPECT_EQ(refusal(samples + "/seconds/0", 0), "in the result 'fp32', 'seconds' cannot be 0");
   EXPECT_THAT(refusal(samples + "/seconds/0", -2), HasSubstr("'seconds' cannot be -2"));
-  EXPECT_THAT(refusal(samples + "/work/0", "many"), HasSubstr("'work' is no number"));
+  EXPECT_THAT(refusal(samples + "/work/0", "many"), HasSubstr("'work' is not a number"));
   EXPECT_THAT(refusal(samples + "/work/-", 1), HasSubstr("'work' and 'seconds' differ in length"));
   EXPECT_THAT(refusal(samples, Json::object()), HasSubstr("'samples' is empty"));
   EXPECT_EQ(refusal("/devices/0/gpu/sms", 1e12), "'sms' is out of range");
@@ -152,17 +164,17 @@ TEST(SavedResults, EachNumberOfAListMustFitItsType) {
   for (const char* wrong : {"[1e29]", "[2, -1]", "[0.5]", "4"}) EXPECT_THROW(counts(wrong), core::BadInput) << wrong;
 }
 
-TEST(SavedResults, TheLimitsHoldBeforeTheParserSeesAnything) {
+TEST(SavedResults, TheLimitsOfDepthAndWidthHold) {
   const auto nested = [](std::size_t depth) {
     return R"({"a":)" + std::string(depth - 1, '[') + std::string(depth - 1, ']') + "}";
   };
-  EXPECT_EQ(checked_text(nested(deepest_nesting)), nested(deepest_nesting));
+  EXPECT_EQ(parse_saved(nested(deepest_nesting)).dump(), nested(deepest_nesting));
   EXPECT_THAT(refusal_of(nested(deepest_nesting + 1)), HasSubstr("nested more than 64 deep"));
   std::string wide = "{";
   for (std::size_t key = 0; key <= most_keys; ++key) wide += '"' + std::to_string(key) + "\":0,";
   EXPECT_THAT(refusal_of(wide), HasSubstr("more than 1024 fields"));
   const std::string quoted = R"({"a": "\"}\\", "b": ")" + std::string(100, '[') + "\"}";
-  EXPECT_EQ(checked_text(quoted), quoted);
+  EXPECT_EQ(parse_saved(quoted), Json::parse(quoted));
 }
 
 TEST(SavedResults, EveryBenchmarkOfThisVersionIsKnown) {

@@ -2,7 +2,6 @@
 
 // What other tools' output says, transcribed and not yet interpreted. What a file does not show is absent.
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -16,30 +15,6 @@
 #include "core/evidence/work.hpp"
 
 namespace truepeak::core {
-
-enum class Format {
-  smi_query,
-  smi_xml,
-  smi_table,
-  smi_csv,
-  smi_dmon,
-  device_query,
-  bandwidth_test,
-  nvbandwidth,
-  tegrastats,
-  ncu_csv,
-  cublaslt_log,
-  gpu_burn,
-  clpeak,
-  nvbandwidth_json,
-  ncu_text,
-};
-
-constexpr auto ids_of(Format /*tag*/) {
-  return std::to_array<std::string_view>({"smi-query", "smi-xml", "smi-table", "smi-csv", "smi-dmon", "device-query",
-                                          "bandwidth-test", "nvbandwidth", "tegrastats", "ncu-csv", "cublaslt-log",
-                                          "gpu-burn", "clpeak", "nvbandwidth-json", "ncu-text"});
-}
 
 // A GPU's state at one moment.
 struct Snapshot {
@@ -148,7 +123,8 @@ struct PastedGpu {
 
 // The output of one tool.
 struct Pasted {
-  Format format = Format::smi_query;
+  std::string format;  // its id, such as "smi-query"
+  bool live = false;   // its samples show the GPU as it ran, and not its ratings or its clocks under a profiler
   std::vector<PastedGpu> gpus;     // at least one
   std::string file;                // as the user named it
   std::vector<std::string> notes;  // sentences on what was left out or assumed

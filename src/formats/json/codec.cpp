@@ -22,8 +22,20 @@ const Json& field_of(const Json& object, const char* key) {
 
 const Json& list_of(const Json& object, const char* key) {
   const Json& list = field_of(object, key);
-  if (!list.is_array()) refuse_field(key, "is no array");
+  if (!list.is_array()) refuse_field(key, "is not a list");
   return list;
+}
+
+void read_into(const Json& json, const char* key, core::Params& params) {
+  if (!json.is_object()) refuse_field(key, "has the wrong type");
+  for (const auto& [name, value] : json.items()) {
+    if (fits<std::uint64_t>(value)) {
+      params[name] = value.get<std::uint64_t>();
+    } else {
+      params[name] = value.is_string() ? value.get<std::string>() : value.dump();
+    }
+  }
+  if (params.contains("fastest")) require_param<std::string>(params, "fastest");
 }
 
 }  // namespace truepeak::formats

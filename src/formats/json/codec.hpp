@@ -17,6 +17,7 @@
 #include "core/base/errors.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/link.hpp"
+#include "core/evidence/details.hpp"
 
 namespace truepeak::formats {
 
@@ -55,6 +56,12 @@ class UnknownId : public core::BadInput {
 
 [[noreturn]] void refuse_field(const char* key, std::string_view fault);
 
+template <typename Kind>
+void require_param(const core::Params& params, const char* key) {
+  if (!params.contains(key)) refuse_field(key, "is missing");
+  if (!std::holds_alternative<Kind>(params.at(key))) refuse_field(key, "has the wrong type");
+}
+
 // For what the rules divide by. Throws BadInput.
 void require_positive(const char* key, std::optional<double> value);
 // For what the rules turn into integers and multiply. Throws BadInput.
@@ -82,7 +89,7 @@ bool fits(const Json& json) {
 template <typename Value>
 void read_into(const Json& json, const char* key, Value& value) try {
   if constexpr (std::is_arithmetic_v<Value> && !std::is_same_v<Value, bool>) {
-    if (!fits<Value>(json)) refuse_field(key, json.is_number() ? "is out of range" : "is no number");
+    if (!fits<Value>(json)) refuse_field(key, json.is_number() ? "is out of range" : "is not a number");
   }
   json.get_to(value);
 } catch (const Json::type_error&) {
@@ -97,6 +104,9 @@ void read_into(const Json& json, const char* key, std::vector<Number>& numbers) 
   numbers.resize(json.size());
   for (std::size_t index = 0; index < numbers.size(); ++index) read_into(json[index], key, numbers[index]);
 }
+
+// Any value that is no count becomes text.
+void read_into(const Json& json, const char* key, core::Params& params);
 
 template <typename Value>
 void read_into(const Json& json, const char* key, std::optional<Value>& value) try {
@@ -120,6 +130,11 @@ Value taken(const Json& object, const char* key) {
   Value value{};
   take(object, key, value);
   return value;
+}
+
+template <typename Value>
+Value taken_or(const Json& object, const char* key, Value otherwise) {
+  return taken<std::optional<Value>>(object, key).value_or(std::move(otherwise));
 }
 
 // A series of objects as one array for each key, which is a third of the size. A gap is null.
@@ -198,13 +213,6 @@ struct adl_serializer<std::variant<std::string, std::uint64_t>, void> {
 
   static void to_json(truepeak::formats::Json& node, const Param& param) {
     std::visit([&](const auto& value) { node = value; }, param);
-  }
-  static void from_json(const truepeak::formats::Json& node, Param& param) {
-    if (truepeak::formats::fits<std::uint64_t>(node)) {
-      param = node.get<std::uint64_t>();
-    } else {
-      param = node.is_string() ? node.get<std::string>() : node.dump();
-    }
   }
 };
 

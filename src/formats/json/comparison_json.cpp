@@ -1,9 +1,5 @@
 #include "formats/json/comparison_json.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "formats/json/document.hpp"
 
 namespace truepeak::formats {
@@ -106,22 +102,19 @@ std::string to_json(const core::compare::Comparison& comparison) {
   return to_text(document, -1);
 }
 
-core::compare::Comparison comparison_from_json(std::string_view text) try {
-  const Json document = Json::parse(text);
-  if (document.at("schema") != schema_version)
-    throw core::BadInput(fmt::format("this is no comparison of schema {}", schema_version));
+core::compare::Comparison comparison_from_json(std::string_view text) {
+  const Json document = read_document(text);
   auto comparison = document.get<core::compare::Comparison>();
   if (document.contains("differences")) take(document, "differences", comparison.differences);
   for (std::size_t i = 0; i < comparison.findings.size(); ++i)
     document.at("findings").at(i).get_to(comparison.findings[i].origin);
   for (const core::compare::SideBySide& table : comparison.tables) {
-    const auto fits = [&](const core::compare::Row& row) { return row.cells.size() == table.columns.size(); };
-    if (table.columns.size() < 2 || !std::ranges::all_of(table.rows, fits))
-      throw core::BadInput("this is no saved comparison: a table's rows do not fit its columns");
+    if (table.columns.size() < 2) refuse_field("columns", "has fewer than two");
+    for (const core::compare::Row& row : table.rows) {
+      if (row.cells.size() != table.columns.size()) refuse_field("cells", "and 'columns' differ in length");
+    }
   }
   return comparison;
-} catch (const Json::exception& error) {
-  throw core::BadInput(fmt::format("this is no saved comparison: {}", error.what()));
 }
 
 }  // namespace truepeak::formats

@@ -15,50 +15,51 @@ namespace {
 using namespace core::compare;
 
 // Ratios of these must stay finite, also when several are multiplied.
-double sane_amount(const Json& number) {
-  const auto value = number.get<double>();
-  if (!(value > 1e-30 && value < 1e30)) throw core::BadInput(fmt::format("it has a figure of {}", value));
+double amount_in(const Json& object, const char* key) {
+  const auto value = taken<double>(object, key);
+  require_within(key, value, 1e-30, 1e30);
   return value;
 }
 
-std::optional<double> amount_in(const Json& object, const char* key) {
-  return object.contains(key) ? std::optional(sane_amount(object.at(key))) : std::nullopt;
+std::optional<double> amount_if_in(const Json& object, const char* key) {
+  return object.contains(key) ? std::optional(amount_in(object, key)) : std::nullopt;
 }
 
 Level level_in(const Json& figure) {
-  return {sane_amount(figure.at("value")), std::min(1.0, figure.value("spread", 0.0)), amount_in(figure, "clock_mhz")};
+  return {amount_in(figure, "value"), std::min(1.0, taken_or(figure, "spread", 0.0)),
+          amount_if_in(figure, "clock_mhz")};
 }
 
 void take_ledger(const Json& ledger, Score& score) {
   take(ledger, "verdict", score.verdict);
-  const Json& steps = ledger.at("steps");
-  for (const Json& step : steps) {
-    const auto cause = core::from_id<core::Cause>(step.at("cause").get_ref<const std::string&>());
-    if (cause.value_or(core::Cause::unexplained) == core::Cause::unexplained) continue;
+  for (const Json& step : list_of(ledger, "steps")) {
+    const core::Cause cause = taken_or(step, "cause", core::Cause::unexplained);
+    if (cause == core::Cause::unexplained) continue;
     score.steps.push_back(
-        {*cause, sane_amount(step.at("to")) / sane_amount(step.at("from")), step.at("evidence").get<std::string>()});
+        {cause, amount_in(step, "to") / amount_in(step, "from"), taken<std::string>(step, "evidence")});
   }
   score.steps.shrink_to_fit();
   if (score.verdict == core::Verdict::healthy) return;
-  if (const Json guesses = ledger.value("candidates", Json::array()); !guesses.empty())
-    score.guess = core::from_id<core::Cause>(guesses.front().at("cause").get<std::string>());
-  if (const Json advice = ledger.value("advice", Json::array()); !advice.empty()) advice.front().get_to(score.reason);
+  if (const auto guesses = taken_or(ledger, "candidates", Json::array_t()); !guesses.empty())
+    take(guesses.front(), "cause", score.guess);
+  if (const auto advice = taken_or(ledger, "advice", std::vector<std::string>()); !advice.empty())
+    score.reason = advice.front();
 }
 
 class SubjectReader {
  public:
   SubjectReader(const Json& document, DigestReader::Topics& topics)
-      : document_(document), kind_(document.at("kind").get<core::RunKind>()), topics_(topics) {}
+      : document_(document), kind_(taken<core::RunKind>(document, "kind")), topics_(topics) {}
 
   Subject read(const Json& json) {
     Subject subject{.device = json.get<core::Device>(),
-                    .together = document_.value("together", false),
-                    .shared = json.value("shared", false)};
+                    .together = taken_or(document_, "together", false),
+                    .shared = taken_or(json, "shared", false)};
     const core::Device& device = subject.device;
-    subject.origin = {.host = document_.at("host").at("name").get<std::string>(),
-                      .time = document_.at("time").get<std::string>(),
+    subject.origin = {.host = taken<std::string>(field_of(document_, "host"), "name"),
+                      .time = taken<std::string>(document_, "time"),
                       .name = device.name,
-                      .board = device.cpu ? device.name : json.at("board").at("name").get<std::string>(),
+                      .board = device.cpu ? device.name : taken<std::string>(field_of(json, "board"), "name"),
                       .uuid = device.uuid};
     take(document_, "libraries", subject.software);
     if (device.gpu) {
@@ -69,20 +70,20 @@ class SubjectReader {
     take(json, "error", subject.error);
     take(json, "health", subject.health);
     take(json, "usual_power_limit_w", subject.power_limit_w);
-    subject.seconds = json.value("seconds", 0.0);
-    swept_ = json.contains("sweep") ? json.at("sweep").at("parameter").get<std::string>() : "";
-    subject.scores.reserve(json.at("results").size());
-    for (const Json& result : json.at("results")) subject.scores.push_back(score_of(result));
+    subject.seconds = taken_or(json, "seconds", 0.0);
+    swept_ = json.contains("sweep") ? taken<std::string>(json.at("sweep"), "parameter") : "";
+    subject.scores.reserve(list_of(json, "results").size());
+    for (const Json& result : list_of(json, "results")) subject.scores.push_back(score_of(result));
     return subject;
   }
 
  private:
   std::shared_ptr<const Topic> topic_of(const Json& result) {
-    auto params = result.at("params").get<core::Params>();
+    auto params = taken<core::Params>(result, "params");
     params.erase("peer_uuid");
-    const auto id = result.at("id").get<std::string>();
-    const auto unit = result.at("unit").get<core::Unit>();
-    const auto metric = core::from_id<core::Metric>(result.value("metric", ""));
+    const auto id = taken<std::string>(result, "id");
+    const auto unit = taken<core::Unit>(result, "unit");
+    const auto metric = taken<std::optional<core::Metric>>(result, "metric");
     std::string name =
         fmt::format("{} {} {} {} {}", id_of(kind_), swept_, id, id_of(unit), metric ? id_of(*metric) : "");
     for (const auto& [key, value] : params) {
@@ -96,15 +97,15 @@ class SubjectReader {
 
   Score score_of(const Json& result) {
     Score score{.topic = topic_of(result),
-                .outcome = core::from_id<Outcome>(result.at("status").get<std::string>()).value_or(Outcome::absent)};
+                .outcome = core::from_id<Outcome>(taken<std::string>(result, "status")).value_or(Outcome::absent)};
     if (!score.measured()) {
-      score.reason = result.value("reason", "");
+      score.reason = taken_or(result, "reason", std::string());
       return score;
     }
-    score.burst = level_in(result.at("burst"));
+    score.burst = level_in(field_of(result, "burst"));
     if (result.contains("sustained")) score.sustained = level_in(result.at("sustained"));
-    score.peak = amount_in(result, "peak");
-    score.roof = result.contains("roofline") ? amount_in(result.at("roofline"), "roof") : score.peak;
+    score.peak = amount_if_in(result, "peak");
+    score.roof = result.contains("roofline") ? amount_if_in(result.at("roofline"), "roof") : score.peak;
     if (result.contains("ledger")) take_ledger(result.at("ledger"), score);
     return score;
   }
@@ -116,35 +117,31 @@ class SubjectReader {
 };
 
 bool is_explained_by_us(const Json& document) {
-  return document.at("schema") == schema_version && document.value("version", "") == core::version &&
-         std::ranges::all_of(document.at("devices"), [](const Json& device) {
-           return std::ranges::all_of(device.at("results"), [](const Json& result) {
-             return result.at("status") != "measured" || result.contains("burst");
+  return document.at("schema") == schema_version && taken_or(document, "version", std::string()) == core::version &&
+         std::ranges::all_of(list_of(document, "devices"), [](const Json& device) {
+           return std::ranges::all_of(list_of(device, "results"), [](const Json& result) {
+             return field_of(result, "status") != "measured" || result.contains("burst");
            });
          });
 }
 
 }  // namespace
 
-core::compare::Digest DigestReader::read(std::string_view text) try {
-  Json document = Json::parse(without_objects("evidence", text));
+core::compare::Digest DigestReader::read(std::string_view text) {
+  Json document = parse_saved(without_objects("evidence", text));
   if (!document.contains("schema") || !document.contains("kind")) throw NothingToCompare("it is not truepeak's");
-  const auto kind = document.at("kind").get<std::string>();
+  const auto kind = taken<std::string>(document, "kind");
   if (core::from_id<core::RunKind>(kind).value_or(core::RunKind::watch) == core::RunKind::watch)
     throw NothingToCompare(fmt::format("what `truepeak {}` saves holds no benchmarks", command_for(kind)));
-  if (!is_explained_by_us(document)) document = Json::parse(without_objects("evidence", to_json(run_from_json(text))));
+  if (!is_explained_by_us(document)) document = parse_saved(without_objects("evidence", to_json(run_from_json(text))));
 
   Digest digest;
   take(document, "id", digest.id);
   take(document, "complete", digest.complete);
   SubjectReader reader(document, topics_);
-  for (const Json& device : document.at("devices")) digest.subjects.push_back(reader.read(device));
+  for (const Json& device : list_of(document, "devices")) digest.subjects.push_back(reader.read(device));
   if (digest.subjects.empty()) throw core::BadInput("the run ended before it measured a device");
   return digest;
-} catch (const Json::exception& error) {
-  // Without the text that the parser quotes, which in a damaged watch may be a part of the command line.
-  const std::string_view message = error.what();
-  throw core::BadInput(fmt::format("this is no saved run: {}", message.substr(0, message.find("; last read"))));
 }
 
 }  // namespace truepeak::formats

@@ -19,7 +19,7 @@ class NothingToCompare : public core::BadInput {
 // evidence, which is four fifths of a file. Only a run of another version is explained again.
 class DigestReader {
  public:
-  // Takes what checked_text() passes. Throws BadInput.
+  // Throws BadInput.
   core::compare::Digest read(std::string_view text);
 
   using Topics = std::map<std::string, std::shared_ptr<const core::compare::Topic>>;

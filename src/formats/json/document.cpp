@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "core/base/version.hpp"
+#include "formats/json/saved_text.hpp"
 
 namespace truepeak::formats {
 
 Json new_document(const char* kind) { return {{"schema", schema_version}, {"kind", kind}, {"version", core::version}}; }
 
 Json read_document(std::string_view text) {
-  Json document = Json::parse(text);
+  Json document = parse_saved(text);
   if (!document.contains("schema") || !document.contains("kind"))
     throw core::BadInput("it is JSON, but no result of truepeak", "give a file that truepeak's --json wrote");
   if (const int schema = taken<int>(document, "schema"); schema != schema_version) {

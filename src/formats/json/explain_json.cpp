@@ -4,8 +4,7 @@
 
 #include "formats/json/document.hpp"
 #include "formats/json/json.hpp"
-#include "formats/json/saved_text.hpp"
-#include "formats/pasted/pasted.hpp"
+#include "formats/json/readings_json.hpp"
 
 namespace truepeak::formats {
 namespace {
@@ -29,7 +28,7 @@ Json reported_json(const core::Reported& result) {
 // Steps make sense only as a whole chain, but the verdict and the advice stand without them.
 core::Ledger read_saved_ledger(const Json& json) {
   core::Ledger ledger{.unit = taken<core::Unit>(json, "unit"),
-                      .verdict = taken<std::optional<core::Verdict>>(json, "verdict").value_or(core::Verdict::unknown),
+                      .verdict = taken_or(json, "verdict", core::Verdict::unknown),
                       .advice = taken<std::vector<std::string>>(json, "advice")};
   take(json, "healthy_from", ledger.healthy_from);
   take(json, "command", ledger.command);
@@ -47,6 +46,9 @@ core::Reported read_reported(const Json& json) {
   core::Reported result;
   take(json, "id", result.id);
   take(json, "params", result.params);
+  if (result.id == "kernel") {
+    for (const char* key : {"kernel", "launch"}) require_param<std::string>(result.params, key);
+  }
   take(json, "metric", result.metric);
   take(json, "board", result.board);
   take(json, "device", result.device);
@@ -68,7 +70,6 @@ std::string to_json(const core::Explanation& explanation) {
   document["notes"] = explanation.notes;
   document["results"] = Json::array();
   for (const core::Reported& result : explanation.results) document["results"].push_back(reported_json(result));
-  // A long log's samples would take seconds and gigabytes as a tree, so they are written into the text.
   std::string text = to_text(document, 2);
   text.erase(text.rfind("\n}"));
   text += ",\n  \"readings\": ";
@@ -77,7 +78,7 @@ std::string to_json(const core::Explanation& explanation) {
   return text;
 }
 
-core::Explanation explanation_from_json(std::string_view text) try {
+core::Explanation explanation_from_json(std::string_view text) {
   const Json document = read_document(text);
   core::Explanation explanation;
   take(document, "notes", explanation.notes);
@@ -90,8 +91,6 @@ core::Explanation explanation_from_json(std::string_view text) try {
     }
   }
   return explanation;
-} catch (...) {
-  rethrow_as_damage();
 }
 
 std::string to_json(const core::Forecast& forecast) {

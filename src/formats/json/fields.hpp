@@ -54,16 +54,11 @@ constexpr auto fields_of(Tag<core::Device> /*tag*/) {
 }
 
 constexpr auto fields_of(Tag<core::ErrorCounts> /*tag*/) {
-  using S = core::ErrorCounts;
-  return std::tuple{Field{"ecc_corrected", &S::ecc_corrected},
-                    Field{"ecc_uncorrected", &S::ecc_uncorrected},
-                    Field{"pcie_replays", &S::pcie_replays},
-                    Field{"rows_remapped_correctable", &S::rows_remapped_correctable},
-                    Field{"rows_remapped_uncorrectable", &S::rows_remapped_uncorrectable},
-                    Field{"remap_pending", &S::remap_pending},
-                    Field{"remap_failed", &S::remap_failed},
-                    Field{"recovery_needed", &S::recovery_needed},
-                    Field{"sram_worn_out", &S::sram_worn_out}};
+  return std::apply(
+      [](auto... field) {
+        return std::tuple{Field{field.first, field.second}...};
+      },
+      core::error_count_fields);
 }
 
 constexpr auto fields_of(Tag<core::Health> /*tag*/) {

@@ -22,8 +22,6 @@ std::string to_json(const core::Specification& specification);
 std::string to_json(const core::Inventory& inventory);
 std::string to_json(std::span<const core::Board> boards);
 
-// The readers take what checked_text() passes.
-
 // The devices and raw evidence of a saved run, explained again by today's rules. Throws BadInput.
 core::AnyRun run_from_json(std::string_view text);
 // The ledgers and notes as they were saved, without the readings. Throws BadInput.

@@ -1,11 +1,11 @@
-#include "formats/json/result_json.hpp"
-
 #include <fmt/core.h>
 
 #include "core/ledger/account.hpp"
 #include "core/records/known_benchmark.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
 #include "formats/json/fields.hpp"
+#include "formats/json/result_checks.hpp"
+#include "formats/json/run_parts.hpp"
 
 namespace truepeak::formats {
 namespace {
@@ -20,7 +20,7 @@ core::Window read_window(const Json& json) {
   core::Window window{from_columns<core::Sample>(field_of(json, "samples")),
                       from_columns<core::Reading>(field_of(json, "readings"))};
   take(json, "time_share", window.time_share);
-  if (window.time_share.value_or(0) < 0) refuse_field("time_share", "cannot be negative");
+  require_positive("time_share", window.time_share);
   if (window.samples.empty()) refuse_field("samples", "is empty");
   for (const core::Sample& sample : window.samples) {
     require_positive("seconds", sample.seconds);
@@ -30,24 +30,12 @@ core::Window read_window(const Json& json) {
   return window;
 }
 
-// Details are saved as real numbers, and the rules count with these. A trial's have its name and a dot in front.
-void check_detail(const std::string& key, double value) {
-  constexpr std::pair<std::string_view, double> most_of[] = {{"m", 1e10},         {"n", 1e10},       {"k", 1e10},
-                                                             {"tile_m", 32768},   {"tile_n", 32768}, {"splits", 1e9},
-                                                             {"call_bytes", 1e18}};
-  const std::string_view name = std::string_view(key).substr(key.rfind('.') + 1);
-  for (const auto& [counted, most] : most_of) {
-    if (name == counted) require_within(key.c_str(), value, 1, most);
-  }
-}
-
 core::Measured read_measured(const Json& evidence) {
   core::Measured measured{.burst = read_window(field_of(evidence, "burst"))};
   if (evidence.contains("sustained")) measured.sustained = read_window(evidence.at("sustained"));
   for (const auto& detail : field_of(evidence, "details").items()) {
     if (detail.value().is_number()) read_into(detail.value(), detail.key().c_str(), measured.details[detail.key()]);
   }
-  for (const auto& [key, value] : measured.details) check_detail(key, value);
   return measured;
 }
 
@@ -86,11 +74,10 @@ Json result_json(const core::Result& result) {
   return json;
 }
 
-core::Result read_result(const Json& json) {
+core::Result read_result(const Json& json, const core::Device& device, core::RunKind kind) {
   core::Result result{.id = taken<std::string>(json, "id")};
   try {
     take(json, "params", result.params);
-    if (json.at("params").value("batch", Json()) == 0) refuse_field("batch", "cannot be 0");
     take(json, "metric", result.metric);
     result.outcome = read_outcome(json);
     // The CPU's evidence may be in a file of its own.
@@ -102,6 +89,7 @@ core::Result read_result(const Json& json) {
     if (unit != result.unit()) result.counted_in = unit;
     if (!is_known && result.measured() != nullptr)
       result.ledger = core::ledger_without_peak(result.unit(), "This version of truepeak does not know such work.");
+    require_usable(result, device, kind);
     return result;
   } catch (const core::BadInput& error) {
     throw core::BadInput(fmt::format("in the result '{}', {}", result.id, error.what()));

@@ -7,10 +7,8 @@
 #include "core/subjects/workload/speedup.hpp"
 #include "formats/json/document.hpp"
 #include "formats/json/json.hpp"
-#include "formats/json/result_json.hpp"
+#include "formats/json/run_parts.hpp"
 #include "formats/json/saved_text.hpp"
-#include "formats/json/sweep_json.hpp"
-#include "formats/json/watch_json.hpp"
 
 namespace truepeak::formats {
 namespace {
@@ -84,26 +82,27 @@ core::DeviceUse read_device_use(const Json& json) {
   take(json, "notes", use.notes);
   take(json, "error", use.error);
   take(json, "health", use.health);
-  use.cut_short = taken<std::optional<bool>>(json, "cut_short").value_or(false);
+  use.cut_short = taken_or(json, "cut_short", false);
   return use;
 }
 
-core::DeviceRun read_results(const Json& json) {
+core::DeviceRun read_results(const Json& json, core::RunKind kind) {
   core::DeviceRun run{read_device_use(json)};
-  for (const Json& result : list_of(json, "results")) run.results.push_back(read_result(result));
+  for (const Json& result : list_of(json, "results")) run.results.push_back(read_result(result, run.device, kind));
   return run;
 }
 
+template <core::RunKind kind>
 core::DeviceRun read_explained_results(const Json& json) {
-  core::DeviceRun run = read_results(json);
+  core::DeviceRun run = read_results(json, kind);
   core::explain_results(run);
   return run;
 }
 
 // A sweep of a later version is left as plain results.
 core::SweptDevice read_swept_device(const Json& json) {
-  if (!json.contains("sweep")) return {read_explained_results(json)};
-  core::SweptDevice run{read_results(json)};
+  if (!json.contains("sweep")) return {read_explained_results<core::RunKind::run>(json)};
+  core::SweptDevice run{read_results(json, core::RunKind::sweep)};
   const bool known_results =
       std::ranges::none_of(run.results, [](const core::Result& each) { return each.ledger.has_value(); });
   const auto axis = core::from_id<core::Axis>(taken<std::string>(json.at("sweep"), "axis"));
@@ -173,7 +172,7 @@ std::string to_json(const core::AnyRun& any) {
   return to_text(document, -1);
 }
 
-core::AnyRun run_from_json(std::string_view text) try {
+core::AnyRun run_from_json(std::string_view text) {
   const Json document = read_document(text);
   switch (run_kind_of(document)) {
     case core::RunKind::sweep: return read_run<core::SweepRun>(document, read_swept_device);
@@ -183,19 +182,17 @@ core::AnyRun run_from_json(std::string_view text) try {
       return run;
     }
     case core::RunKind::gemm: {
-      auto run = read_run<core::GemmRun>(document, read_explained_results);
+      auto run = read_run<core::GemmRun>(document, read_explained_results<core::RunKind::gemm>);
       if (!run.complete) core::mark_cut_short(run.devices, false);
       return run;
     }
     case core::RunKind::run: break;
   }
-  auto run = read_run<core::BenchmarkRun>(document, read_explained_results);
-  run.together = document.value("together", false);
+  auto run = read_run<core::BenchmarkRun>(document, read_explained_results<core::RunKind::run>);
+  run.together = taken_or(document, "together", false);
   if (!run.complete) core::mark_cut_short(run.devices, run.together);
   core::compare_with_cpu(run);
   return run;
-} catch (...) {
-  rethrow_as_damage();
 }
 
 }  // namespace truepeak::formats

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "formats/json/codec.hpp"
@@ -11,86 +10,115 @@
 namespace truepeak::formats {
 namespace {
 
-constexpr std::string_view json_spaces = " \t\r\n";
 constexpr const char* save_it_again = "give a file that truepeak's --json wrote";
 
-// Most of a saved run is digits, and a fleet has a gigabyte of them to pass over.
-constexpr auto gives_structure = [] {
-  std::array<bool, 256> table{};
-  for (const char letter : std::string_view(R"("\{}[]:)")) table[static_cast<unsigned char>(letter)] = true;
-  return table;
-}();
+// Builds the tree from the parser's events, and throws BadInput at a limit or an error. The library's own builder has
+// no limits, and with a callback it takes quadratic time for a long list.
+class TreeBuilder : public nlohmann::json_sax<Json> {
+ public:
+  // Values that lie deeper than `kept_depth` are checked and not kept.
+  TreeBuilder(Json& root, std::size_t text_size, std::size_t kept_depth)
+      : root_(root), text_size_(text_size), kept_depth_(kept_depth) {}
 
-// Where the object that starts the text ends. The grammar is left to the parser.
-std::size_t end_of_object(std::string_view text) {
-  std::vector<std::size_t> keys;  // of each open object or array
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return add(Json::object()); }
+  bool start_array(std::size_t /*size*/) override { return add(Json::array()); }
+  bool end_object() override { return end_array(); }
+
+  bool end_array() override {
+    open_.pop_back();
+    return true;
+  }
+
+  bool key(string_t& name) override {
+    key_ = name;
+    return true;
+  }
+
+  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) override {
+    if (root_.is_null() && position > text_size_) throw core::BadInput("it is empty");
+    if (root_.is_null()) refuse_other_text();
+    if (open_.empty())
+      throw core::BadInput("more follows the end of its JSON object", "a file holds one result and nothing else");
+    if (position > text_size_) throw core::BadInput("it is cut short", "copy it again, or repeat the run");
+    // Without the library's number for the error, and the text that it quotes, which may be a secret of a command line.
+    const std::string_view message = error.what();
+    const std::size_t start = message.find(' ') + 1;
+    throw core::BadInput(fmt::format("it is damaged: {}", message.substr(start, message.find("; last read") - start)));
+  }
+
+ private:
+  [[noreturn]] static void refuse_other_text() {
+    throw core::BadInput("it is no saved result, which is a JSON object", save_it_again);
+  }
+
+  bool add(Json value) {
+    if (open_.empty() && !value.is_object()) refuse_other_text();
+    Json* const place = open_.size() <= kept_depth_ ? &next_place() : nullptr;
+    if (value.is_structured()) open_.push_back(place);
+    if (place != nullptr) *place = std::move(value);
+    if (open_.size() > deepest_nesting)
+      throw core::BadInput(fmt::format("it is nested more than {} deep", deepest_nesting), save_it_again);
+    return true;
+  }
+
+  Json& next_place() {
+    if (open_.empty()) return root_;
+    Json& parent = *open_.back();
+    if (parent.is_array()) return parent.emplace_back();
+    if (parent.size() == most_keys)
+      throw core::BadInput(fmt::format("it has an object of more than {} fields", most_keys), save_it_again);
+    return parent[key_];
+  }
+
+  Json& root_;
+  std::size_t text_size_;
+  std::size_t kept_depth_;
+  std::vector<Json*> open_;  // the objects and arrays that have not ended
+  std::string key_;
+};
+
+// Of the object that starts the text; 0 if it does not end. The grammar is left to the parser.
+std::size_t size_of_object(std::string_view text) {
+  std::size_t depth = 0;
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
-    if (!gives_structure[static_cast<unsigned char>(letter)]) continue;
-    if (in_string) {
-      in_string = letter != '"';
-      at += letter == '\\' ? 1 : 0;
-    } else if (letter == '"') {
-      in_string = true;
-    } else if (letter == '{' || letter == '[') {
-      keys.push_back(0);
-      if (keys.size() > deepest_nesting)
-        throw core::BadInput(fmt::format("it is nested more than {} deep", deepest_nesting), save_it_again);
-    } else if (letter == '}' || letter == ']') {
-      keys.pop_back();
-      if (keys.empty()) return at + 1;
-    } else if (letter == ':' && ++keys.back() > most_keys) {
-      throw core::BadInput(fmt::format("it has an object of more than {} fields", most_keys), save_it_again);
-    }
+    if (letter == '"') in_string = !in_string;
+    if (letter == '\\') ++at;
+    if (letter == '{' && !in_string) ++depth;
+    if (letter == '}' && !in_string && --depth == 0) return at + 1;
   }
-  throw core::BadInput("it is cut short", "copy it again, or repeat the run");
+  return 0;
 }
 
 }  // namespace
 
-std::string as_utf8(std::string bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.erase(0, 3);
-  const bool little_endian = bytes.starts_with("\xFF\xFE");
-  if (!little_endian && !bytes.starts_with("\xFE\xFF")) return bytes;
-  // Outside its strings JSON is ASCII, and inside them an escape can stand for any unit of UTF-16.
-  std::string text;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    const auto low = static_cast<unsigned char>(bytes[little_endian ? at : at + 1]);
-    const auto high = static_cast<unsigned char>(bytes[little_endian ? at + 1 : at]);
-    text +=
-        high == 0 && low < 0x80 ? std::string(1, static_cast<char>(low)) : fmt::format("\\u{:02x}{:02x}", high, low);
-  }
-  return text;
-}
-
-std::string checked_text(std::string bytes) {
-  std::string text = as_utf8(std::move(bytes));
-  const std::size_t start = text.find_first_not_of(json_spaces);
-  if (start == std::string::npos) throw core::BadInput("it is empty");
-  if (text[start] != '{') throw core::BadInput("it is no saved result, which is a JSON object", save_it_again);
-  if (text.find_first_not_of(json_spaces, end_of_object(text)) != std::string::npos)
-    throw core::BadInput("more follows the end of its JSON object", "a file holds one result and nothing else");
-  return text;
+Json parse_saved(std::string_view text) {
+  Json root;
+  TreeBuilder builder(root, text.size(), deepest_nesting);
+  Json::sax_parse(text, &builder);
+  return root;
 }
 
 std::optional<SavedLabel> label_in(std::string_view text) {
-  using Event = Json::parse_event_t;
-  std::string key;
-  bool has_schema = false;
-  std::optional<std::string> kind;
-  std::optional<std::string> run_id;
-  const auto keep_nothing = [&](int depth, Event event, const Json& parsed) {
-    if (depth == 1 && event == Event::key) key = parsed.get<std::string>();
-    if (depth == 1 && event == Event::value) {
-      has_schema = has_schema || (key == "schema" && parsed.is_number());
-      if (key == "kind" && parsed.is_string()) kind = parsed.get<std::string>();
-      if (key == "id" && parsed.is_string()) run_id = parsed.get<std::string>();
-    }
-    return depth == 0;
-  };
-  std::ignore = Json::parse(text, keep_nothing, false);
-  return has_schema && kind ? std::optional(SavedLabel{*kind, run_id}) : std::nullopt;
+  Json top;
+  TreeBuilder builder(top, text.size(), 1);
+  try {
+    Json::sax_parse(text, &builder);
+  } catch (const core::BadInput&) {
+    if (top.is_null()) return std::nullopt;
+  }
+  if (!top["schema"].is_number() || !top["kind"].is_string()) return std::nullopt;
+  SavedLabel label{top["kind"].get<std::string>()};
+  if (top["id"].is_string()) label.run_id = top["id"].get<std::string>();
+  return label;
 }
 
 std::optional<std::string> kind_of(std::string_view text) {
@@ -108,28 +136,12 @@ std::string without_objects(std::string_view key, std::string_view text) {
     kept += text.substr(0, value);
     text.remove_prefix(value);
     if (!text.starts_with('{')) continue;
+    const std::size_t size = size_of_object(text);
+    if (size == 0) break;
     kept += "{}";
-    text.remove_prefix(end_of_object(text));
+    text.remove_prefix(size);
   }
   return kept += text;
-}
-
-void rethrow_as_damage() {
-  constexpr const char* incomplete = "it is damaged: a result lacks a part of its evidence";
-  try {
-    throw;
-  } catch (const Json::exception& error) {
-    // Without the library's number for the error, and the text that it quotes, which may be long.
-    const std::string_view message = error.what();
-    const std::size_t start = message.find(' ') + 1;
-    throw core::BadInput(fmt::format("it is damaged: {}", message.substr(start, message.find("; last read") - start)));
-  } catch (const std::bad_optional_access&) {
-    throw core::BadInput(incomplete);
-  } catch (const std::out_of_range&) {
-    throw core::BadInput(incomplete);
-  } catch (const std::bad_variant_access&) {
-    throw core::BadInput("it is damaged: a result has a parameter of the wrong type");
-  }
 }
 
 std::set<std::string> keys_lost(std::string_view saved, std::string_view rewritten) {

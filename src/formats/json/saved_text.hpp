@@ -3,6 +3,7 @@
 // The text of a saved result of any kind, before its reader takes it.
 
 #include <cstddef>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,15 +12,12 @@
 namespace truepeak::formats {
 
 constexpr std::size_t largest_saved = std::size_t{256} << 20;
-// The parser copies a tree by recursion, and searches an object's keys one by one.
+// The library copies a tree by recursion, and searches an object's keys one by one.
 constexpr std::size_t deepest_nesting = 64;
 constexpr std::size_t most_keys = 1024;
 
-// Without a byte order mark. PowerShell's `>` saves UTF-16.
-std::string as_utf8(std::string bytes);
-
-// UTF-8 that holds one whole JSON object within the limits. Throws BadInput with the cause.
-std::string checked_text(std::string bytes);
+// The one JSON object that a text must be, within the limits. Throws BadInput with the cause.
+nlohmann::ordered_json parse_saved(std::string_view text);
 
 struct SavedLabel {
   std::string kind;  // the command that wrote it
@@ -32,11 +30,8 @@ std::optional<std::string> kind_of(std::string_view text);
 // What to type after `truepeak` to get a document of this kind.
 std::string command_for(const std::string& kind);
 
-// With each object under this key emptied, many times quicker than parsing it. Takes what checked_text() passes.
+// With each object under this key emptied, which is many times quicker than parsing it.
 std::string without_objects(std::string_view key, std::string_view text);
-
-// Inside a catch block: turns what a damaged file makes the parser, the rules or a view throw into BadInput.
-[[noreturn]] void rethrow_as_damage();
 
 // The keys of `saved` that `rewritten` lacks in the same place.
 std::set<std::string> keys_lost(std::string_view saved, std::string_view rewritten);

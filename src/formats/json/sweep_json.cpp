@@ -1,4 +1,4 @@
-#include "formats/json/sweep_json.hpp"
+#include "formats/json/run_parts.hpp"
 
 namespace truepeak::formats {
 

@@ -1,5 +1,3 @@
-#include "formats/json/watch_json.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "core/base/typed.hpp"
 #include "core/subjects/watch/conclusions.hpp"
 #include "formats/json/fields.hpp"
+#include "formats/json/run_parts.hpp"
 
 namespace truepeak::formats {
 namespace {
@@ -17,7 +16,7 @@ constexpr auto signal_ids = ids_of(core::Signal{});
 
 // No sensor gives more, and a long timeline would be mostly noise digits.
 Json to_five_digits(double value) {
-  const double rounded = core::parse_number<double>(fmt::format("{:.5g}", value)).value();
+  const double rounded = core::parse_number<double>(fmt::format("{:.5g}", value)).value_or(value);
   return rounded == std::floor(rounded) ? Json(std::llround(rounded)) : Json(rounded);
 }
 
@@ -69,6 +68,7 @@ core::MultiplyCost read_multiply(const Json& json) {
   take(json, "metric", multiply.metric);
   take(json, "alignment_bytes", multiply.alignment_bytes);
   take(json, "calls", multiply.calls);
+  if (!is_compute(multiply.metric)) refuse_field("metric", "does not fit a multiply");
   require_positive("batch", static_cast<double>(multiply.batch));
   require_positive("alignment_bytes", multiply.alignment_bytes);
   return {multiply};
@@ -118,7 +118,7 @@ void take_watch(const Json& document, core::WatchRun& run) {
     run.command.emplace();
     take(document.at("command"), "words", run.command->words);
     take(document.at("command"), "status", run.command->status);
-    run.command->shortened = taken<std::optional<bool>>(document.at("command"), "shortened").value_or(false);
+    run.command->shortened = taken_or(document.at("command"), "shortened", false);
   }
   if (run.command && document.contains("multiplies")) {
     run.command->multiplies.emplace();

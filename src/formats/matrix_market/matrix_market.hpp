@@ -8,7 +8,7 @@
 
 namespace truepeak::formats {
 
-// Reads what docs/matrices.md describes, and leaves the name empty. Throws BadInput, which names and shows the line.
+// Reads the standard format, and leaves the name empty. Throws BadInput, which names and shows the line.
 core::SparseMatrix read_matrix_market(mtx::ByteSource source, std::optional<std::uint64_t> available_memory);
 
 }  // namespace truepeak::formats

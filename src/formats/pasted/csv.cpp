@@ -24,6 +24,12 @@ CsvRow CsvDialect::split(const Line& line) const {
   return row;
 }
 
+std::vector<std::string> CsvDialect::headings(const Line& line) const {
+  std::vector<std::string> names = split(line).cells;
+  while (!names.empty() && names.back().empty()) names.pop_back();
+  return names;
+}
+
 void CsvDialect::extend(CsvRow& row, const Line& line) const {
   const std::string_view text = without_words(line.raw, prefix_words);
   bool gap = row.open;
@@ -49,9 +55,8 @@ void fit_to_columns(CsvRow& row, std::size_t columns, const Line& line) {
   while (row.cells.size() > columns && row.cells.back().empty()) row.cells.pop_back();
   if (row.open || row.cells.size() < columns) throw CutOff(line);
   if (row.cells.size() > columns) {
-    throw core::BadInput(
-        line.fault("the row", line.text, fmt::format("has {} cells for {} columns", row.cells.size(), columns)),
-        "Put quotes round any value that holds the separator, such as a decimal comma.");
+    line.refuse("the row", line.text, fmt::format("has {} cells for {} columns", row.cells.size(), columns),
+                "Put quotes round any value that holds the separator, such as a decimal comma.");
   }
 }
 

@@ -20,6 +20,8 @@ struct CsvDialect {
 
   static CsvDialect of_header(const Line& line);
   [[nodiscard]] CsvRow split(const Line& line) const;
+  // Without the empty cells that spreadsheets add beyond the last column.
+  [[nodiscard]] std::vector<std::string> headings(const Line& line) const;
   // Adds the next line to a row that is open.
   void extend(CsvRow& row, const Line& line) const;
 };

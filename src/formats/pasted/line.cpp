@@ -38,6 +38,10 @@ constexpr auto plain_bytes = [] {
 
 // What the bytes at the front of `rest`, which are not plain, stand for. Takes them off.
 std::optional<char> take_special(std::string_view& rest) {
+  if (constexpr std::string_view times = "×"; rest.starts_with(times)) {
+    rest.remove_prefix(times.size());
+    return 'x';
+  }
   const char first = rest.front();
   rest.remove_prefix(1);
   if (first == '&') {
@@ -66,10 +70,8 @@ void remove_escapes(std::string& bytes) {
   bytes.resize(kept);
 }
 
-// The tools print ASCII only, so dropping NULs and blanking the rest reads UTF-8 and UTF-16 alike.
+// The tools print ASCII only, so other characters become spaces. Control codes are dropped.
 void reduce_to_ascii(std::string& bytes) {
-  // The search is many times quicker than the erasing, and usually finds none.
-  if (bytes.find('\0') != npos) std::erase(bytes, '\0');
   remove_escapes(bytes);
   std::size_t kept = 0;
   for (std::string_view rest = bytes; !rest.empty();) {
@@ -81,15 +83,6 @@ void reduce_to_ascii(std::string& bytes) {
     if (const auto letter = rest.empty() ? std::nullopt : take_special(rest)) bytes[kept++] = *letter;
   }
   bytes.resize(kept);
-}
-
-void check_line_count(std::string_view all) {
-  std::size_t lines = 0;
-  for (std::size_t at = all.find('\n'); at != npos; at = all.find('\n', at + 1)) {
-    if (++lines > most_lines) {
-      throw core::BadInput(fmt::format("the text has more than {} lines", most_lines), "Give a part of it.");
-    }
-  }
 }
 
 std::string_view without_quoting(std::string_view raw) {
@@ -136,14 +129,22 @@ std::string Line::fault(std::string_view subject, std::string_view value, std::s
                      value.size() > longest_shown ? "..." : "", problem);
 }
 
+void Line::refuse(std::string_view subject, std::string_view value, std::string_view problem, const char* help) const {
+  throw core::BadInput(fault(subject, value, problem), help);
+}
+
 CutOff::CutOff(const Line& line) : BadInput(line.fault("the text", line.text, "stops short"), paste_it_unchanged) {}
 
-void for_each_line(std::string bytes, const std::function<void(const Line&)>& visit) {
-  reduce_to_ascii(bytes);
-  const std::string_view all = bytes;
-  check_line_count(all);
+void require_at_most(std::size_t count, std::size_t most, const char* things, const char* help) {
+  if (count > most) throw core::BadInput(fmt::format("the text has more than {} {}", most, things), help);
+}
+
+void for_each_line(std::string text, const std::function<void(const Line&)>& visit) {
+  reduce_to_ascii(text);
+  const std::string_view all = text;
+  require_at_most(static_cast<std::size_t>(std::ranges::count(all, '\n')), most_lines, "lines");
   std::string printed;
-  std::string text;
+  std::string lowered;
   for (std::size_t start = 0, number = 1; start < all.size(); ++number) {
     const std::size_t end = std::min(all.find('\n', start), all.size());
     if (end - start > longest_line) {
@@ -151,9 +152,9 @@ void for_each_line(std::string bytes, const std::function<void(const Line&)>& vi
                            "Give the tool's output as text, with its line breaks.");
     }
     const std::string_view raw = without_quoting(all.substr(start, end - start));
-    tidy(raw, printed, text);
-    if (!text.empty())
-      visit({.raw = raw, .printed = printed, .text = text, .number = number, .ended = end < all.size()});
+    tidy(raw, printed, lowered);
+    if (!lowered.empty())
+      visit({.raw = raw, .printed = printed, .text = lowered, .number = number, .ended = end < all.size()});
     start = end + 1;
   }
 }

@@ -11,6 +11,9 @@
 
 namespace truepeak::formats::paste {
 
+inline constexpr const char* paste_it_unchanged = "Paste the output again as the tool printed it, or delete that line.";
+inline constexpr const char* ends_in_a_value = "The text ends in a value with no line break, so it may be cut short.";
+
 // Never blank. Its views last until the next line is read.
 struct Line {
   std::string_view raw;      // with its own spacing, which separates the cells of some CSV
@@ -23,10 +26,10 @@ struct Line {
   [[nodiscard]] std::string_view as_printed(std::string_view part) const;
   // "line 7: the SM clock 'nan' is not a number"
   [[nodiscard]] std::string fault(std::string_view subject, std::string_view value, std::string_view problem) const;
+  // Throws core::BadInput with that fault.
+  [[noreturn]] void refuse(std::string_view subject, std::string_view value, std::string_view problem,
+                           const char* help = paste_it_unchanged) const;
 };
-
-inline constexpr const char* paste_it_unchanged = "Paste the output again as the tool printed it, or delete that line.";
-inline constexpr const char* ends_in_a_value = "The text ends in a value with no line break, so it may be cut short.";
 
 // A line that stops short. That is a fault in the middle of a tool's output, and only worth a note at its end.
 class CutOff : public core::BadInput {
@@ -34,6 +37,9 @@ class CutOff : public core::BadInput {
   explicit CutOff(const Line& line);
 };
 
-void for_each_line(std::string bytes, const std::function<void(const Line&)>& visit);
+// Throws core::BadInput if the text has too many `things`.
+void require_at_most(std::size_t count, std::size_t most, const char* things, const char* help = "Give a part of it.");
+
+void for_each_line(std::string text, const std::function<void(const Line&)>& visit);
 
 }  // namespace truepeak::formats::paste

@@ -1,13 +1,13 @@
 #include "formats/pasted/pasted.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include "formats/pasted/other_files.hpp"
-#include "formats/pasted/reader.hpp"
+#include "formats/pasted/known_formats.hpp"
 #include "formats/pasted/unread.hpp"
+#include "formats/pasted/words.hpp"
+#include "formats/text/decoder.hpp"
 
 namespace truepeak::formats {
 namespace paste {
@@ -17,13 +17,7 @@ namespace {
 class Dispatcher {
  public:
   Dispatcher() {
-    // Rows of bare numbers say least about their format, so their readers come last.
-    for (const auto make :
-         {cublaslt_log_reader, nvbandwidth_json_reader, gpu_burn_reader, ncu_csv_reader, ncu_text_reader,
-          smi_xml_reader, smi_table_reader, tegrastats_reader, device_query_reader, smi_query_reader, clpeak_reader,
-          bandwidth_test_reader, nvbandwidth_reader, smi_csv_reader, smi_dmon_reader}) {
-      slots_.push_back({.reader = make()});
-    }
+    for (const KnownFormat& format : known_formats) slots_.push_back({&format, format.make_reader()});
   }
 
   void read(const Line& line) {
@@ -37,13 +31,14 @@ class Dispatcher {
   }
 
   std::vector<core::Pasted> take() {
-    std::sort(slots_.begin(), slots_.end(),
-              [](const Slot& left, const Slot& right) { return left.first_line < right.first_line; });
+    std::ranges::sort(slots_, {}, &Slot::first_line);
     std::vector<core::Pasted> all;
     std::vector<std::string> left_out;
     for (Slot& slot : slots_) {
-      if (slot.cut_line != 0) slot.reader->note(fmt::format("Line {} stops short and is left out.", slot.cut_line));
+      if (slot.cut_line != 0) slot.reader->note_cut_line(slot.cut_line);
       core::Pasted pasted = slot.reader->take();
+      pasted.format = slot.format->id;
+      pasted.live = slot.format->live;
       if (pasted.gpus.empty()) {
         left_out.insert(left_out.end(), pasted.notes.begin(), pasted.notes.end());
       } else {
@@ -58,6 +53,7 @@ class Dispatcher {
 
  private:
   struct Slot {
+    const KnownFormat* format;
     std::unique_ptr<Reader> reader;
     std::size_t first_line = 0;
     std::size_t cut_line = 0;
@@ -100,13 +96,22 @@ class Dispatcher {
 }  // namespace paste
 
 std::vector<core::Pasted> read_pasted(std::string bytes) {
-  if (bytes.size() > largest_paste) {
-    throw core::BadInput(fmt::format("the text is larger than {} MiB", largest_paste >> 20), "Give a part of it.");
-  }
   paste::refuse_other_files(bytes);
   paste::Dispatcher dispatcher;
-  paste::for_each_line(std::move(bytes), [&](const paste::Line& line) { dispatcher.read(line); });
+  paste::for_each_line(text_of(std::move(bytes)), [&](const paste::Line& line) { dispatcher.read(line); });
   return dispatcher.take();
+}
+
+std::string pasted_tools() {
+  std::set<std::string_view> tools;
+  for (const paste::KnownFormat& format : paste::known_formats) tools.insert(paste::first_word(format.label));
+  std::string list;
+  for (std::size_t count = 0; const std::string_view tool : tools) {
+    if (count > 0) list += count % 3 == 0 ? ",\n" : ", ";
+    list += tool;
+    ++count;
+  }
+  return list;
 }
 
 }  // namespace truepeak::formats

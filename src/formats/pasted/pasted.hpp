@@ -1,9 +1,8 @@
 #pragma once
 
-// Other tools' output, as people paste it. docs/pasted.md is the reference.
+// Other tools' output, as people paste it. docs/explain.md lists the formats.
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -11,13 +10,14 @@
 
 namespace truepeak::formats {
 
+// Whoever reads the file keeps to this.
 constexpr std::size_t largest_paste = std::size_t{256} << 20;
 
 // One for each format in the text, in the order of their first lines. Throws core::BadInput if there is none, or if
 // a value is damaged or ambiguous.
 std::vector<core::Pasted> read_pasted(std::string bytes);
 
-// Appends the array of docs/schema/readings.json.
-void append_readings_json(std::string& json, std::span<const core::Pasted> pasted);
+// For help, in lines of three: "bandwidthTest, clpeak, ...".
+std::string pasted_tools();
 
 }  // namespace truepeak::formats

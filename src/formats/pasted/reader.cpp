@@ -24,7 +24,7 @@ bool may_be_the_same(const Identity& left, const Identity& right) {
 
 // Drivers have printed the domain with four digits and with eight.
 std::string with_full_domain(const std::string& bus_id) {
-  return std::count(bus_id.begin(), bus_id.end(), ':') == 2 ? fmt::format("{:0>16}", bus_id) : bus_id;
+  return std::ranges::count(bus_id, ':') == 2 ? fmt::format("{:0>16}", bus_id) : bus_id;
 }
 
 }  // namespace
@@ -44,10 +44,12 @@ core::Pasted Reader::take() {
 
 void Reader::note(std::string sentence) {
   std::vector<std::string>& notes = pasted_.notes;
-  if (notes.size() < most_notes && std::find(notes.begin(), notes.end(), sentence) == notes.end()) {
+  if (notes.size() < most_notes && std::ranges::find(notes, sentence) == notes.end()) {
     notes.push_back(std::move(sentence));
   }
 }
+
+void Reader::note_cut_line(std::size_t number) { note(fmt::format("Line {} stops short and is left out.", number)); }
 
 core::PastedGpu& Reader::gpu(const Identity& identity) {
   for (std::size_t i = 0; i < identities_.size(); ++i) {
@@ -64,13 +66,18 @@ core::PastedGpu& Reader::gpu(const Identity& identity) {
   return pasted_.gpus.emplace_back();
 }
 
-core::PastedGpu& Reader::store(const Look& look) {
+core::PastedGpu& Reader::store(const SnapshotBuilder& snapshot) {
   count_record();
-  core::PastedGpu& owner = gpu(look.identity());
-  owner.samples.push_back(look.snapshot());
-  look.add_facts_to(owner.facts);
-  look.add_errors_to(owner.errors);
+  core::PastedGpu& owner = gpu(snapshot.identity());
+  owner.samples.push_back(snapshot.build());
+  snapshot.add_facts_to(owner.facts);
+  snapshot.add_errors_to(owner.errors);
   return owner;
+}
+
+void Reader::flush(SnapshotBuilder& snapshot) {
+  if (!snapshot.empty()) store(snapshot);
+  snapshot = {};
 }
 
 void Reader::store(const Identity& identity, core::Transfer transfer) {
@@ -78,19 +85,14 @@ void Reader::store(const Identity& identity, core::Transfer transfer) {
   gpu(identity).transfers.push_back(std::move(transfer));
 }
 
-void Reader::store(const Look& look, core::KernelProfile kernel) {
-  core::PastedGpu& owner = store(look);
+void Reader::store(const SnapshotBuilder& snapshot, core::KernelProfile kernel) {
+  core::PastedGpu& owner = store(snapshot);
   owner.samples.back().sm_clock_mhz = kernel.sm_clock_mhz;
   owner.samples.back().memory_clock_mhz = kernel.memory_clock_mhz;
   owner.kernels.push_back(std::move(kernel));
 }
 
-void Reader::count_record() {
-  if (++records_ > most_records) {
-    throw core::BadInput(fmt::format("the text has more than {} samples or results", most_records),
-                         "Give a part of it.");
-  }
-}
+void Reader::count_record() { require_at_most(++records_, most_records, "samples or results"); }
 
 std::optional<Identity> listed_device(const Line& line) {
   const std::string_view rest = after(line.text, "device ");
@@ -106,18 +108,13 @@ std::optional<Identity> listed_device(const Line& line) {
 }
 
 void check_gpu_count(std::size_t gpus) {
-  if (gpus > most_gpus) {
-    throw core::BadInput(fmt::format("the text has more than {} GPUs", most_gpus),
-                         "Give one machine's output at a time.");
-  }
+  require_at_most(gpus, most_gpus, "GPUs", "Give one machine's output at a time.");
 }
 
 double read_bytes_per_second(std::string_view value, double unit, const Line& line) {
   constexpr double fastest = 1e15;
   const std::optional<double> number = decimal(value);
-  if (!number || *number < 0 || *number * unit > fastest) {
-    throw core::BadInput(line.fault("the bandwidth", value, "is not a possible rate"), paste_it_unchanged);
-  }
+  if (!number || *number < 0 || *number * unit > fastest) line.refuse("the bandwidth", value, "is not a possible rate");
   return *number * unit;
 }
 

@@ -3,14 +3,13 @@
 // A reader knows one format. It is offered lines one at a time, among prose and other tools' output.
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/evidence/pasted.hpp"
 #include "formats/pasted/line.hpp"
-#include "formats/pasted/look.hpp"
+#include "formats/pasted/snapshot_builder.hpp"
 
 namespace truepeak::formats::paste {
 
@@ -18,7 +17,6 @@ inline constexpr std::size_t most_gpus = 256;
 
 class Reader {
  public:
-  explicit Reader(core::Format format) : pasted_{.format = format} {}
   virtual ~Reader() = default;
 
   // Whether the line is this format's alone, so that no other reader need see it.
@@ -27,6 +25,7 @@ class Reader {
   core::Pasted take();
   // Keeps the first few, once each.
   void note(std::string sentence);
+  void note_cut_line(std::size_t number);
 
  protected:
   // Stores whatever still waited for more lines.
@@ -34,9 +33,11 @@ class Reader {
 
   // The GPU that nothing tells apart from `identity`, which is new if there is none. Valid until the next call.
   core::PastedGpu& gpu(const Identity& identity);
-  core::PastedGpu& store(const Look& look);
+  core::PastedGpu& store(const SnapshotBuilder& snapshot);
+  // Stores it unless it is empty, and empties it for the next.
+  void flush(SnapshotBuilder& snapshot);
   void store(const Identity& identity, core::Transfer transfer);
-  void store(const Look& look, core::KernelProfile kernel);
+  void store(const SnapshotBuilder& snapshot, core::KernelProfile kernel);
   // Bounds the memory of a result; `store` calls it.
   void count_record();
 
@@ -52,21 +53,5 @@ std::optional<Identity> listed_device(const Line& line);
 void check_gpu_count(std::size_t gpus);
 // Throws unless `value` times `unit` is a possible rate.
 double read_bytes_per_second(std::string_view value, double unit, const Line& line);
-
-std::unique_ptr<Reader> bandwidth_test_reader();
-std::unique_ptr<Reader> clpeak_reader();
-std::unique_ptr<Reader> cublaslt_log_reader();
-std::unique_ptr<Reader> device_query_reader();
-std::unique_ptr<Reader> gpu_burn_reader();
-std::unique_ptr<Reader> ncu_csv_reader();
-std::unique_ptr<Reader> ncu_text_reader();
-std::unique_ptr<Reader> nvbandwidth_json_reader();
-std::unique_ptr<Reader> nvbandwidth_reader();
-std::unique_ptr<Reader> smi_csv_reader();
-std::unique_ptr<Reader> smi_dmon_reader();
-std::unique_ptr<Reader> smi_query_reader();
-std::unique_ptr<Reader> smi_table_reader();
-std::unique_ptr<Reader> smi_xml_reader();
-std::unique_ptr<Reader> tegrastats_reader();
 
 }  // namespace truepeak::formats::paste

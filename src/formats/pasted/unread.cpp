@@ -1,20 +1,57 @@
 #include "formats/pasted/unread.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/text.hpp"
-#include "formats/pasted/other_files.hpp"
+#include "formats/pasted/known_formats.hpp"
 #include "formats/pasted/words.hpp"
+#include "formats/text/decoder.hpp"
 
 namespace truepeak::formats::paste {
 namespace {
 
+constexpr std::size_t inspected_bytes = std::size_t{64} << 10;
+constexpr std::string_view instead_of_a_trace =
+    "Run the program under `truepeak watch -- COMMAND`, or give the output of `ncu ./program` for its kernels.";
+
+struct FileKind {
+  std::string_view first_bytes;
+  std::string_view name;
+  std::string_view help;
+};
+
+constexpr std::string_view unpack_it = "Unpack it, and give the tool's output that is inside.";
+constexpr std::string_view copy_the_text = "Copy the tool's output from the terminal as text.";
+
+constexpr FileKind file_kinds[] = {
+    {"\x1f\x8b", "compressed with gzip",
+     "If it holds a tool's output, pipe `gunzip -c FILE` into `--from -`. A profiler's trace is not read: run the "
+     "program under `truepeak watch -- COMMAND` instead."},
+    {"\x28\xb5\x2f\xfd", "compressed with Zstandard", unpack_it},
+    {"\xfd\x37zXZ", "compressed with xz", unpack_it},
+    {"PK\x03\x04", "a zip archive or a spreadsheet's workbook", "Unpack the archive, or save the sheet as CSV."},
+    {"SQLite format 3", "an SQLite database, as Nsight Systems exports, which is not read", instead_of_a_trace},
+    {"NVIDIA Tegra Profiler Report", "a report of Nsight Systems, which is not read", instead_of_a_trace},
+    {{"NVR\0", 4}, "a report of Nsight Compute", "Give the output of `ncu --import FILE --csv --page raw`."},
+    {"\x89PNG", "an image", copy_the_text},
+    {"\xff\xd8\xff", "an image", copy_the_text},
+};
+
+// Over a tenth of random ASCII is control codes that no terminal's log holds.
+bool is_binary(std::string_view start) {
+  constexpr std::size_t bytes_per_control = 25;
+  const auto controls = std::ranges::count_if(
+      start, [](char byte) { return byte > '\0' && byte < ' ' && !is_any_of(byte, "\a\b\t\n\v\f\r\x0e\x0f\033"); });
+  return static_cast<std::size_t>(controls) * bytes_per_control > start.size();
+}
+
 struct Symptom {
   std::string_view mark;
   std::string_view problem;
-  std::string_view help;
+  std::string_view help;  // empty for the list of formats
   Certainty certainty = Certainty::named;
 };
 
@@ -67,12 +104,7 @@ constexpr Symptom symptoms[] = {
     {"tokens per second)", "is from llama.cpp's timings, which are not read", instead_of_tokens},
 };
 
-constexpr std::string_view formats_read =
-    "Give the output of nvidia-smi (its table, -q, -q -x, --query-gpu as CSV, or dmon), deviceQuery, bandwidthTest, "
-    "nvbandwidth, gpu-burn, clpeak, tegrastats or ncu, or cuBLASLt's log.";
-
-constexpr Symptom other_json{"", "is JSON, and the only JSON that is read is nvbandwidth's", formats_read,
-                             Certainty::json};
+constexpr Symptom other_json{"", "is JSON, and the only JSON that is read is nvbandwidth's", "", Certainty::json};
 constexpr Symptom csv_without_header{
     "", "looks like CSV with no header, so its columns are ambiguous",
     "Run nvidia-smi again with --format=csv and no noheader, or paste the command above its output.", Certainty::guess};
@@ -81,7 +113,7 @@ constexpr Symptom dmon_without_header{"", "looks like a row of dmon with no head
 
 bool looks_like_csv_row(std::string_view text) {
   const std::vector<std::string_view> cells = core::split(text, ',');
-  const auto values = std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
+  const auto values = std::ranges::count_if(cells, [](std::string_view cell) {
     const std::vector<std::string_view> words = words_of(cell);
     return !words.empty() && decimal(words[0]) &&
            (words.size() == 1 || (words.size() == 2 && is_one_of(words[1], {"mhz", "w", "%", "mib"})));
@@ -90,23 +122,42 @@ bool looks_like_csv_row(std::string_view text) {
 }
 
 bool looks_like_dmon_row(std::string_view text) {
-  const std::vector<std::string_view> words = words_of(text);
-  return words.size() >= 6 &&
-         std::all_of(words.begin(), words.end(),
-                     [](std::string_view word) { return word.find_first_not_of("0123456789:-") == npos; }) &&
-         starts_with_digit(text);
+  return words_of(text).size() >= 6 && starts_with_digit(text) && text.find_first_not_of("0123456789:- ") == npos;
 }
 
 const Symptom* symptom_in(std::string_view text) {
   for (const Symptom& symptom : symptoms) {
     if (contains(text, symptom.mark)) return &symptom;
   }
-  if (contains("\"{[", text.substr(0, 1)) && (contains(text, "\":") || contains(text, "\" :"))) return &other_json;
+  if (is_any_of(text.front(), "\"{[") && (contains(text, "\":") || contains(text, "\" :"))) return &other_json;
   if (looks_like_csv_row(text)) return &csv_without_header;
   return looks_like_dmon_row(text) ? &dmon_without_header : nullptr;
 }
 
+std::string give_a_known_format() {
+  std::set<std::string_view> labels;
+  for (const KnownFormat& format : known_formats) labels.insert(format.label);
+  return fmt::format("Give the output of one of these: {}.", fmt::join(labels, ", "));
+}
+
 }  // namespace
+
+void refuse_other_files(std::string_view bytes) {
+  for (const FileKind& kind : file_kinds) {
+    if (bytes.starts_with(kind.first_bytes))
+      throw core::BadInput("it is " + std::string(kind.name), std::string(kind.help));
+  }
+  std::string start = text_of(std::string(bytes.substr(0, inspected_bytes)));
+  std::erase_if(start, [](unsigned char byte) { return byte > '~'; });
+  if (is_binary(start)) throw core::BadInput("it is binary data", "Give a tool's output as text.");
+  std::erase_if(start, [](char byte) { return byte <= ' '; });
+  if (!start.starts_with('{') && !start.starts_with("[{")) return;
+  if (contains(start, "\"traceEvents\":") || contains(start, R"("ph":")") || contains(start, "\"deviceProperties\":"))
+    throw core::BadInput("it is a trace of PyTorch's profiler or of Chrome, which is not read",
+                         std::string(instead_of_a_trace));
+  if (contains(start, "\"schema\":") && contains(start, "\"kind\":"))
+    throw core::BadInput("it is a result that truepeak saved", "`truepeak report FILE` reads it.");
+}
 
 void Unread::add(const Line& line) {
   any_text_ = true;
@@ -118,8 +169,8 @@ void Unread::add(const Line& line) {
 }
 
 core::BadInput Unread::error() const {
-  if (!fault_.empty()) return core::BadInput(fault_, help_);
-  return core::BadInput(any_text_ ? "the text is in no known format" : "the text is empty", std::string(formats_read));
+  if (!fault_.empty()) return core::BadInput(fault_, help_.empty() ? give_a_known_format() : help_);
+  return core::BadInput(any_text_ ? "the text is in no known format" : "the text is empty", give_a_known_format());
 }
 
 std::optional<std::string> Unread::note() const {

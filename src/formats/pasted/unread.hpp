@@ -1,5 +1,7 @@
 #pragma once
 
+// Input that is not read. Each error says what it is, and what to give instead.
+
 #include <optional>
 #include <string>
 
@@ -7,6 +9,9 @@
 #include "formats/pasted/line.hpp"
 
 namespace truepeak::formats::paste {
+
+// Archives, images, profilers' reports, other binary data, traces and saved results. Throws core::BadInput.
+void refuse_other_files(std::string_view bytes);
 
 // How well a line shows what it is. The surest symptom in a text is the one reported.
 enum class Certainty { none, guess, json, named };

@@ -11,7 +11,7 @@ namespace {
 
 bool is_log_word(std::string_view word) {
   const bool unit = word.starts_with('[') && is_one_of(before(word, "]"), {"[w", "[mhz", "[%", "[mib", "[us", "[ms"});
-  return !unit && (is_digit(word.front()) || contains(":]|>#$", word.substr(word.size() - 1)) ||
+  return !unit && (is_digit(word.front()) || is_any_of(word.back(), ":]|>#$") ||
                    is_one_of(word, {"-", "//", "info", "debug", "notice", "warn", "warning", "error", "stdout", "f"}));
 }
 
@@ -40,6 +40,8 @@ std::string_view trimmed(std::string_view text) {
   while (!text.empty() && blank(text.back())) text.remove_suffix(1);
   return text;
 }
+
+std::string_view without_minus(std::string_view number) { return number.substr(number.starts_with('-') ? 1 : 0); }
 
 std::string_view first_word(std::string_view text) { return before(trimmed(text), " "); }
 
@@ -79,6 +81,10 @@ std::optional<double> decimal(std::string_view text) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
+bool lacks_decimals(std::string_view figure) {
+  return figure.size() - std::min(figure.find_first_of(".,"), figure.size()) < std::string_view(".00").size();
+}
+
 std::size_t log_prefix_words(std::string_view heading) {
   constexpr std::size_t longest_prefix = 12;
   std::size_t count = 0;
@@ -95,6 +101,10 @@ std::string_view without_words(std::string_view text, std::size_t count) {
     text.remove_prefix(end == npos ? text.size() : end + 1);
   }
   return text;
+}
+
+std::string_view without_log_prefix(std::string_view heading) {
+  return without_words(heading, log_prefix_words(heading));
 }
 
 }  // namespace truepeak::formats::paste

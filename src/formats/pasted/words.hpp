@@ -2,6 +2,7 @@
 
 // Finding words and numbers in a line. Text is in lower case, unless a function says otherwise.
 
+#include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <optional>
@@ -19,12 +20,9 @@ constexpr bool is_letter(char letter) { return lower(letter) >= 'a' && lower(let
 constexpr bool is_emphasis(char letter) { return letter == '*' || letter == '`'; }  // Markdown's
 constexpr bool starts_with_digit(std::string_view text) { return !text.empty() && is_digit(text.front()); }
 constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }
+constexpr bool is_any_of(char letter, std::string_view letters) { return letters.find(letter) != npos; }
 
-constexpr bool is_whole_number(std::string_view text) {
-  std::size_t digits = 0;
-  while (digits < text.size() && is_digit(text[digits])) ++digits;
-  return digits > 0 && digits == text.size();
-}
+constexpr bool is_whole_number(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 
 template <typename Value, std::size_t size>
 std::optional<Value> look_up(const std::pair<std::string_view, Value> (&table)[size], std::string_view key) {
@@ -41,6 +39,7 @@ bool is_bus_id(std::string_view word);  // "00000000:3b:00.0"
 bool is_unknown(std::string_view value);
 
 std::string_view trimmed(std::string_view text);
+std::string_view without_minus(std::string_view number);
 std::string_view first_word(std::string_view text);
 std::string_view last_word(std::string_view text);
 std::vector<std::string_view> words_of(std::string_view text);
@@ -54,9 +53,13 @@ std::string_view before(std::string_view text, std::string_view mark);
 // A finite number, with a decimal point or a decimal comma. "1,234" could be either of two, and is none.
 std::optional<double> decimal(std::string_view text);
 
+// Whether a figure that its tool prints with two decimals has fewer.
+bool lacks_decimals(std::string_view figure);
+
 // How many words a logger has put before a heading or a label: times, levels, "[rank0]:", "node7:", "web_1 |".
 std::size_t log_prefix_words(std::string_view heading);
 // Takes any case and spacing.
 std::string_view without_words(std::string_view text, std::size_t count);
+std::string_view without_log_prefix(std::string_view heading);
 
 }  // namespace truepeak::formats::paste

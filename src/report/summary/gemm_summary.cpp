@@ -70,8 +70,8 @@ std::string rate_heading(std::span<const core::Result* const> results) {
 
 Facts kernel_facts(const core::Result& result, int sms) {
   const auto runs = core::experiments_in(result.measured()->details);
-  if (!runs || !result.metric) return {};
   const core::Work work = core::work_of(result);
+  if (!runs || !result.metric || !work.shape) return {};
   const double rank = result.measured()->details.at("algorithm_rank");
   Facts facts{{rank == 1 ? "default" : fmt::format("kernel {}", rank), tiles_text(runs->tile, work, sms)}};
   if (runs->best) {

@@ -43,14 +43,6 @@ void fill(PastedFacts& known, const PastedFacts& more) {
                  &F::driver_model, &F::integrated, &F::max_operating_c, &F::slowdown_c, &F::max_memory_operating_c});
 }
 
-void keep_worst(ErrorCounts& known, const ErrorCounts& more) {
-  using C = ErrorCounts;
-  std::apply([&](auto... field) { ((known.*field = std::max(known.*field, more.*field)), ...); },
-             std::tuple{&C::ecc_corrected, &C::ecc_uncorrected, &C::pcie_replays, &C::rows_remapped_correctable,
-                        &C::rows_remapped_uncorrectable, &C::remap_pending, &C::remap_failed, &C::recovery_needed,
-                        &C::sram_worn_out});
-}
-
 // As the file shows it, or else as the catalog has it for the name.
 std::optional<std::string> capability_of(const PastedFacts& facts, const std::optional<std::string>& name) {
   const auto full = full_name(name);
@@ -189,8 +181,6 @@ Gathered& place_of(std::vector<Gathered>& all, const Pasted& file, std::size_t p
 
 void add(Gathered& known, const Pasted& file, const PastedGpu& gpu) {
   GpuState& state = known.state;
-  const bool live =
-      file.format <= Format::smi_dmon || file.format == Format::tegrastats || file.format == Format::gpu_burn;
   if (gpu.name && !full_name(state.name)) state.name = gpu.name;
   fill(state.uuid, gpu.uuid);
   fill(state.facts, gpu.facts);
@@ -200,8 +190,7 @@ void add(Gathered& known, const Pasted& file, const PastedGpu& gpu) {
   for (const Snapshot& sample : gpu.samples) {
     fill(state.max_clock_mhz, sample.max_sm_clock_mhz);
     fill(state.ecc, sample.ecc);
-    if (file.format == Format::device_query) fill(state.facts.max_memory_clock_mhz, sample.memory_clock_mhz);
-    if (live) known.snapshots.push_back(&sample);
+    if (file.live) known.snapshots.push_back(&sample);
   }
 }
 

@@ -24,8 +24,8 @@ Speedup speedup_of(const Result& gpu, const Footprint& call, const Result& cpu) 
                   .library = text_in(cpu.params, "library")};
   if (cpu.params.contains("order")) speedup.cpu_order = std::get<std::uint64_t>(cpu.params.at("order"));
   speedup.without_transfers = rate / speedup.cpu_value;
-  if (call.transfer_seconds)
-    speedup.with_transfers = call.amount() / (call.amount() / rate + *call.transfer_seconds) / speedup.cpu_value;
+  const double amount = call.amount(gpu.unit());
+  if (call.transfer_seconds) speedup.with_transfers = amount / (amount / rate + *call.transfer_seconds) / speedup.cpu_value;
   return speedup;
 }
 
