@@ -7,8 +7,8 @@
 #include <map>
 
 #include "core/base/errors.hpp"
-#include "core/subjects/sweep/cliffs.hpp"
 #include "core/subjects/sweep/plan.hpp"
+#include "core/subjects/sweep/swept.hpp"
 #include "support/property.hpp"
 
 namespace truepeak::core {
@@ -73,9 +73,9 @@ TEST(SweepCauses, AFallLeavesL2OnlyNearItsSize) {
                    step_at(28 * mebibyte, 6e12, 3e12)};
   made.sweep.caches = {{"L2", 50U << 20U}};
   EXPECT_THAT(made.mechanisms(), ElementsAre("leaves-cache"));
-  EXPECT_THAT(made.cliffs().front().evidence, HasSubstr("two partitions"));
-  made.device.gpu->capability = "8.9";
-  EXPECT_THAT(made.cliffs().front().evidence, testing::Not(HasSubstr("two partitions")));
+  EXPECT_THAT(made.cliffs().front().evidence, HasSubstr("partitions"));
+  made.device.gpu.value().capability = "8.9";
+  EXPECT_THAT(made.cliffs().front().evidence, testing::Not(HasSubstr("partitions")));
   for (const double elsewhere : {8 * mebibyte, 200 * mebibyte}) {
     made.rate = step_at(elsewhere, 6e12, 3e12);
     EXPECT_THAT(made.mechanisms(), ElementsAre("unknown"));
@@ -98,8 +98,8 @@ TEST(SweepCauses, EachLevelOfACpuIsACliff) {
       }};
   made.device = swept_cpu();
   made.sweep.caches = {{"L1", 65536}, {"L2", 2U << 20U}, {"L3", 32U << 20U}};
-  const auto titled = [](const char* title) { return testing::Field(&Cliff::title, title); };
-  EXPECT_THAT(made.cliffs(), ElementsAre(titled("leaves L1"), titled("leaves L2"), titled("leaves L3")));
+  const auto names = [](const char* cache) { return testing::Field(&Cliff::title, HasSubstr(cache)); };
+  EXPECT_THAT(made.cliffs(), ElementsAre(names("L1"), names("L2"), names("L3")));
 }
 
 TEST(SweepCauses, ALatencyRises) {

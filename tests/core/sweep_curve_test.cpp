@@ -75,7 +75,7 @@ RC_GTEST_PROP(SweepCurve, AChangeOfClockIsNoFall, ()) {
   const double factor = any_between(0.5, 0.85);
   const bool follows_the_clock = *rc::gen::arbitrary<bool>();
   for (std::size_t i = any_index(10, 50); i < curve.size(); ++i) {
-    *curve[i].clock_mhz *= follows_the_clock ? factor : 1 / factor;
+    curve[i].clock_mhz.value() *= follows_the_clock ? factor : 1 / factor;
     if (follows_the_clock) curve[i].speed *= factor;
   }
   RC_ASSERT(lasting_falls(curve, 0.1).empty());

@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "core/compare/side_by_side.hpp"
-#include "core/compare/split.hpp"
+#include "core/compare/checks.hpp"
+#include "core/compare/outliers.hpp"
 #include "formats/json/comparison_json.hpp"
 #include "formats/json/digest_json.hpp"
 #include "formats/json/saved_text.hpp"
@@ -97,15 +97,15 @@ RC_GTEST_PROP(Compare, TheOtherOrderGivesTheOppositeChangeAndTheSameCause, ()) {
   const double clock = any_between(0.7, 1.3);
   for (Score& score : other.scores) {
     score.steps.front().kept *= clock;
-    score.sustained->value *= clock;
+    score.sustained.value().value *= clock;
   }
   const Cell forth = side_by_side(std::array<const Subject*, 2>{&one, &other}).rows.front().cells.back();
   const Cell back = side_by_side(std::array<const Subject*, 2>{&other, &one}).rows.front().cells.back();
   RC_ASSERT((forth.change == Change::slower) == (back.change == Change::faster));
   RC_ASSERT(forth.steps.empty() == (forth.change == Change::unchanged));
   if (forth.steps.empty()) return;
-  const double per_cycle = *forth.ratio / clock;
-  const bool by_clock = *forth.ratio < 1 ? clock < per_cycle : clock > per_cycle;
+  const double per_cycle = forth.ratio.value() / clock;
+  const bool by_clock = forth.ratio.value() < 1 ? clock < per_cycle : clock > per_cycle;
   RC_ASSERT(forth.steps.front().cause == back.steps.front().cause);
   RC_ASSERT((forth.steps.front().cause != Cause::unexplained) == by_clock);
 }

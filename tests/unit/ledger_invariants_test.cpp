@@ -207,9 +207,9 @@ Subject any_watched_program() {
                            lost, 1.2 * lost, 2 * lost, {{.shape = {4097, 4097, 4097}, .metric = Metric::tensor_bf16}}})
                      : std::nullopt;
   return {[=](double got) {
-            WatchedGpu gpu{.timeline = std::vector(8, interval)};
+            WatchedGpu gpu{{.device = device}, std::vector(8, interval)};
             for (Interval& each : gpu.timeline) each[Signal::tensor] = got;
-            return diagnose(gpu, device, misalignment).ledger;
+            return diagnose(gpu, misalignment).ledger;
           },
           std::max(dram + 0.02, least_of_tensor_work * sms), sms};
 }

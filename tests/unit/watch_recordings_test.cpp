@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/text.hpp"
-#include "core/subjects/watch/conclusions.hpp"
+#include "core/subjects/watch/diagnosis.hpp"
 #include "formats/json/json.hpp"
 #include "report/terminal/terminal.hpp"
 #include "support/recording.hpp"

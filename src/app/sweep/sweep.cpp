@@ -10,7 +10,7 @@
 #include "backends/cuda/nvtx.hpp"
 #include "core/base/text.hpp"
 #include "core/models/kernels.hpp"
-#include "core/subjects/sweep/cliffs.hpp"
+#include "core/subjects/sweep/swept.hpp"
 #include "platform/processors.hpp"
 
 namespace truepeak::app {

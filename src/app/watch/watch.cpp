@@ -8,7 +8,7 @@
 
 #include "app/watch/gpu_watcher.hpp"
 #include "core/subjects/watch/command_names.hpp"
-#include "core/subjects/watch/conclusions.hpp"
+#include "core/subjects/watch/diagnosis.hpp"
 #include "platform/child.hpp"
 
 namespace truepeak::app {

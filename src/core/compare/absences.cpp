@@ -1,20 +1,32 @@
-#include "core/compare/absences.hpp"
+// What is not in the files: a dead host writes none, a GPU that fell off the bus is in none, and a GPU may lack tests.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <set>
 #include <unordered_set>
 
 #include "core/base/text.hpp"
+#include "core/compare/checks.hpp"
+#include "core/records/workload_ids.hpp"
 
 namespace truepeak::core::compare {
 namespace {
+
+// A count of GPUs is a size of node if one host in so many has it. A power of two needs fewer.
+constexpr std::size_t size_from_one_in = 4;
+constexpr std::size_t round_size_from_one_in = 10;
+// A benchmark is the custom only if so many other GPUs ran it.
+constexpr std::size_t fewest_peers = 2;
 
 // An address has dots, but no domain.
 std::string without_domain(const std::string& name) {
   return name.find_first_not_of("0123456789.") == std::string::npos ? name : name.substr(0, name.find('.'));
 }
+
+const std::optional<std::string>& time_of(const Subject* run) { return run->origin.time; }
 
 struct Equipment {
   std::string board;  // empty without a GPU
@@ -22,17 +34,14 @@ struct Equipment {
 };
 
 // A host's files may be rounds of checks, and a round ends where a GPU comes again. The last one counts, unless it is
-// only another look at a few.
+// only a repeat on a few.
 std::size_t count_gpus(std::vector<const Subject*> gpus) {
-  std::ranges::stable_sort(
-      gpus, {}, [](const Subject* each) -> const auto& { return each->origin.time; });
+  std::ranges::stable_sort(gpus, {}, time_of);
   std::set<std::string> all;
   std::set<std::string> round;
-  for (auto run = gpus.begin(); run != gpus.end();) {
-    const auto end =
-        std::find_if(run, gpus.end(), [&](const Subject* each) { return each->origin.time != (*run)->origin.time; });
-    if (std::any_of(run, end, [&](const Subject* each) { return round.contains(each->identity()); })) round.clear();
-    for (; run != end; ++run) all.insert(*round.insert((*run)->identity()).first);
+  for (const auto& run : gathered_by(gpus, time_of)) {
+    if (std::ranges::any_of(run, [&](const Subject* each) { return round.contains(each->identity()); })) round.clear();
+    for (const Subject* each : run) all.insert(*round.insert(each->identity()).first);
   }
   return 2 * round.size() >= all.size() ? round.size() : all.size();
 }
@@ -62,10 +71,60 @@ std::optional<std::size_t> fuller_count(const HostsByCount& hosts_by_count, std:
   if (hosts < 3) return std::nullopt;
   for (auto size = hosts_by_count.find(count); size != hosts_by_count.end(); ++size) {
     const auto [gpus, having] = *size;
-    if (gpus > 0 && (gpus == commonest || (having > 1 && having * (std::has_single_bit(gpus) ? 10 : 4) >= hosts)))
+    const std::size_t one_in = std::has_single_bit(gpus) ? round_size_from_one_in : size_from_one_in;
+    if (gpus > 0 && (gpus == commonest || (having > 1 && having * one_in >= hosts)))
       return gpus == count ? std::nullopt : std::optional(gpus);
   }
   return std::nullopt;
+}
+
+// One GPU over all its runs, which may each hold a part of the tests.
+struct Coverage {
+  const Subject* last = nullptr;
+  std::map<std::string_view, const Score*> by_id;  // from the last run that tried it
+
+  void add(const Subject& run) {
+    last = &run;
+    for (const Score& score : run.scores) by_id[score.topic->id] = &score;
+    // One case of a benchmark is enough.
+    for (const Score& score : run.scores) {
+      if (was_tested(score)) by_id[score.topic->id] = &score;
+    }
+  }
+
+  static bool was_tested(const Score& score) { return score.measured() || score.outcome == Outcome::failed; }
+};
+
+// A benchmark that was never asked of a GPU is a gap only if it is the custom, and not a closer look at a few. That is
+// so of the check-up sooner than of the workloads, which are optional.
+bool is_customary(std::string_view id, std::size_t having, std::size_t peers) {
+  return having >= fewest_peers && having * (is_workload(id) ? 2 : 4) >= peers;
+}
+
+void find_among(const std::map<std::string, Coverage>& gpus, Findings& findings) {
+  std::map<std::string_view, std::size_t> gpus_with;
+  for (const auto& [identity, gpu] : gpus) {
+    for (const auto& [id, score] : gpu.by_id) {
+      if (Coverage::was_tested(*score)) ++gpus_with[id];
+    }
+  }
+  for (const auto& [identity, gpu] : gpus) {
+    if (gpu.last->error) continue;  // which is a finding already
+    Finding finding{Fault::untested, gpu.last->origin};
+    std::string reason;
+    for (const auto& [id, having] : gpus_with) {
+      const auto tried = gpu.by_id.find(id);
+      if (tried == gpu.by_id.end() ? !is_customary(id, having, gpus.size() - 1) : Coverage::was_tested(*tried->second))
+        continue;
+      finding.ids.emplace_back(id);
+      if (reason.empty() && tried != gpu.by_id.end()) reason = tried->second->reason;
+    }
+    if (finding.ids.empty()) continue;
+    finding.evidence = reason.empty()
+                           ? "its runs lack benchmarks that other GPUs of this board ran"
+                           : fmt::format("it skipped benchmarks that other GPUs of this board ran ({})", reason);
+    findings.add(std::move(finding));
+  }
 }
 
 }  // namespace
@@ -100,19 +159,33 @@ void find_missing_gpus(std::span<const Subject> subjects, std::optional<std::siz
     ++counts[host.board][host.gpus];
   }
   for (const auto& [name, host] : hosts) {
-    const bool had_more = earlier.contains(name) && earlier.at(name).gpus > host.gpus;
-    const auto due = expected   ? expected
-                     : had_more ? earlier.at(name).gpus
-                                : fuller_count(counts.at(host.board), host.gpus);
+    auto due = fuller_count(counts.at(host.board), host.gpus);
+    const char* source = "other hosts with this board have all";
+    if (expected) {
+      due = expected;
+      source = "--expect-gpus asks for all";
+    } else if (earlier.contains(name) && earlier.at(name).gpus > host.gpus) {
+      due = earlier.at(name).gpus;
+      source = "the baseline has all";
+    }
     if (!due || host.gpus >= *due) continue;
     Finding finding{.kind = Fault::missing_gpu, .origin = {.host = name}};
     if (!host.board.empty()) finding.origin.board = host.board;
-    finding.evidence = fmt::format("{} of {} GPUs were measured; {}", host.gpus, *due,
-                                   expected   ? "--expect-gpus asks for all"
-                                   : had_more ? "the baseline has all"
-                                              : "other hosts with this board have all");
+    finding.evidence = fmt::format("{} of {} GPUs were measured; {}", host.gpus, *due, source);
     findings.add(std::move(finding));
   }
+}
+
+void find_untested(std::span<const Subject> subjects, Findings& findings) {
+  std::vector<const Subject*> runs;
+  for (const Subject& subject : subjects) {
+    if (!subject.on_cpu()) runs.push_back(&subject);
+  }
+  std::ranges::stable_sort(runs, {}, time_of);
+  // A card keeps its UUID where a container's host name changes with every run.
+  std::map<std::string, std::map<std::string, Coverage>> by_board;
+  for (const Subject* run : runs) by_board[run->board()][run->origin.uuid.value_or(run->identity())].add(*run);
+  for (const auto& [board, gpus] : by_board) find_among(gpus, findings);
 }
 
 }  // namespace truepeak::core::compare

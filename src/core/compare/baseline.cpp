@@ -1,14 +1,12 @@
-#include "core/compare/baseline.hpp"
-
 #include <algorithm>
 
-#include "core/compare/side_by_side.hpp"
+#include "core/compare/checks.hpp"
 
 namespace truepeak::core::compare {
 namespace {
 
 // From the closest likeness to the loosest.
-std::array<std::string, 5> traits_of(const Subject& subject) {
+std::vector<std::string> traits_of(const Subject& subject) {
   const std::string group = subject.peer_group();
   const std::string uuid = subject.origin.uuid.value_or(subject.identity());
   return {"device " + subject.identity() + group, "uuid " + uuid + group, "uuid " + uuid, "group " + group,
@@ -45,6 +43,7 @@ void Baseline::gate(const Subject& subject, double tolerance, Findings& findings
     const Cell& after = row.cells.back();
     if (before.value && after.status == Outcome::unavailable) lost.push_back(row.result.id);
     compared |= before.value && after.status != Outcome::absent;
+    if (!before.value || !after.value || !after.ratio) continue;
     if (after.change != Change::slower || *after.ratio >= 1 - tolerance) continue;
     const bool by_specification = table.across == Across::boards && (after.steps.empty() || after.steps[0].ratio > 1 ||
                                                                      after.predicted_ratio < after.steps[0].ratio);

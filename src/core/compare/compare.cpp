@@ -6,12 +6,7 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "core/compare/absences.hpp"
-#include "core/compare/baseline.hpp"
-#include "core/compare/differences.hpp"
-#include "core/compare/fleet.hpp"
-#include "core/compare/side_by_side.hpp"
-#include "core/compare/untested.hpp"
+#include "core/compare/checks.hpp"
 
 namespace truepeak::core::compare {
 namespace {
@@ -33,19 +28,6 @@ std::string fingerprint_of(const Digest& digest) {
   return fingerprint;
 }
 
-// Keeps the order of first mention.
-template <typename Key>
-std::vector<Columns> gathered_by(const Columns& subjects, Key key_of) {
-  std::vector<Columns> sets;
-  std::map<std::invoke_result_t<Key, const Subject*>, std::size_t> places;
-  for (const Subject* subject : subjects) {
-    const auto [place, is_new] = places.try_emplace(key_of(subject), sets.size());
-    if (is_new) sets.emplace_back();
-    sets[place->second].push_back(subject);
-  }
-  return sets;
-}
-
 std::vector<Columns> against_baseline(const Columns& subjects, const Baseline& baseline) {
   std::vector<Columns> tables;
   for (Columns& set : gathered_by(subjects, [&](const Subject* each) { return baseline.counterpart_of(*each); })) {
@@ -59,15 +41,16 @@ std::vector<Columns> against_baseline(const Columns& subjects, const Baseline& b
 std::vector<Columns> against_each_other(const Columns& subjects) {
   std::vector<Columns> tables;
   Columns latest;
-  for (const Columns& runs : gathered_by(subjects, [](const Subject* each) {
-         return each->origin.uuid ? *each->origin.uuid + each->device.name : each->identity();
-       })) {
+  const auto device_of = [](const Subject* each) {
+    return each->origin.uuid ? *each->origin.uuid + each->device.name : each->identity();
+  };
+  for (const Columns& runs : gathered_by(subjects, device_of)) {
     if (runs.size() > 1) tables.push_back(runs);
     latest.push_back(runs.back());
   }
   if (subjects.size() == 2 && latest.size() == 2) return {latest};
-  for (const Columns& devices : gathered_by(latest, [](const Subject* each) { return each->on_cpu(); })) {
-    const auto boards = gathered_by(devices, [](const Subject* each) { return each->peer_group(); });
+  for (const Columns& devices : gathered_by(latest, &Subject::on_cpu)) {
+    const auto boards = gathered_by(devices, &Subject::peer_group);
     Columns columns;
     for (const Columns& board : boards)
       columns.insert(columns.end(), board.begin(), board.begin() + (board.size() == 2 ? 2 : 1));

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `compare` answers. docs/compare.md is the reference.
+// What `compare` answers. docs/cluster.md explains it.
 
 #include <cstdint>
 #include <optional>

@@ -1,9 +1,9 @@
-#include "core/compare/differences.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
+
+#include "core/compare/checks.hpp"
 
 namespace truepeak::core::compare {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::size_t most_named_with_the_usual_value = 8;
 
 std::optional<std::string> value_of(Setting setting, const Subject& subject) {
   switch (setting) {
-    case Setting::ecc: return subject.device.gpu->ecc ? "on" : "off";
+    case Setting::ecc: return subject.device.gpu.value().ecc ? "on" : "off";
     case Setting::power_limit:
       return subject.power_limit_w ? std::optional(fmt::format("{:.0f} W", *subject.power_limit_w)) : std::nullopt;
     case Setting::vbios: return subject.device.settings.vbios;
@@ -23,23 +23,16 @@ std::optional<std::string> value_of(Setting setting, const Subject& subject) {
   return driver == subject.software.end() ? std::nullopt : std::optional(driver->second);
 }
 
-std::vector<SettingValue> values_among(Setting setting, std::span<const Subject* const> gpus) {
+std::vector<SettingValue> values_among(Setting setting, const std::vector<const Subject*>& gpus) {
   std::vector<SettingValue> values;
-  std::map<std::string, std::size_t> place_of_value;
-  std::map<std::pair<std::size_t, std::string>, std::size_t> place_of_device;
-  for (const Subject* gpu : gpus) {
-    const auto value = value_of(setting, *gpu);
+  for (const auto& runs : gathered_by(gpus, [&](const Subject* gpu) { return value_of(setting, *gpu); })) {
+    const auto value = value_of(setting, *runs.front());
     if (!value) continue;
-    const auto [place, is_new] = place_of_value.try_emplace(*value, values.size());
-    if (is_new) values.push_back({*value});
     // A device counts once for each value that it had, with its last run there.
-    std::vector<Origin>& devices = values[place->second].devices;
-    const std::size_t index =
-        place_of_device.try_emplace({place->second, gpu->identity()}, devices.size()).first->second;
-    devices.resize(std::max(devices.size(), index + 1));
-    devices[index] = gpu->origin;
+    std::vector<Origin> devices;
+    for (const auto& of_one : gathered_by(runs, &Subject::identity)) devices.push_back(of_one.back()->origin);
+    values.push_back({*value, devices.size(), std::move(devices)});
   }
-  for (SettingValue& each : values) each.count = each.devices.size();
   std::ranges::stable_sort(values, std::greater{}, &SettingValue::count);
   if (!values.empty() && values.front().count > most_named_with_the_usual_value) values.front().devices = {};
   return values;

@@ -2,6 +2,8 @@
 
 // What `compare` keeps of a saved run: figures and ledgers, without the raw evidence, so that thousands fit in memory.
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,7 +58,7 @@ struct Score {
   Outcome outcome = Outcome::measured;
   std::optional<Verdict> verdict;
   std::optional<double> peak;
-  std::optional<double> roof;  // of a workload, where the pins may allow less than the peak
+  std::optional<double> roof;  // of a workload, where the memory bandwidth may allow less than the peak
   Level burst;
   std::optional<Level> sustained;
   std::vector<Factor> steps;   // all but `unexplained`
@@ -106,6 +108,19 @@ struct Subject {
   // The same for devices that should be equally fast.
   [[nodiscard]] std::string peer_group() const;
 };
+
+// Sorts items into sets with equal keys. Both the sets and their items keep the order of first mention.
+template <typename Item, typename KeyOf>
+std::vector<std::vector<Item>> gathered_by(const std::vector<Item>& items, KeyOf key_of) {
+  std::vector<std::vector<Item>> sets;
+  std::map<std::decay_t<std::invoke_result_t<KeyOf, Item>>, std::size_t> places;
+  for (const Item& item : items) {
+    const auto [place, is_new] = places.try_emplace(std::invoke(key_of, item), sets.size());
+    if (is_new) sets.emplace_back();
+    sets[place->second].push_back(item);
+  }
+  return sets;
+}
 
 struct Digest {
   std::string id;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/compare/hardware_errors.hpp"
+#include "core/rules/faults.hpp"
 
 namespace truepeak::core::compare {
 namespace {
@@ -25,6 +25,17 @@ std::string_view counted_as(Fault kind) {
 
 std::optional<Fault> fault_of(std::optional<Verdict> verdict) {
   return verdict ? from_id<Fault>(id_of(*verdict)) : std::nullopt;
+}
+
+// What a device's error counters hold against its memory or its link, however fast it was.
+void add_errors(const Subject& subject, Cause cause, std::span<const Concern> concerns, Findings& findings) {
+  std::vector<std::string> sentences;
+  Fault kind = Fault::unknown;
+  for (const Concern& concern : concerns) {
+    if (concern.at_least != Verdict::healthy) sentences.push_back(concern.advice);
+    if (concern.at_least == Verdict::suspect) kind = Fault::suspect;
+  }
+  if (!sentences.empty()) findings.add({kind, subject.origin, cause, fmt::to_string(fmt::join(sentences, " "))});
 }
 
 }  // namespace
@@ -58,7 +69,7 @@ void Findings::merge(const Subject& subject, Finding finding) {
 
 void Findings::add_slow(Against against, const Subject& subject, const Heading& result, double value, double reference,
                         const Movement& cause) {
-  // A neighbour slows even those results during which no probe met it.
+  // Another process slows even those results during which no probe met it.
   const Movement why = subject.shared && cause.cause != Cause::shared_device
                            ? Movement{Cause::shared_device, cause.ratio, "other work shared this device during the run"}
                            : cause;
@@ -77,7 +88,10 @@ void Findings::add_slow(Against against, const Subject& subject, const Heading& 
 
 void Findings::add_own(const Subject& subject) {
   if (subject.error) add({Fault::failed, subject.origin, std::nullopt, "it cannot be used: " + *subject.error});
-  for (Finding& error : hardware_errors_of(subject)) add(std::move(error));
+  if (const auto& health = subject.health) {
+    add_errors(subject, Cause::ecc, memory_error_concerns(*health), *this);
+    add_errors(subject, Cause::link, link_error_concerns(*health, subject.seconds), *this);
+  }
   for (const Score& score : subject.scores) {
     any_healthy_ |= score.verdict == Verdict::healthy;
     const auto fault = score.outcome == Outcome::failed ? Fault::failed : fault_of(score.verdict);

@@ -6,8 +6,16 @@
 #include <cmath>
 #include <map>
 
+#include "core/ledger/policy.hpp"
+
 namespace truepeak::core::compare {
 namespace {
+
+// A step that moved less than this is not listed.
+constexpr double least_movement = 0.01;
+// Healthy results lose to the power cap too, so it is blamed for no more than this.
+constexpr double most_blame_on_power = 0.04;
+constexpr double small_loss = 0.05;
 
 std::map<Cause, Factor> slots_of(const Score& score, Timed window) {
   std::map<Cause, Factor> slots;
@@ -22,7 +30,7 @@ std::map<Cause, Factor> slots_of(const Score& score, Timed window) {
 std::vector<Movement> moved_steps(const Score& before, const Score& after, Timed window) {
   auto earlier = slots_of(before, window);
   auto later = slots_of(after, window);
-  for (const auto& [slot, step] : earlier) later.try_emplace(slot, Factor{slot, 1, "no such step"});
+  for (const auto& [slot, step] : earlier) later.try_emplace(slot, Factor{slot, 1, "this result has no such step"});
   std::vector<Movement> moved;
   for (const auto& [slot, step] : later) {
     Movement& movement = moved.emplace_back(Movement{step.cause, step.kept, step.evidence});
@@ -44,7 +52,7 @@ std::vector<Movement> moved_clock(const Score& before, const Score& after, Timed
       before.peak != after.peak) {
     return {};
   }
-  const auto text = [](double mhz) { return fmt::format("ran at {:.0f} MHz (counted)", mhz); };
+  const auto text = [](double mhz) { return fmt::format("ran at {:.0f} MHz (measured)", mhz); };
   return {{Cause::clock, *later / *earlier, text(*later), text(*earlier)}};
 }
 
@@ -69,7 +77,8 @@ std::string remainder_text(Sighting before, Sighting after, Timed window) {
   const auto was = before.score->level(window).clock_mhz;
   const auto now = after.score->level(window).clock_mhz;
   const auto metric = after.score->topic->metric;
-  if (metric && is_memory(*metric) && was && now && std::min(*now / *was, *was / *now) < 0.7)
+  if (metric && is_memory(*metric) && was && now &&
+      std::min(*now / *was, *was / *now) < policy::clock_starves_memory_below)
     changes.push_back(fmt::format("the clock was {:.0f} MHz, not {:.0f}", *now, *was));
   for (const auto& [name, version] : after.subject->software) {
     const auto earlier = before.subject->software.find(name);
@@ -117,7 +126,7 @@ std::vector<Movement> movements(Sighting before, Sighting after, Timed window) {
 
   const double direction = ratio < 1 ? -1 : 1;
   std::ranges::stable_sort(moved, std::greater{}, [&](const Movement& each) { return direction * each.ratio; });
-  const double least = std::max(0.01, std::abs(std::log(ratio)) / 4);
+  const double least = std::max(least_movement, std::abs(std::log(ratio)) / 4);
   moved.erase(std::remove_if(moved.begin() + 1, moved.end(),
                              [&](const Movement& each) { return std::abs(std::log(each.ratio)) < least; }),
               moved.end());
@@ -128,18 +137,18 @@ Movement likeliest_loss(const Score& score) {
   // Healthy results have these steps too, so they come last.
   const auto weight = [](const Factor& step) {
     if (step.cause == Cause::practical_ceiling || step.cause == Cause::memory_bound) return 0.0;
-    return step.cause == Cause::power_cap ? std::min(0.04, 1 - step.kept) : 1 - step.kept;
+    return step.cause == Cause::power_cap ? std::min(most_blame_on_power, 1 - step.kept) : 1 - step.kept;
   };
   const double remainder = remainder_of(score).value_or(1);
   const auto worst = std::ranges::max_element(score.steps, {}, weight);
   // A sign of trouble that has no size, such as a flag, is in no step.
-  constexpr double small_loss = 0.05;
   if (score.guess && score.verdict != Verdict::impossible && 1 - remainder < small_loss &&
       (worst == score.steps.end() || weight(*worst) < small_loss))
     return {*score.guess, remainder, score.reason};
   if (worst == score.steps.end() || score.verdict == Verdict::impossible ||
       (score.verdict != Verdict::limited && score.verdict != Verdict::healthy && 1 - remainder > weight(*worst))) {
-    return {Cause::unexplained, remainder, fmt::format("{:.0f}% of what the ledger's steps explain", 100 * remainder)};
+    return {Cause::unexplained, remainder,
+            fmt::format("it reaches {:.0f}% of the rate that the ledger's steps predict", 100 * remainder)};
   }
   return {worst->cause, worst->kept, worst->evidence};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// How far two healthy results may lie apart, as a share. docs/compare.md gives the evidence for each figure.
+// How far two healthy results may lie apart, as a share.
 
 #include "core/compare/digest.hpp"
 
@@ -11,8 +11,12 @@ constexpr std::size_t fewest_for_a_scatter = 10;
 // Normal scatter passes this in one result of 300,000.
 constexpr double outlier_deviations = 4.5;
 
-double noise_between_runs(const Topic& topic, Timed window, bool on_cpu);
-double noise_between_devices(const Topic& topic, Timed window, bool on_cpu);
+struct UsualNoise {
+  double runs;  // of one device
+  double devices;
+};
+
+UsualNoise usual_noise(const Topic& topic, Timed window, bool on_cpu);
 
 // The standard deviation among healthy boards that the power limit alone causes in this work.
 double scatter_at_power_limit(const Topic& topic, bool on_cpu);

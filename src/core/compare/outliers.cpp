@@ -6,36 +6,22 @@
 #include <unordered_set>
 
 #include "core/compare/noise.hpp"
-#include "core/compare/split.hpp"
 
 namespace truepeak::core::compare {
 namespace {
 
 constexpr std::size_t histogram_bins = 32;
-
-struct Middle {
-  double median = 0;
-  double scatter = 0;
-  std::size_t count = 0;
-
-  // The share of the median below which a value is an outlier.
-  [[nodiscard]] double bound(double usual_noise) const {
-    const double by_scatter = count < fewest_for_a_scatter ? 0 : outlier_deviations * scatter;
-    return 1 - std::min(0.5, std::max(usual_noise, by_scatter));
-  }
-};
-
-// Of rising values. Faults only ever slow a device, so both figures come from the faster half.
-Middle middle_of(std::span<const double> values) {
-  const auto at = [&](std::size_t eighths) { return values[values.size() * eighths / 8]; };
-  // In normal scatter, the fifth and the seventh eighth are this many standard deviations apart.
-  constexpr double deviations = 0.832;
-  return {at(4), (at(7) - at(5)) / at(4) / deviations, values.size()};
-}
+// However wide the scatter, a device that loses this share of the median is an outlier.
+constexpr double always_an_outlier_from = 0.5;
+// In normal scatter, the fifth and the seventh eighth are this many standard deviations apart.
+constexpr double deviations_between_eighths = 0.832;
+// A smaller step in a ledger is no reason for a device to differ.
+constexpr double least_stated_loss = 0.01;
 
 // What the devices of a group are held to in one figure.
 struct Standard {
-  Middle middle;
+  double median = 0;
+  double scatter = 0;
   double least = 0;  // a lower figure is an outlier
   std::optional<Split> split;
 };
@@ -44,11 +30,16 @@ Standard standard_of(std::vector<double> values, double noise, bool may_split) {
   if (values.empty()) return {};
   std::ranges::sort(values);
   const auto split = may_split ? find_split(values, noise) : std::nullopt;
-  const Middle middle = middle_of(std::span(values).subspan(split ? split->slower : 0));
-  const double least = middle.median * middle.bound(noise);
-  if (!split) return {middle, least};
+  const auto group = std::span(values).subspan(split ? split->slower : 0);
+  // Faults only ever slow a device, so both figures come from the faster half.
+  const auto at = [&](std::size_t eighths) { return group[group.size() * eighths / 8]; };
+  const double median = at(4);
+  const double scatter = (at(7) - at(5)) / median / deviations_between_eighths;
+  const double by_scatter = group.size() < fewest_for_a_scatter ? 0 : outlier_deviations * scatter;
+  double least = median * (1 - std::min(always_an_outlier_from, std::max(noise, by_scatter)));
   // The fastest of the slow group belong to it too, though alone they might pass.
-  return {middle, std::max(least, (split->slower_median + split->faster_median) / 2), split};
+  if (split) least = std::max(least, (split->slower_median + split->faster_median) / 2);
+  return {median, scatter, least, split};
 }
 
 Distribution distribution_of(const Series& series, double median, const Standard& standard) {
@@ -63,7 +54,7 @@ Distribution distribution_of(const Series& series, double median, const Standard
   return {.result = heading_of(series.topic(), series.window),
           .count = values.size(),
           .median = series.value_of(median),
-          .scatter = standard.middle.scatter,
+          .scatter = standard.scatter,
           .lowest = lowest,
           .highest = highest,
           .outlier_at = series.value_of(standard.least),
@@ -72,7 +63,7 @@ Distribution distribution_of(const Series& series, double median, const Standard
 
 struct Standards {
   Standard speed;
-  // Boards differ in the clock that their power buys, and hardly at all per cycle. So a loss per cycle shows sooner.
+  // Boards differ in the clock that their power buys, and hardly at all per clock cycle, where a loss shows sooner.
   Standard per_cycle;
 
   [[nodiscard]] bool is_split() const { return speed.split || per_cycle.split; }
@@ -86,7 +77,7 @@ Standards standards_of(const Series& series, bool may_split) {
     if (const auto remainder = series.remainder(each)) remainders.push_back(*remainder);
   }
   const bool on_cpu = series.members.front().subject->on_cpu();
-  const double noise = noise_between_devices(series.topic(), series.window, on_cpu);
+  const double noise = usual_noise(series.topic(), series.window, on_cpu).devices;
   const double with_power = std::max(noise, outlier_deviations * scatter_at_power_limit(series.topic(), on_cpu));
   return {standard_of(std::move(speeds), with_power, may_split), standard_of(std::move(remainders), noise, may_split)};
 }
@@ -105,9 +96,8 @@ Shortfall shortfall_in(const Series& series, const Standards& standards) {
   Series sound{series.window};
   std::ranges::remove_copy_if(series.members, std::back_inserter(sound.members), is_slow_per_cycle);
   // Where the groups part only per cycle, the median of all the speeds may be a slow one.
-  const double reference = standards.per_cycle.split && !standards.speed.split
-                               ? standards_of(sound, false).speed.middle.median
-                               : standards.speed.middle.median;
+  const double reference = standards.per_cycle.split && !standards.speed.split ? standards_of(sound, false).speed.median
+                                                                               : standards.speed.median;
   Shortfall shortfall{.typical = series.nearest_to(reference), .reference = reference};
   std::ranges::copy_if(series.judged, std::back_inserter(shortfall.slow), [&](const Sighting& each) {
     const double speed = series.speed_of(each);
@@ -118,10 +108,10 @@ Shortfall shortfall_in(const Series& series, const Standards& standards) {
 
 // What a device says of itself that makes it slower than others with no fault.
 auto stated_reasons(const Sighting& each) {
-  constexpr double least_loss = 0.01;
   const auto loses_to = [&](Cause cause) {
-    return std::ranges::any_of(each.score->steps,
-                               [&](const Factor& step) { return step.cause == cause && step.kept < 1 - least_loss; });
+    return std::ranges::any_of(each.score->steps, [&](const Factor& step) {
+      return step.cause == cause && step.kept < 1 - least_stated_loss;
+    });
   };
   return std::tuple{each.subject->device.gpu.value_or(GpuFacts{}).ecc,
                     std::lround(each.subject->power_limit_w.value_or(0)), loses_to(Cause::clock_setting),
@@ -153,10 +143,9 @@ std::optional<Finding> split_finding(const Series& series, const Shortfall& shor
   for (const Sighting& each : shortfall.slow) slow_scores.insert(each.score);
   Series slow{series.window};
   std::ranges::copy_if(series.members, std::back_inserter(slow.members),
-                       [&](const Sighting& each) { return slow_scores.contains(each.score); });
-  std::erase_if(slow.members, [](const Sighting& each) { return each.subject->shared; });
+                       [&](const Sighting& each) { return slow_scores.contains(each.score) && !each.subject->shared; });
   if (2 * slow.members.size() <= series.members.size()) return std::nullopt;
-  const double speed = standards_of(slow, false).speed.middle.median;
+  const double speed = standards_of(slow, false).speed.median;
   const Movement cause = movements(shortfall.typical, slow.nearest_to(speed), series.window).front();
   return Finding{Fault::split_fleet,
                  {.board = shortfall.typical.subject->peer_group()},
@@ -195,7 +184,7 @@ Distribution find_outliers(const Series& series, Findings& findings, std::vector
     if (auto finding = split_finding(equals, shortfall)) splits.push_back(*std::move(finding));
   }
   name_outliers(shortfall_in(series, overall), Against::median);
-  return distribution_of(series, overall.speed.middle.median, shown);
+  return distribution_of(series, overall.speed.median, shown);
 }
 
 }  // namespace truepeak::core::compare

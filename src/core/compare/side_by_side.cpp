@@ -1,13 +1,10 @@
-#include "core/compare/side_by_side.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
-#include "core/compare/movements.hpp"
+#include "core/compare/checks.hpp"
 #include "core/compare/noise.hpp"
 
 namespace truepeak::core::compare {
@@ -32,12 +29,11 @@ void set_against(Sighting first, Sighting other, Timed window, Cell& cell) {
   const Score& before = *first.score;
   const Score& after = *other.score;
   const bool same_host = first.subject->host() == other.subject->host() && !moves_with_other_guests(other);
-  const bool follows_the_host = !is_compute(after.topic->metric.value_or(Metric::pcie_h2d)) &&
-                                !is_memory(after.topic->metric.value_or(Metric::pcie_h2d));
-  const auto usual = same_device(*first.subject, *other.subject) && (same_host || !follows_the_host)
-                         ? noise_between_runs
-                         : noise_between_devices;
-  const double noise = std::max(usual(*after.topic, window, other.subject->on_cpu()),
+  const auto metric = after.topic->metric;
+  const bool follows_the_host = !metric || !(is_compute(*metric) || is_memory(*metric));
+  const bool repeated = same_device(*first.subject, *other.subject) && (same_host || !follows_the_host);
+  const UsualNoise usual = usual_noise(*after.topic, window, other.subject->on_cpu());
+  const double noise = std::max(repeated ? usual.runs : usual.devices,
                                 noise_of_samples(before.level(window), after.level(window), window));
   const auto beyond_noise = [&](double ratio) { return std::min(ratio, 1 / ratio) < 1 - noise; };
   const double ratio = after.speed(window) / before.speed(window);
@@ -136,7 +132,7 @@ SideBySide side_by_side(std::span<const Subject* const> columns) {
   for (const Subject* column : columns) table.columns.push_back(column->origin);
   note_software(columns, table.notes);
   if (!all([](const Subject& one, const Subject& other) { return one.together == other.together; }))
-    table.notes.emplace_back("Only some of these loaded the host's GPUs together.");
+    table.notes.emplace_back("Only some of these runs loaded all of the host's GPUs at the same time.");
 
   bool sustained_left_out = false;
   bool moved_in_a_guest = false;
@@ -151,13 +147,15 @@ SideBySide side_by_side(std::span<const Subject* const> columns) {
       sustained_left_out |= cell.value && line[column].score->timed() != row->result.window;
       moved_in_a_guest |=
           cell.change == Change::unchanged && moves_with_other_guests(line[column]) &&
-          std::abs(1 - *cell.ratio) > noise_between_runs(*line[column].score->topic, row->result.window, false);
+          std::abs(1 - cell.ratio.value()) > usual_noise(*line[column].score->topic, row->result.window, false).runs;
     }
     table.rows.push_back(*std::move(row));
   }
-  if (sustained_left_out) table.notes.emplace_back("Where one of a pair has only bursts, bursts are compared.");
+  if (sustained_left_out)
+    table.notes.emplace_back("Where one of two runs has no sustained result, their short bursts are compared.");
   if (moved_in_a_guest)
-    table.notes.emplace_back("PCIe moved, but no more than it does in a virtual machine, whose host has other work.");
+    table.notes.emplace_back(
+        "The PCIe rate changed, but no more than is usual in a virtual machine, whose host has other work.");
   return table;
 }
 

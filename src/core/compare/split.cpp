@@ -1,10 +1,9 @@
-#include "core/compare/split.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "core/compare/noise.hpp"
+#include "core/compare/outliers.hpp"
 
 namespace truepeak::core::compare {
 namespace {

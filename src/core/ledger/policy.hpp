@@ -14,6 +14,8 @@ constexpr double advise_above = 0.03;
 constexpr double shared_below = 0.98;
 // A board that works for less of the time may lower its clock by design.
 constexpr double fully_busy_from = 0.9;
+// Memory has a clock of its own, and SMs keep it busy until they lose about a third of theirs.
+constexpr double clock_starves_memory_below = 0.7;
 // Two stamps place the ends of a timed run to well within this.
 constexpr double timing_error = 0.01;
 // More guesses than this are not read.

@@ -2,8 +2,8 @@
 
 #include "core/evidence/statistics.hpp"
 #include "core/subjects/device/device_verdict.hpp"
-#include "core/subjects/sweep/cliffs.hpp"
 #include "core/subjects/sweep/subject.hpp"
+#include "core/subjects/sweep/swept.hpp"
 #include "core/subjects/workload/speedup.hpp"
 #include "formats/json/document.hpp"
 #include "formats/json/json.hpp"

@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/typed.hpp"
-#include "core/subjects/watch/conclusions.hpp"
+#include "core/subjects/watch/diagnosis.hpp"
 #include "formats/json/fields.hpp"
 
 namespace truepeak::formats {

@@ -13,13 +13,39 @@ namespace {
 
 constexpr int threads_in_a_sector = 32 / access_bytes;
 constexpr int threads_in_a_line = Alignment::whole_line / access_bytes;
+// The share of the best rate at which blocks are large enough.
+constexpr double block_knee_at = 0.8;
+constexpr double least_block_cliff = 0.025;
+// A sawtooth needs so many pairs of blocks, whose median loses this much.
+constexpr std::size_t fewest_pairs = 6;
+constexpr double least_ripple = 0.02;
+// A sweep has about every size of block if its mean step is smaller.
+constexpr double dense_below = 1.1;
+
+// Blocks are slower where they are not a multiple of `granule`, as those that are `less` smaller than one show.
+struct Ripple {
+  int granule;
+  int less;
+  Mechanism mechanism;
+  const char* title;
+  const char* why;
+};
+
+constexpr Ripple ripples[] = {
+    {warp_threads, 2 * threads_in_a_line, Mechanism::partial_warp, "a partial warp", "their last warp is not full"},
+    {2 * threads_in_a_line, threads_in_a_line, Mechanism::split_lines, "warps split pairs of cache lines",
+     "their warps' data does not start at a multiple of 256 bytes"},
+    {threads_in_a_line, threads_in_a_line / 2, Mechanism::split_lines, "warps split cache lines",
+     "their warps' data starts in the middle of a cache line of 128 bytes"},
+    {threads_in_a_sector, 1, Mechanism::partial_sectors, "partial sectors",
+     "their warps' data starts in the middle of a memory sector of 32 bytes"}};
 
 int block_at(const Swept& swept, std::size_t point) { return static_cast<int>(swept.curve[point].at); }
 double blocks_at(const Swept& swept, std::size_t point) { return swept.detail(point, "blocks_per_sm").value_or(1); }
 double resident_at(const Swept& swept, std::size_t point) { return blocks_at(swept, point) * swept.curve[point].at; }
 
 std::optional<Cliff> small_block_knee(const Swept& swept) {
-  auto knee = swept.knee_at(0.8);
+  auto knee = swept.knee_at(block_knee_at);
   if (!knee) return std::nullopt;
   knee->position = knee->after.at;
   knee->evidence = "the rate reaches 80% of its best here";
@@ -68,12 +94,13 @@ Cliff block_cliff(const Swept& swept, Fall fall) {
     const std::string partial =
         block % warp_threads == 0
             ? ""
-            : fmt::format("a partial warp takes a whole one's place, so a block of {} needs {} warps and ", block,
+            : fmt::format("a partial warp counts as a whole one, so a block of {} needs {} warps. As a result, ", block,
                           warps);
-    name_cliff(cliff, Mechanism::few_threads, "fewer resident threads",
-               fmt::format("{}an SM holds {:.0f} such blocks, not {:.0f}: {:.0f} threads, down from {:.0f}", partial,
-                           blocks_at(swept, fall.after), blocks_at(swept, fall.before), resident_at(swept, fall.after),
-                           resident_at(swept, fall.before)));
+    name_cliff(
+        cliff, Mechanism::few_threads, "fewer resident threads",
+        fmt::format("{}an SM holds {:.0f} such blocks instead of {:.0f}, which is {:.0f} threads instead of {:.0f}",
+                    partial, blocks_at(swept, fall.after), blocks_at(swept, fall.before),
+                    resident_at(swept, fall.after), resident_at(swept, fall.before)));
   }
   const std::size_t filled = swept.point_at(warps * warp_threads);
   if (block % warp_threads == 1 && block_at(swept, filled) == warps * warp_threads &&
@@ -87,74 +114,48 @@ Cliff block_cliff(const Swept& swept, Fall fall) {
   return cliff;
 }
 
-// Compares each multiple of `granule` with the block `less` smaller, which has as many warps and as many blocks on an
-// SM. A loss that nearly all pairs share is a sawtooth, and the pair with the median loss stands for it.
-std::optional<Cliff> ripple_of(const Swept& swept, int granule, int less) {
-  constexpr double least_loss = 0.02;
-  constexpr std::size_t fewest_pairs = 6;
+// Compares each multiple of the granule with the smaller block, which has as many warps and as many blocks on an SM. A
+// loss that nearly all pairs share is a sawtooth, and the pair with the median loss stands for it.
+std::optional<Cliff> sawtooth_of(const Swept& swept, const Ripple& ripple) {
   std::multimap<double, Fall> pairs;
   for (std::size_t whole = 0; whole < swept.curve.size(); ++whole) {
     const int block = block_at(swept, whole);
-    const Fall pair{whole, swept.point_at(block - less)};
-    if (block % granule != 0 || block_at(swept, pair.after) != block - less) continue;
+    const Fall pair{whole, swept.point_at(block - ripple.less)};
+    if (block % ripple.granule != 0 || block_at(swept, pair.after) != block - ripple.less) continue;
     // Idle lanes are what a partial warp costs; for alignment they must be left out.
-    const double by_lanes = granule == warp_threads ? 0 : std::log(swept.curve[whole].at / swept.curve[pair.after].at);
-    pairs.emplace(swept.loss(pair) - by_lanes, pair);
+    const double by_lanes = std::log(swept.curve[whole].at / swept.curve[pair.after].at);
+    pairs.emplace(swept.loss(pair) - (ripple.granule == warp_threads ? 0 : by_lanes), pair);
   }
   if (pairs.size() < fewest_pairs) return std::nullopt;
-  const auto at_share = [&](std::size_t quarters) {
-    return *std::next(pairs.begin(), static_cast<std::ptrdiff_t>(pairs.size() * quarters / 4));
-  };
-  if (at_share(2).first < least_loss || at_share(1).first <= 0) return std::nullopt;
-  const Fall usual = at_share(2).second;
+  const double lower_quartile = std::next(pairs.begin(), std::ssize(pairs) / 4)->first;
+  const auto [usual_loss, usual] = *std::next(pairs.begin(), std::ssize(pairs) / 2);
+  if (usual_loss < least_ripple || lower_quartile <= 0) return std::nullopt;
   Cliff cliff{.kind = CliffKind::sawtooth,
               .position = swept.curve[usual.after].at,
               .before = swept.spot(usual.before),
               .after = swept.spot(usual.after)};
   for (const auto& [loss, pair] : pairs) {
-    if (loss >= least_loss) cliff.teeth.push_back(swept.curve[pair.after].at);
+    if (loss >= least_ripple) cliff.teeth.push_back(swept.curve[pair.after].at);
   }
   std::ranges::sort(cliff.teeth);
+  name_cliff(cliff, ripple.mechanism, ripple.title,
+             fmt::format("blocks that are not a multiple of {} threads are slower than the next multiple, because {}",
+                         ripple.granule, ripple.why));
   return cliff;
-}
-
-void add_ripples(const Swept& swept, std::vector<Cliff>& cliffs) {
-  struct Ripple {
-    int granule;
-    int less;
-    Mechanism mechanism;
-    const char* title;
-    const char* why;
-  };
-  constexpr Ripple ripples[] = {{warp_threads, 2 * threads_in_a_line, Mechanism::partial_warp, "a partial warp",
-                                 "their last warp has idle lanes"},
-                                {2 * threads_in_a_line, threads_in_a_line, Mechanism::split_lines,
-                                 "warps split pairs of cache lines", "warps start between multiples of 256 bytes"},
-                                {threads_in_a_line, threads_in_a_line / 2, Mechanism::split_lines,
-                                 "warps split cache lines", "warps start within a cache line of 128 bytes"},
-                                {threads_in_a_sector, 1, Mechanism::partial_sectors, "partial sectors",
-                                 "warps start within a sector of 32 bytes"}};
-  for (const Ripple& ripple : ripples) {
-    auto cliff = ripple_of(swept, ripple.granule, ripple.less);
-    if (!cliff) continue;
-    name_cliff(*cliff, ripple.mechanism, ripple.title,
-               fmt::format("blocks that are no multiple of {} threads are slower than the next that is, with as many "
-                           "warps on an SM: {}",
-                           ripple.granule, ripple.why));
-    cliffs.push_back(*cliff);
-  }
 }
 
 }  // namespace
 
 std::vector<Cliff> block_cliffs(const Swept& swept) {
-  constexpr double least_loss = 0.025;
   std::vector<Cliff> cliffs;
   if (const auto knee = small_block_knee(swept)) cliffs.push_back(*knee);
-  const bool dense = swept.curve.back().at - swept.curve.front().at < 1.1 * static_cast<double>(swept.curve.size());
-  for (const Fall fall : level_falls(swept.curve, dense ? threads_in_a_line : 1, least_loss))
+  const bool dense =
+      swept.curve.back().at - swept.curve.front().at < dense_below * static_cast<double>(swept.curve.size());
+  for (const Fall fall : level_falls(swept.curve, dense ? threads_in_a_line : 1, least_block_cliff))
     cliffs.push_back(block_cliff(swept, nearest_step(swept, fall, dense ? 3 : 0)));
-  add_ripples(swept, cliffs);
+  for (const Ripple& ripple : ripples) {
+    if (const auto sawtooth = sawtooth_of(swept, ripple)) cliffs.push_back(*sawtooth);
+  }
   return cliffs;
 }
 

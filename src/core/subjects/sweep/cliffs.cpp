@@ -1,7 +1,4 @@
-#include "core/subjects/sweep/cliffs.hpp"
-
 #include <algorithm>
-#include <cmath>
 
 #include "core/base/errors.hpp"
 #include "core/catalog/peaks.hpp"
@@ -10,19 +7,20 @@
 namespace truepeak::core {
 namespace {
 
-std::vector<Cliff> cliffs_in(const Swept& swept) {
+constexpr std::size_t fewest_teeth = 3;
+
+std::vector<Cliff> cliffs_in(const Swept& swept, Sweep& sweep) {
   switch (swept.subject) {
     case Subject::multiply: return multiply_cliffs(swept);
     case Subject::transform: return transform_cliffs(swept);
     case Subject::blocks: return block_cliffs(swept);
-    case Subject::roofline: return roofline_cliffs(swept);
+    case Subject::roofline: return roofline_cliffs(swept, sweep);
     default: return memory_cliffs(swept);
   }
 }
 
 // Many falls with one cause become one sawtooth, which the deepest stands for.
 std::vector<Cliff> with_teeth_gathered(const std::vector<Cliff>& cliffs) {
-  constexpr std::size_t fewest_teeth = 3;
   std::vector<Cliff> gathered;
   for (const Cliff& cliff : cliffs) {
     std::vector<Cliff> alike;
@@ -61,11 +59,8 @@ void explain_sweep(DeviceRun& run, Sweep& sweep) {
   const Swept swept(run, sweep);
   for (Result& result : run.results) result.peak = result.metric ? peak(swept.board, *result.metric) : std::nullopt;
   if (swept.curve.empty()) return;
-  sweep.cliffs = with_teeth_gathered(cliffs_in(swept));
+  sweep.cliffs = with_teeth_gathered(cliffs_in(swept, sweep));
   std::ranges::stable_sort(sweep.cliffs, {}, &Cliff::position);
-  if (swept.subject != Subject::roofline) return;
-  sweep.measured_roof = measured_roof(swept);
-  sweep.rated_roof = rated_roof(swept);
 }
 
 }  // namespace truepeak::core

@@ -9,21 +9,32 @@
 namespace truepeak::core {
 namespace {
 
-// The usual error of one point: what its own samples show, or how far points stray from their neighbours' line.
+// With fewer bends, the cliffs themselves would pass for noise.
+constexpr std::size_t fewest_bends = 10;
+constexpr double error_per_bend = 1.2;
+// A fall must be this many times a point's error, or the usual scatter of its samples.
+constexpr double errors_in_a_fall = 6;
+constexpr double scatters_in_a_fall = 8;
+// A slope goes on while it is less than this many times flatter than its steepest step.
+constexpr double flattest_slope = 6;
+// So many points on each side give the levels before and after a fall.
+constexpr std::size_t points_in_a_level = 5;
+
+// The usual error of one point, by how far points stray from their neighbours' line.
 double roughness_of(Curve curve) {
   std::vector<double> bends;
   for (std::size_t i = 1; i + 1 < curve.size(); ++i)
     bends.push_back(std::abs(std::log(curve[i - 1].speed * curve[i + 1].speed) / 2 - std::log(curve[i].speed)));
-  // With fewer, the cliffs themselves would pass for noise.
-  constexpr std::size_t enough = 10;
-  return bends.size() < enough ? 0 : 1.2 * median(bends);
+  return bends.size() < fewest_bends ? 0 : error_per_bend * median(bends);
 }
 
-double usual_scatter(Curve curve) {
-  std::vector<double> scatters;
-  std::ranges::transform(curve, std::back_inserter(scatters), &CurvePoint::scatter);
-  return median(scatters);
+double median_of(Curve curve, double CurvePoint::*field) {
+  std::vector<double> values;
+  for (const CurvePoint& point : curve) values.push_back(point.*field);
+  return median(values);
 }
+
+double usual_scatter(Curve curve) { return median_of(curve, &CurvePoint::scatter); }
 
 double raw_loss(Curve curve, std::size_t before, std::size_t after) {
   return std::log(curve[before].speed / curve[after].speed);
@@ -31,7 +42,7 @@ double raw_loss(Curve curve, std::size_t before, std::size_t after) {
 
 // From the steepest step outwards, while the curve falls at a fair share of that.
 Fall slope_around(Curve curve, std::size_t steepest, const std::vector<bool>& taken) {
-  const double steep = raw_loss(curve, steepest, steepest + 1) / 6;
+  const double steep = raw_loss(curve, steepest, steepest + 1) / flattest_slope;
   const auto falls = [&](std::size_t step) { return !taken[step] && raw_loss(curve, step, step + 1) > steep; };
   Fall fall{steepest, steepest + 1};
   while (fall.before > 0 && falls(fall.before - 1)) --fall.before;
@@ -41,15 +52,9 @@ Fall slope_around(Curve curve, std::size_t steepest, const std::vector<bool>& ta
 
 // Two stray points in a row pass a median of three, so the levels on both sides must differ too.
 bool stays_down(Curve curve, Fall fall, double least) {
-  constexpr std::size_t reach = 5;
-  const auto middle_of = [](Curve part) {
-    std::vector<double> speeds;
-    std::ranges::transform(part, std::back_inserter(speeds), &CurvePoint::speed);
-    return median(speeds);
-  };
-  const double before = middle_of(curve.first(fall.before + 1).last(std::min(reach, fall.before + 1)));
-  const double after = middle_of(curve.subspan(fall.after).first(std::min(reach, curve.size() - fall.after)));
-  return std::log(before / after) > least / 2;
+  const Curve before = curve.first(fall.before + 1).last(std::min(points_in_a_level, fall.before + 1));
+  const Curve after = curve.subspan(fall.after).first(std::min(points_in_a_level, curve.size() - fall.after));
+  return std::log(median_of(before, &CurvePoint::speed) / median_of(after, &CurvePoint::speed)) > least / 2;
 }
 
 }  // namespace
@@ -64,7 +69,8 @@ bool is_clear_fall(Curve curve, Fall fall, double least) {
   const CurvePoint& before = curve[fall.before];
   const CurvePoint& after = curve[fall.after];
   const double loss = loss_between(before, after);
-  return loss >= least && loss > 2 * (before.scatter + after.scatter) && loss > 8 * usual_scatter(curve);
+  return loss >= least && loss > 2 * (before.scatter + after.scatter) &&
+         loss > scatters_in_a_fall * usual_scatter(curve);
 }
 
 std::vector<CurvePoint> without_strays(Curve curve) {
@@ -81,7 +87,7 @@ std::vector<CurvePoint> without_strays(Curve curve) {
 std::vector<Fall> lasting_falls(Curve curve, double least) {
   if (curve.size() < 2) return {};
   const std::vector<CurvePoint> smooth = without_strays(curve);
-  least = std::max(least, 6 * roughness_of(curve));
+  least = std::max(least, errors_in_a_fall * roughness_of(curve));
   std::vector<std::size_t> steps(curve.size() - 1);
   std::iota(steps.begin(), steps.end(), 0);
   std::ranges::stable_sort(steps, std::greater<>{}, [&](std::size_t step) { return raw_loss(smooth, step, step + 1); });

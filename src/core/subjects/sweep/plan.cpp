@@ -14,6 +14,35 @@ namespace truepeak::core {
 namespace {
 
 constexpr std::size_t most_sweep_points = 4096;
+constexpr double rounding = 1e-9;
+
+// What the benchmarks take.
+constexpr double longest_side = 65536;
+constexpr double longest_transform = 1U << 30U;
+constexpr double highest_intensity = 4096;
+constexpr double largest_buffer = 16 * gibibyte;
+constexpr double latency_granule = 1024;
+
+// What a sweep covers by default.
+constexpr double longest_call_seconds = 0.025;
+constexpr double least_top_side = 512;
+constexpr double most_top_side = 8192;
+constexpr double gpu_transform_points = 1U << 26U;
+constexpr double cpu_transform_points = 1U << 22U;
+constexpr double smallest_transfer = 256;
+constexpr double largest_transfer = 256 * mebibyte;
+constexpr double page_bytes = 4096;
+constexpr double least_footprint = 128 * mebibyte;
+constexpr double ridges_to_the_top = 32;
+constexpr double least_top_intensity = 16;
+constexpr double most_top_intensity = 1024;
+// For a device that does not give its own.
+constexpr double assumed_cache_bytes = 32 * mebibyte;
+constexpr double assumed_ridge = 32;
+
+double length_of(const SweepTopic& transform, double points) {
+  return transform.id == "fft.2d" ? std::sqrt(points) : points;
+}
 
 // The values that a benchmark takes are the multiples of `granule` between the two.
 struct Bounds {
@@ -24,75 +53,83 @@ struct Bounds {
 
 Bounds bounds_of(const SweepTopic& topic) {
   switch (topic.subject) {
-    case Subject::multiply: return {1, 65536, 1};
-    case Subject::transform: return {2, topic.id == "fft.2d" ? 32768 : std::exp2(30), 1};
+    case Subject::multiply: return {1, longest_side, 1};
+    case Subject::transform: return {2, length_of(topic, longest_transform), 1};
     case Subject::blocks: return {1, largest_block, 1};
-    case Subject::roofline: return {least_intensity(topic.metric.value()), 4096, least_intensity(*topic.metric)};
-    case Subject::latency: return {1024, 16 * gibibyte, 1024};
-    default: return {access_bytes, 16 * gibibyte, access_bytes};
+    case Subject::roofline: {
+      const double least = least_intensity(topic.metric.value());
+      return {least, highest_intensity, least};
+    }
+    case Subject::latency: return {latency_granule, largest_buffer, latency_granule};
+    default: return {access_bytes, largest_buffer, access_bytes};
   }
 }
 
 double power_of_two_below(double value) { return std::exp2(std::floor(std::log2(value))); }
 
-SweepRange in_ratios(double from, double to, double per_doubling) {
+// A range with nothing left open. It goes by `factor` unless it has a `step`.
+struct Steps {
+  double from;
+  double to;
+  std::optional<double> step;
+  double factor = 1;
+};
+
+Steps in_ratios(double from, double to, double per_doubling) {
   return {.from = from, .to = to, .factor = std::exp2(1 / per_doubling)};
 }
 
 // Sides of whole cache lines, so that only tiles and waves tell neighbours apart.
-SweepRange usual_sides(Metric metric, const Device& device) {
-  constexpr double longest_call_seconds = 0.025;
+Steps usual_sides(Metric metric, const Device& device) {
   const Board board = identify(device);
+  const auto [input, output] = element_bytes(metric);
   const auto on_tensor_cores = metric == Metric::fp64 ? peak(board, Metric::tensor_fp64) : std::nullopt;
   const double rate = on_tensor_cores.value_or(peak(board, metric).value_or(tera));
-  double top = std::min(8192.0, std::cbrt(longest_call_seconds * rate / 2));
-  if (device.gpu) {
-    const auto [input, output] = element_bytes(metric);
+  double top = std::min(most_top_side, std::cbrt(longest_call_seconds * rate / 2));
+  if (device.gpu)
     top = std::min(top, std::sqrt(static_cast<double>(device.gpu->memory_bytes) / 4 / (2 * input + output)));
-  }
-  top = power_of_two_below(std::max(top, 512.0));
-  const double line = Alignment::whole_line / element_bytes(metric).input;
-  const double step = std::max(line, top / (device.gpu ? 128 : 32));
+  top = power_of_two_below(std::max(top, least_top_side));
+  const double points = device.gpu ? 128 : 32;
+  const double step = std::max(Alignment::whole_line / input, top / points);
   return {.from = step, .to = top, .step = step};
 }
 
-SweepRange usual_buffers(const SweepTopic& topic, const Device& device, std::span<const Cache> caches) {
-  const double last_level = caches.empty() ? 32 * mebibyte : static_cast<double>(caches.back().bytes);
+Steps usual_buffers(const SweepTopic& topic, const Device& device, std::span<const Cache> caches) {
+  const double last_level = caches.empty() ? assumed_cache_bytes : static_cast<double>(caches.back().bytes);
   // A GPU needs long passes to hide their launches.
-  const bool launched = device.gpu && topic.subject == Subject::buffer;
-  double footprint = std::max((launched ? 32 : 6) * last_level, 128 * mebibyte);
+  const double times_the_cache = device.gpu && topic.subject == Subject::buffer ? 32 : 6;
+  double footprint = std::max(times_the_cache * last_level, least_footprint);
   footprint = std::min(footprint, device.gpu ? static_cast<double>(device.gpu->memory_bytes) / 4 : 4 * gibibyte);
-  const double least = 4096 * power_of_two_below(device.cpu ? 2 * device.cpu->cores - 1 : 1);
+  const double least = page_bytes * power_of_two_below(device.cpu ? 2 * device.cpu->cores - 1 : 1);
   return in_ratios(least, power_of_two_below(footprint / buffers_of(topic.id)), 2);
 }
 
-SweepRange usual_intensities(Metric metric, const Device& device) {
+Steps usual_intensities(Metric metric, const Device& device) {
   const Board board = identify(device);
   const auto arithmetic = peak(board, metric);
-  const auto pins = peak(board, Metric::memory_read);
-  const double ridge = arithmetic && pins ? *arithmetic / *pins : 32;
-  return in_ratios(least_intensity(metric), power_of_two_below(std::clamp(32 * ridge, 16.0, 1024.0)), 4);
+  const auto bandwidth = peak(board, Metric::memory_read);
+  const double ridge = arithmetic && bandwidth ? *arithmetic / *bandwidth : assumed_ridge;
+  const double top = std::clamp(ridges_to_the_top * ridge, least_top_intensity, most_top_intensity);
+  return in_ratios(least_intensity(metric), power_of_two_below(top), 4);
 }
 
-SweepRange usual_range(const SweepTopic& topic, const Device& device, std::span<const Cache> caches) {
+Steps usual_range(const SweepTopic& topic, const Device& device, std::span<const Cache> caches) {
   switch (topic.subject) {
     case Subject::multiply: return usual_sides(topic.metric.value(), device);
-    case Subject::transform: {
-      const double points = std::exp2(device.gpu ? 26 : 22);
-      return in_ratios(2, topic.id == "fft.2d" ? std::sqrt(points) : points, 1);
-    }
-    case Subject::transfer: return in_ratios(256, 256 * mebibyte, 2);
+    case Subject::transform:
+      return in_ratios(2, length_of(topic, device.gpu ? gpu_transform_points : cpu_transform_points), 1);
+    case Subject::transfer: return in_ratios(smallest_transfer, largest_transfer, 2);
     case Subject::blocks: return {.from = 1, .to = largest_block, .step = 1};
     case Subject::roofline: return usual_intensities(topic.metric.value(), device);
     default: return usual_buffers(topic, device, caches);
   }
 }
 
-void add_values(const SweepRange& range, std::vector<double>& values) {
+void add_values(const Steps& range, std::vector<double>& values) {
   for (std::size_t index = 0;; ++index) {
     const auto steps = static_cast<double>(index);
-    const double value = range.step ? *range.from + steps * *range.step : *range.from * std::pow(*range.factor, steps);
-    if (value > *range.to * (1 + 1e-9)) return;
+    const double value = range.step ? range.from + steps * *range.step : range.from * std::pow(range.factor, steps);
+    if (value > range.to * (1 + rounding)) return;
     if (index == most_sweep_points)
       throw BadInput(fmt::format("that is more than {} points", most_sweep_points), "give a larger --step");
     values.push_back(value);
@@ -112,9 +149,10 @@ void add_misaligned_sides(Metric metric, double top, std::vector<double>& values
 void add_sizes_near_caches(const SweepTopic& topic, const Device& device, std::span<const Cache> caches,
                            std::vector<double>& values) {
   const double per_doubling = device.gpu && topic.subject == Subject::buffer ? 8 : 4;
+  const double lead = device.gpu ? 3 : 1.5;  // the sizes start this many times below a cache's
   for (const Cache& cache : caches) {
     const double fits = static_cast<double>(cache.bytes) / buffers_of(topic.id);
-    add_values(in_ratios(power_of_two_below(fits / (device.gpu ? 3 : 1.5)), 2 * fits, per_doubling), values);
+    add_values(in_ratios(power_of_two_below(fits / lead), 2 * fits, per_doubling), values);
   }
 }
 
@@ -142,19 +180,18 @@ void check_range(const SweepTopic& topic, const SweepRange& range) {
 
 std::vector<double> sweep_values(const SweepTopic& topic, const SweepRange& range, const Device& device,
                                  std::span<const Cache> caches) {
-  const SweepRange usual = usual_range(topic, device, caches);
+  const Steps usual = usual_range(topic, device, caches);
   const bool own_steps = range.step || range.factor;
-  SweepRange chosen = own_steps ? range : usual;
-  chosen.from = range.from.value_or(std::min(range.step.value_or(*usual.from), range.to.value_or(*usual.to)));
-  chosen.to = range.to.value_or(std::max(*usual.to, *chosen.from));
+  const double from = range.from.value_or(std::min(range.step.value_or(usual.from), range.to.value_or(usual.to)));
+  const double to = range.to.value_or(std::max(usual.to, from));
 
   std::vector<double> values;
-  add_values(chosen, values);
+  add_values({from, to, own_steps ? range.step : usual.step, range.factor.value_or(usual.factor)}, values);
   if (!own_steps && topic.subject == Subject::multiply && device.gpu)
-    add_misaligned_sides(topic.metric.value(), *usual.to, values);
+    add_misaligned_sides(topic.metric.value(), usual.to, values);
   if (!own_steps && (topic.subject == Subject::buffer || topic.subject == Subject::latency))
     add_sizes_near_caches(topic, device, caches, values);
-  std::erase_if(values, [&](double value) { return value < *chosen.from || value > *chosen.to * (1 + 1e-9); });
+  std::erase_if(values, [&](double value) { return value < from || value > to * (1 + rounding); });
 
   for (double& value : values) value = nearest_taken(topic, value, own_steps || value == range.from);
   std::ranges::sort(values);

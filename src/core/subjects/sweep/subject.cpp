@@ -7,6 +7,8 @@
 namespace truepeak::core {
 namespace {
 
+constexpr Scale byte_scales[] = {{gibibyte, "GiB"}, {mebibyte, "MiB"}, {1024, "KiB"}};
+
 std::string short_number(double value) { return value < 100 ? fmt::format("{:.3g}", value) : format_number(value); }
 
 }  // namespace
@@ -44,7 +46,7 @@ std::optional<double> call_work(std::string_view id, Subject subject, double val
 std::string value_text(Subject subject, double value) {
   if (subject == Subject::roofline) return short_number(value);
   if (!counts_bytes(subject)) return fmt::format("{:.0f}", value);
-  for (const Scale scale : {Scale{gibibyte, "GiB"}, Scale{mebibyte, "MiB"}, Scale{1024, "KiB"}}) {
+  for (const Scale scale : byte_scales) {
     if (value >= scale.factor) return fmt::format("{} {}", short_number(value / scale.factor), scale.name);
   }
   return fmt::format("{:.0f} B", value);

@@ -10,6 +10,10 @@
 namespace truepeak::core {
 namespace {
 
+constexpr double half = 0.5;
+// A curve has a knee only if it starts below this share of the rate there.
+constexpr double knee_starts_below = 0.6;
+
 // One disturbed sample leaves the median where it was, so it must not count as noise.
 double scatter_of(const Window& window) {
   std::vector<double> distances;
@@ -56,12 +60,6 @@ Swept::Swept(const DeviceRun& run, const Sweep& its_sweep)
   }
 }
 
-std::optional<double> Swept::detail(std::size_t point, const char* key) const {
-  const Details& details = results[point]->measured()->details;
-  const auto found = details.find(key);
-  return found == details.end() ? std::nullopt : std::optional(found->second);
-}
-
 std::size_t Swept::point_at(double at) const {
   const auto found = std::ranges::lower_bound(curve, at, {}, &CurvePoint::at);
   return std::min(static_cast<std::size_t>(found - curve.begin()), curve.size() - 1);
@@ -81,9 +79,10 @@ Cliff Swept::cliff_at(Fall fall) const {
 
   const auto share = [&](std::size_t point) { return results[point]->measured()->burst.time_share.value_or(1); };
   if (accounts_for(std::log(share(fall.before) / share(fall.after)), loss(fall)) && loss(fall) > 0) {
-    name_cliff(cliff, Mechanism::shared_device, "another process",
-               fmt::format("a probe got {:.0f}% of the device's time before, and {:.0f}% after",
-                           100 * share(fall.before), 100 * share(fall.after)));
+    name_cliff(
+        cliff, Mechanism::shared_device, "another process",
+        fmt::format("truepeak had the device for {:.0f}% of the time before this point, and for {:.0f}% after it",
+                    100 * share(fall.before), 100 * share(fall.after)));
   }
   return cliff;
 }
@@ -93,7 +92,7 @@ std::optional<Cliff> Swept::knee_at(double share) const {
   const double speed = share * std::ranges::max(smooth, {}, &CurvePoint::speed).speed;
   const auto reached = std::ranges::find_if(smooth, [&](const CurvePoint& point) { return point.speed >= speed; });
   const auto after = static_cast<std::size_t>(reached - smooth.begin());
-  if (after < 2 || smooth.front().speed > 0.6 * speed) return std::nullopt;
+  if (after < 2 || smooth.front().speed > knee_starts_below * speed) return std::nullopt;
   return Cliff{.kind = CliffKind::knee,
                .position = crossing_of(smooth[after - 1], smooth[after], speed),
                .before = spot(after - 1),
@@ -109,7 +108,7 @@ void name_cliff(Cliff& cliff, Mechanism mechanism, std::string title, std::strin
 }
 
 std::optional<Cliff> half_rate_knee(const Swept& swept) {
-  auto knee = swept.knee_at(0.5);
+  auto knee = swept.knee_at(half);
   if (!knee || !swept.device.gpu || swept.subject == Subject::latency) return std::nullopt;
   knee->evidence = "the rate reaches half of its best here";
   const auto work = call_work(swept.id, swept.subject, knee->before.at);
@@ -117,10 +116,10 @@ std::optional<Cliff> half_rate_knee(const Swept& swept) {
   if (!work || !floor) return knee;
   // Alone, a fixed cost would be half of the time here.
   const double seconds = *work / knee->before.value;
-  if (!accounts_for(*floor / seconds, 0.5)) return knee;
+  if (!accounts_for(*floor / seconds, half)) return knee;
   const bool transfer = swept.subject == Subject::transfer;
   name_cliff(*knee, Mechanism::fixed_cost, transfer ? "the fixed cost of a transfer" : "launch cost",
-             fmt::format("{}. A {} with next to no work takes {}, and one at {} takes {}", knee->evidence,
+             fmt::format("{}. A {} with almost no work takes {}, and one at {} takes {}", knee->evidence,
                          transfer ? "transfer" : "call", format_seconds(*floor), swept.text(knee->before.at),
                          format_seconds(seconds)));
   return knee;

@@ -8,6 +8,8 @@
 namespace truepeak::core {
 namespace {
 
+constexpr double least_transform_cliff = 0.12;
+
 double transform_bytes(const Swept& swept, std::size_t point) {
   const double length = swept.curve[point].at;
   return (swept.id == "fft.2d" ? length : 1) * length * 2 * element_bytes(swept.results[point]->metric.value()).input;
@@ -25,7 +27,7 @@ void name_by_kernels(const Swept& swept, Fall fall, Cliff& cliff) {
   if (!before || !after) return;
   const double bytes = transform_bytes(swept, fall.after);
   const double shared = shared_memory_kib(swept.board) * 1024;
-  const std::string sizes = fmt::format("transform is {}, and a block can have {} of shared memory",
+  const std::string sizes = fmt::format("transform needs {}, and a block can have only {} of shared memory",
                                         value_text(Subject::buffer, bytes), value_text(Subject::buffer, shared));
   if (*after == 1 && transform_bytes(swept, fall.before) <= shared && bytes > shared && differ_only_in_size(cliff))
     name_cliff(cliff, Mechanism::outgrows_chip, "a transform outgrows shared memory",
@@ -44,12 +46,13 @@ void name_by_kernels(const Swept& swept, Fall fall, Cliff& cliff) {
 void name_by_core_cache(const Swept& swept, Fall fall, Cliff& cliff) {
   const Params& params = swept.results[fall.after]->params;
   const auto* batch = params.contains("batch") ? std::get_if<std::uint64_t>(&params.at("batch")) : nullptr;
-  if (batch == nullptr || *batch < static_cast<std::uint64_t>(swept.device.cpu->cores)) return;
+  const int cores = swept.device.cpu.value().cores;
+  if (batch == nullptr || *batch < static_cast<std::uint64_t>(cores)) return;
   for (const Cache& cache : swept.sweep.caches) {
-    const double room = static_cast<double>(cache.bytes) / swept.device.cpu->cores;
+    const double room = static_cast<double>(cache.bytes) / cores;
     const double bytes = 2 * transform_bytes(swept, fall.after);
     if (2 * transform_bytes(swept, fall.before) > room || bytes < room) continue;
-    name_cliff(cliff, Mechanism::leaves_cache, "a transform leaves " + cache.name,
+    name_cliff(cliff, Mechanism::leaves_cache, "a transform outgrows " + cache.name,
                fmt::format("its input and output take {}, and there is {} of {} for each core",
                            value_text(Subject::buffer, bytes), value_text(Subject::buffer, room), cache.name));
   }
@@ -59,12 +62,11 @@ void name_by_core_cache(const Swept& swept, Fall fall, Cliff& cliff) {
 
 // Each length has a plan of its own, so one low point is a finding.
 std::vector<Cliff> transform_cliffs(const Swept& swept) {
-  constexpr double least_loss = 0.12;
   std::vector<Cliff> cliffs;
   for (Fall fall{0, 1}; fall.after < swept.curve.size(); ++fall.before, ++fall.after) {
     // Where the evidence itself changes, a smaller fall is no accident.
     const bool more_kernels = swept.detail(fall.after, "kernels") > swept.detail(fall.before, "kernels");
-    if (!is_clear_fall(swept.curve, fall, more_kernels ? least_loss / 3 : least_loss)) continue;
+    if (!is_clear_fall(swept.curve, fall, more_kernels ? least_transform_cliff / 3 : least_transform_cliff)) continue;
     Cliff& cliff = cliffs.emplace_back(swept.cliff_at(fall));
     if (swept.device.gpu) {
       name_by_kernels(swept, fall, cliff);

@@ -11,7 +11,7 @@ namespace truepeak::core {
 
 namespace {
 
-// A unit's activity while the SMs work. Scattered accesses saturate the memory at half of its pins' rate.
+// A unit's activity while the SMs work. Scattered accesses saturate the memory at half of its peak bandwidth.
 constexpr double memory_bound_from = 0.5;
 constexpr double tensor_bound_from = 0.6;
 constexpr double arithmetic_bound_from = 0.4;
@@ -20,6 +20,7 @@ constexpr double tensor_idle_below = 0.1;
 constexpr double memory_idle_below = 0.15;
 constexpr double unit_in_use_from = 0.08;
 constexpr double multiplies_occupancy_below = 0.26;
+constexpr double least_sm_activity = 0.01;  // to divide by
 // The share of the SMs that a kernel uses.
 constexpr double large_kernels_from = 0.8;
 constexpr double tiny_kernels_below = 0.65;
@@ -28,12 +29,20 @@ constexpr double small_kernels_below = 0.55;
 constexpr double launches_run_from = 0.08;
 constexpr double main_loss_from = 0.25;
 constexpr double shared_from_rivals = 1.5;
+// The driver's time slice with its context switch, as measured on Hopper.
+constexpr double slice_seconds = 0.0023;
+// At the pace of a slow host's pageable copies, less than this would fill under half of the wait.
+constexpr double copies_explain_wait_from = 2.5 * giga;
 constexpr double collective_rate_from = 10 * giga;
+
+double nvlink_rate(const Interval& interval) {
+  return interval.or_zero(Signal::nvlink_in) + interval.or_zero(Signal::nvlink_out);
+}
 
 }  // namespace
 
 double width_of(const Interval& interval) {
-  return interval.has_activity() && interval.running() > 0 ? *interval[Signal::sms] / interval.running() : 1;
+  return interval.has_activity() && interval.running() > 0 ? interval.or_zero(Signal::sms) / interval.running() : 1;
 }
 
 Traffic traffic_in(const Interval& interval, const Device& device) {
@@ -49,30 +58,23 @@ Traffic traffic_in(const Interval& interval, const Device& device) {
 }
 
 Bottleneck reason_to_wait(const Interval& interval, const Device& device) {
-  // At the pace of a slow host's pageable copies, less than this would fill under half of the wait.
-  constexpr double telling_rate = 2.5 * giga;
   const double waiting = 1 - interval.running();
   const Traffic traffic = traffic_in(interval, device);
-
-  if (traffic.is_more_than_launches() && (traffic.rate >= telling_rate * waiting || traffic.fills_the_link(waiting)))
-    return Bottleneck::transfers;
+  const bool copies_fill_the_wait =
+      traffic.rate >= copies_explain_wait_from * waiting || traffic.fills_the_link(waiting);
+  if (traffic.is_more_than_launches() && copies_fill_the_wait) return Bottleneck::transfers;
   return interval.running() >= launches_run_from && width_of(interval) < tiny_kernels_below ? Bottleneck::launches
                                                                                             : Bottleneck::host;
 }
 
-bool uses_nvlink(const Interval& interval) {
-  return interval.or_zero(Signal::nvlink_in) + interval.or_zero(Signal::nvlink_out) >= giga;
-}
+bool uses_nvlink(const Interval& interval) { return nvlink_rate(interval) >= giga; }
 
-bool communicates(const Interval& interval) {
-  return interval.or_zero(Signal::nvlink_in) + interval.or_zero(Signal::nvlink_out) >= collective_rate_from;
-}
+bool communicates(const Interval& interval) { return nvlink_rate(interval) >= collective_rate_from; }
 
 Bottleneck busiest_unit(const Interval& interval) {
   if (!interval.has_activity() || !interval[Signal::tensor] || !interval[Signal::dram]) return Bottleneck::busy;
-  const auto while_working = [&](Signal unit) {
-    return interval.or_zero(unit) / std::max(*interval[Signal::sms], 0.01);
-  };
+  const double working = std::max(interval.or_zero(Signal::sms), least_sm_activity);
+  const auto while_working = [&](Signal unit) { return interval.or_zero(unit) / working; };
   const double tensor = while_working(Signal::tensor);
   const double dram = while_working(Signal::dram);
   const double fp32 = while_working(Signal::fp32);
@@ -88,8 +90,6 @@ Bottleneck busiest_unit(const Interval& interval) {
 }
 
 std::optional<double> turns_in(const Interval& interval) {
-  // The driver's time slice with its context switch, as measured on Hopper.
-  constexpr double slice_seconds = 0.0023;
   const auto turn = interval[Signal::turn_seconds];
   if (!turn) return std::nullopt;
   return std::max(1.0, std::round(*turn / slice_seconds));

@@ -8,7 +8,11 @@
 
 namespace truepeak::core {
 
-// For Traffic::fills_the_link: copies that never pause reach three quarters of a pinned transfer.
+// Launches alone move up to 0.3 GB/s.
+constexpr double copies_from_rate = 0.4 * giga;
+// Copies fill the link, for a share of the time, from this part of what pinned transfers would carry in that time.
+constexpr double link_filled_from = 0.6;
+// As that share of the time: copies that never pause reach three quarters of a pinned transfer.
 constexpr double all_the_time = 1.25;
 
 // Copies over PCIe, in the busier direction.
@@ -17,10 +21,9 @@ struct Traffic {
   bool to_gpu = true;
   std::optional<double> pinned_rate;  // what this link carries at best
 
-  // Launches alone move up to 0.3 GB/s.
-  [[nodiscard]] bool is_more_than_launches() const { return rate > 0.4e9; }
+  [[nodiscard]] bool is_more_than_launches() const { return rate > copies_from_rate; }
   [[nodiscard]] bool fills_the_link(double share_of_time) const {
-    return pinned_rate && rate >= 0.6 * *pinned_rate * share_of_time;
+    return pinned_rate && rate >= link_filled_from * *pinned_rate * share_of_time;
   }
 };
 
@@ -49,5 +52,15 @@ std::optional<double> own_share_in(const Interval& interval);
 
 // All of these together. Only a longer view shows `unused`, `graphics` and `throttled`.
 Bottleneck bottleneck_in(const Interval& interval, const Device& device);
+
+// What to tell a user about a bottleneck.
+struct BottleneckText {
+  std::string summary;
+  std::vector<Candidate> candidates;
+  std::vector<std::string> advice;
+};
+
+// For those that bottleneck_in() finds, except `idle` and `shared`. The sentences are in explanations.cpp.
+BottleneckText describe(Bottleneck bottleneck, const Interval& work, const Device& device);
 
 }  // namespace truepeak::core

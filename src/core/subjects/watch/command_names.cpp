@@ -71,7 +71,7 @@ bool starts_with_a_digit(std::string_view word) { return !word.empty() && word.f
 bool has_only_letters_and(std::string_view signs, std::string_view word) {
   return std::ranges::all_of(lower_case(word), [&](char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') ||
-           static_cast<unsigned char>(letter) >= 0x80 || signs.find(letter) != std::string_view::npos;
+           static_cast<signed char>(letter) < 0 || signs.find(letter) != std::string_view::npos;
   });
 }
 

@@ -1,10 +1,16 @@
 #pragma once
 
-#include "core/subjects/watch/bottleneck.hpp"
-#include "core/subjects/watch/losses.hpp"
+#include "core/records/watched.hpp"
+#include "core/subjects/watch/multiply_costs.hpp"
 
 namespace truepeak::core {
 
-Diagnosis diagnose(const WatchedGpu& gpu, const Device& device, const std::optional<Misalignment>& misalignment = {});
+// Sets all that a run of `watch` derives from its raw evidence.
+void explain_watch(WatchRun& run);
+
+Diagnosis diagnose(const WatchedGpu& gpu, const std::optional<Misalignment>& misalignment = {});
+
+// Among the diagnosed GPUs that do one job together, the one that the others wait for.
+std::optional<Straggler> find_straggler(const WatchRun& run);
 
 }  // namespace truepeak::core

@@ -5,11 +5,10 @@
 #include <algorithm>
 
 #include "core/ledger/policy.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/rules/host_advice.hpp"
 #include "core/rules/limits.hpp"
-#include "core/subjects/watch/explanations.hpp"
-#include "core/subjects/watch/multiply_costs.hpp"
-#include "core/subjects/watch/throttling.hpp"
+#include "core/rules/rules.hpp"
+#include "core/subjects/watch/bottleneck.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -23,10 +22,10 @@ constexpr double unit_matters_from = 0.01;
 constexpr double alone_from = 0.95;
 // The last wave of even a large kernel leaves some SMs empty: PyTorch's have 88% to 98% of them at work.
 constexpr double full_width_from = 0.85;
-// Memory has a clock of its own, and SMs keep it busy until they lose about a third of theirs.
-constexpr double clock_starves_memory_below = 0.7;
 // On an H100 the library's fallback kernels keep the tensor cores 25% busy while they reach 12% of the peak.
 constexpr double activity_of_fallback_kernels = 2.1;
+// Fewer SMs are given with a decimal.
+constexpr double whole_sms_from = 10;
 
 struct Yardstick {
   Signal unit;
@@ -58,7 +57,7 @@ std::optional<Finding> time_without_kernels(const Interval& work, const Device& 
                  .evidence = fmt::format("no kernel ran for {} of {}", format_seconds(waiting * work.seconds),
                                          format_seconds(work.seconds)),
                  .recoverable = waiting,
-                 .advice = waiting > policy::limited_above ? tell(reason, work, device).advice.front() : ""};
+                 .advice = waiting > policy::limited_above ? describe(reason, work, device).advice.front() : ""};
 }
 
 // By the probe's wait, interval by interval.
@@ -96,7 +95,7 @@ std::optional<Finding> turns_of_others(std::span<const Interval> working, const 
   if (!finding || finding->kept >= alone_from) return std::nullopt;
   finding->cause = Cause::shared_device;
   finding->recoverable = 1 - finding->kept;
-  finding->advice = fmt::format("Give each process a GPU of its own ({} lists them): {}.",
+  finding->advice = fmt::format("Give each process a GPU of its own ({} lists the processes). That can make it {}.",
                                 process_viewer(identify(device), device.settings), rules::gain_text(finding->kept));
   return finding;
 }
@@ -106,26 +105,28 @@ std::optional<Finding> empty_sms(const Interval& work, const Device& device) {
   if (!has_kernels(work) || rules::negligible(width)) return std::nullopt;
   const double recoverable = std::max(0.0, 1 - width / full_width_from) * work.running();
   const Bottleneck reason = communicates(work) ? Bottleneck::communication : Bottleneck::small_kernels;
-  const double sms = width * device.gpu->sms;
-  return Finding{
-      .cause = communicates(work) ? Cause::communication : Cause::empty_sms,
-      .kept = width,
-      .evidence = fmt::format("its kernels use {:.{}f} of {} SMs on average", sms, sms < 10 ? 1 : 0, device.gpu->sms),
-      .recoverable = recoverable,
-      .advice = recoverable > policy::limited_above && 1 - work.running() < policy::limited_above
-                    ? tell(reason, work, device).advice.front()
-                    : ""};
+  const int all_sms = device.gpu.value().sms;
+  const double sms = width * all_sms;
+  return Finding{.cause = communicates(work) ? Cause::communication : Cause::empty_sms,
+                 .kept = width,
+                 .evidence = fmt::format("its kernels use {:.{}f} of {} SMs on average", sms,
+                                         sms < whole_sms_from ? 1 : 0, all_sms),
+                 .recoverable = recoverable,
+                 .advice = recoverable > policy::limited_above && 1 - work.running() < policy::limited_above
+                               ? describe(reason, work, device).advice.front()
+                               : ""};
 }
 
 // Adds the clock's findings, and returns the share of the rated clock that they leave.
 double add_clock(std::span<const Interval> working, const Interval& work, const Device& device, Metric metric,
                  Losses& losses) {
-  ClockAccount account = account_for_clock(working, device, is_memory(metric) ? Metric::fp32 : metric);
-  losses.concerns = std::move(account.concerns);
-  losses.throttling = std::move(account.throttling);
+  Losses clock = clock_losses(working, device, is_memory(metric) ? Metric::fp32 : metric);
+  losses.concerns = std::move(clock.concerns);
+  losses.throttling = std::move(clock.throttling);
   double kept = 1;
-  for (Finding& finding : account.findings) {
-    const bool paces_the_work = has_kernels(work) && (!is_memory(metric) || finding.kept < clock_starves_memory_below);
+  for (Finding& finding : clock.findings) {
+    const bool paces_the_work =
+        has_kernels(work) && (!is_memory(metric) || finding.kept < policy::clock_starves_memory_below);
     if (!paces_the_work && !finding.degraded) continue;
     finding.recoverable *= work.running();
     const bool already_a_fault = losses.throttle && losses.throttle->degraded;
@@ -149,7 +150,7 @@ void add_multiplies(const Misalignment& misalignment, bool of_tensor_activity, s
     findings.push_back({.cause = Cause::memory_bound,
                         .kept = misalignment.multiplies,
                         .basis = Basis::model,
-                        .evidence = "the time of the kernels that are no multiplies, most of which only move data"});
+                        .evidence = "time spent in kernels other than multiplies, most of which only move data"});
   }
   const std::string shape = to_string(misalignment.worst.multiply.shape);
   findings.push_back(

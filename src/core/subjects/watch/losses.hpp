@@ -5,18 +5,10 @@
 
 #include <span>
 
-#include "core/rules/rules.hpp"
-#include "core/subjects/watch/bottleneck.hpp"
+#include "core/ledger/account.hpp"
+#include "core/subjects/watch/multiply_costs.hpp"
 
 namespace truepeak::core {
-
-// What a command's multiplies take, as shares of a GPU's kernel time, and the worst of the misaligned ones.
-struct Misalignment {
-  double share = 0;       // that misalignment loses
-  double misaligned = 0;  // that those multiplies take
-  double multiplies = 0;  // that all of them take
-  MultiplyCost worst;
-};
 
 struct Losses {
   std::vector<Finding> findings;
@@ -29,6 +21,9 @@ struct Losses {
   // One that costs nothing if there is none.
   [[nodiscard]] Finding of(Cause cause) const;
 };
+
+// The clock's part alone: the distance to the rated clock of `metric`, split among its causes interval by interval.
+Losses clock_losses(std::span<const Interval> working, const Device& device, Metric metric);
 
 // `working` must not be empty.
 Losses losses_in(std::span<const Interval> working, const Device& device,

@@ -1,15 +1,19 @@
 #include "core/subjects/watch/multiply_costs.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
 #include "core/evidence/experiments.hpp"
+#include "core/ledger/policy.hpp"
 #include "core/models/timing.hpp"
+#include "core/subjects/watch/working_part.hpp"
 
 namespace truepeak::core {
 namespace {
+
+// A smaller loss, as a share of a call's time, is within the model's error.
+constexpr double cause_named_above = 0.05;
 
 Work work_in(const LoggedMultiply& multiply) {
   return {.shape = multiply.shape,
@@ -30,16 +34,16 @@ MultiplyCost cost_of(const LoggedMultiply& multiply, const Board& board, std::op
   const Timing time = time_in(metric);
   const bool has_tf32 = metric == Metric::fp32 && peak(board, Metric::tensor_tf32);
   const std::array<std::pair<Cause, double>, 4> losses{
-      {{Cause::precision, has_tf32 ? std::max(0.0, time.ceiling - time_in(Metric::tensor_tf32).ceiling) : 0},
-       {Cause::alignment, time.aligned - time.tiled},
-       {Cause::quantization, std::max(0.0, time.tiled - time.ceiling)},
-       {Cause::launch_overhead, time.launched - time.picked}}};
-  const double lost = std::accumulate(losses.begin(), losses.end(), 0.0,
-                                      [](double sum, const auto& loss) { return sum + loss.second; });
+      {{Cause::precision,
+        has_tf32 ? std::max(0.0, time.ceiling_seconds - time_in(Metric::tensor_tf32).ceiling_seconds) : 0},
+       {Cause::alignment, time.with_misalignment_seconds - time.whole_waves_seconds},
+       {Cause::quantization, std::max(0.0, time.whole_waves_seconds - time.ceiling_seconds)},
+       {Cause::launch_overhead, time.total_seconds - time.default_kernel_seconds}}};
+  double lost = 0;
+  for (const auto& [cause, seconds] : losses) lost += seconds;
   const auto calls = static_cast<double>(multiply.calls);
-  MultiplyCost cost{multiply, calls * time.launched, calls * lost};
-  // Less is within the model's error.
-  if (lost > 0.05 * time.launched)
+  MultiplyCost cost{multiply, calls * time.total_seconds, calls * lost};
+  if (lost > cause_named_above * time.total_seconds)
     cost.cause = std::ranges::max_element(losses, {}, &std::pair<Cause, double>::second)->first;
   return cost;
 }
@@ -61,6 +65,34 @@ void price(std::vector<MultiplyCost>& costs, const Board& board, std::optional<d
   std::ranges::stable_sort(costs, std::greater<>{}, [](const MultiplyCost& cost) {
     return std::pair{cost.cause.has_value(), cost.lost_seconds};
   });
+}
+
+std::optional<Misalignment> price_multiplies(WatchRun& run) {
+  if (!run.command || !run.command->multiplies || run.devices.empty()) return std::nullopt;
+  std::vector<MultiplyCost>& costs = *run.command->multiplies;
+  // The log does not say on which GPU a multiply ran, so all are priced on the first that worked.
+  const WatchedGpu* first = &run.devices.front();
+  double kernel_seconds = 0;
+  for (const WatchedGpu& gpu : run.devices) {
+    if (merged(working_part(gpu.timeline)).seconds == 0) continue;
+    if (kernel_seconds == 0) first = &gpu;
+    const Interval whole = merged(gpu.timeline);
+    kernel_seconds += whole.running() * whole.seconds;
+  }
+  price(costs, identify(first->device), merged(working_part(first->timeline)).clock(), kernel_seconds);
+
+  double lost = 0;
+  double misaligned = 0;
+  double all = 0;
+  for (const MultiplyCost& cost : costs) {
+    all += cost.seconds;
+    if (cost.cause != Cause::alignment) continue;
+    lost += cost.lost_seconds;
+    misaligned += cost.seconds;
+  }
+  if (kernel_seconds == 0 || lost < policy::advise_above * kernel_seconds) return std::nullopt;
+  return Misalignment{lost / kernel_seconds, misaligned / kernel_seconds, all / kernel_seconds,
+                      *std::ranges::find(costs, Cause::alignment, &MultiplyCost::cause)};
 }
 
 std::string alignment_remedy(const LoggedMultiply& multiply) {

@@ -1,14 +1,12 @@
-#include "core/subjects/watch/throttling.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "core/catalog/peaks.hpp"
-#include "core/rules/counted_clock.hpp"
+#include "core/ledger/policy.hpp"
 #include "core/rules/faults.hpp"
+#include "core/rules/rules.hpp"
+#include "core/subjects/watch/losses.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -17,6 +15,10 @@ namespace {
 constexpr double power_cap_counts_from = 0.5;
 // The clock is not known more closely than this.
 constexpr double least_clock_change = 0.01;
+// The slowdown's bit flickers on a change of P-state, so one interval with a reason proves nothing.
+constexpr double fleeting_seconds = 0.45;
+// A reason holds in a spell if it was flagged for this share of it.
+constexpr double flagged_from = 0.5;
 
 std::optional<Finding> clock_cause_in(const Interval& interval, Evidence& e) {
   e.clock_mhz = interval.clock();
@@ -34,7 +36,8 @@ Cause cause_of(Signal reason) {
 // The reason that gets a cause's loss: of several that are flagged, the gravest.
 std::optional<Signal> reason_behind(Cause cause, const Interval& spell) {
   for (const auto& [reason, bit] : reason_signals) {
-    if (cause_of(reason) == cause && (spell.or_zero(reason) >= 0.5 || cause == Cause::power_cap)) return reason;
+    if (cause_of(reason) == cause && (spell.or_zero(reason) >= flagged_from || cause == Cause::power_cap))
+      return reason;
   }
   return std::nullopt;
 }
@@ -51,7 +54,7 @@ double seconds_flagged(Signal reason, std::span<const Interval> working) {
 
 }  // namespace
 
-ClockAccount account_for_clock(std::span<const Interval> working, const Device& device, Metric metric) {
+Losses clock_losses(std::span<const Interval> working, const Device& device, Metric metric) {
   Evidence e{.board = identify(device),
              .settings = device.settings,
              .benchmark = has_tensor_rating(metric) ? multiply_id(metric) : std::string(id_of(metric)),
@@ -60,15 +63,14 @@ ClockAccount account_for_clock(std::span<const Interval> working, const Device& 
   // The intervals in which one cause set the clock, each as long as its work.
   std::map<Cause, std::vector<Interval>> spells;
   double work_seconds = 0;
-  // Counting starts a moment after the work, and NVML's clock for that moment would only blur it.
-  const bool counted =
+  // Measuring starts a moment after the work, and NVML's clock for that moment would only blur it.
+  e.clock_measured =
       3 * std::ranges::count_if(working, [](const Interval& each) { return each[Signal::clock_mhz].has_value(); }) >=
       std::ssize(working);
-  const Signal clock = counted ? Signal::clock_mhz : Signal::reported_clock_mhz;
-  e.clock_counted = counted;
+  const Signal clock = e.clock_measured ? Signal::clock_mhz : Signal::reported_clock_mhz;
   for (Interval interval : working) {
     interval.seconds *= interval.running();
-    if (!counted) interval[Signal::clock_mhz].reset();
+    if (!e.clock_measured) interval[Signal::clock_mhz].reset();
     if (interval.or_zero(clock) <= 0 || interval.seconds <= 0) continue;
     work_seconds += interval.seconds;
     const auto finding = clock_cause_in(interval, e);
@@ -79,7 +81,7 @@ ClockAccount account_for_clock(std::span<const Interval> working, const Device& 
     spells[capped ? Cause::power_cap : finding->cause].push_back(interval);
   }
 
-  std::map<Signal, double> losses;
+  std::map<Signal, double> lost_to;
   std::vector<Spell> parts;
   for (const auto& [cause, intervals] : spells) {
     const Interval spell = merged(intervals);
@@ -87,7 +89,7 @@ ClockAccount account_for_clock(std::span<const Interval> working, const Device& 
     if (!finding) continue;
     const double share = spell.seconds / work_seconds;
     if (const auto reason = reason_behind(finding->cause, spell))
-      losses[*reason] += std::max(0.0, share * (1 - finding->kept));
+      lost_to[*reason] += std::max(0.0, share * (1 - finding->kept));
     // A board slows down by design when it has little to do.
     const bool by_design = finding->cause == Cause::clock && spell.running() < policy::fully_busy_from;
     parts.push_back({share, e.clock_mhz, e.conditions,
@@ -96,19 +98,19 @@ ClockAccount account_for_clock(std::span<const Interval> working, const Device& 
 
   e.spells = std::move(parts);
   e.clock_mhz.reset();
-  ClockAccount account{.findings = rules::clock_findings(e)};
-  std::erase_if(account.findings,
+  Losses losses{.findings = rules::clock_findings(e)};
+  std::erase_if(losses.findings,
                 [](const Finding& each) { return std::abs(1 - each.kept) < least_clock_change && !each.degraded; });
   for (const auto& [reason, bit] : reason_signals) {
     const double seconds = seconds_flagged(reason, working);
-    if (seconds > 0 || losses.contains(reason)) account.throttling.push_back({reason, seconds, losses[reason]});
+    if (seconds > 0 || lost_to.contains(reason)) losses.throttling.push_back({reason, seconds, lost_to[reason]});
     if (seconds >= fleeting_seconds) e.reasons_seen |= bit;
   }
   const Interval work = merged(working);
   e.clock_mhz = work.clock();
   e.conditions = work.conditions();
-  account.concerns = hardware_concerns(e, account.findings);
-  return account;
+  losses.concerns = hardware_concerns(e, losses.findings);
+  return losses;
 }
 
 }  // namespace truepeak::core
