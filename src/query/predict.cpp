@@ -70,7 +70,7 @@ core::Prediction predict_on(const PredictRequest& request, const core::AskedMetr
   if (core::rules::ecc(timed))
     notes.push_back(fmt::format("The {} is assumed to have ECC on, its default, which costs bandwidth.", board.name));
   const core::Timing time = timed.timing.value();
-  if (time.cached && time.traffic > time.roofline)
+  if (time.cached && time.traffic_seconds > time.roofline_seconds)
     notes.push_back(fmt::format("The data is assumed to stay in the L2 cache of the {} between runs.", board.name));
   const auto needed = resident_bytes_of(request, e);
   if (needed && board.memory_gb && !fits(board, needed)) {
@@ -82,10 +82,10 @@ core::Prediction predict_on(const PredictRequest& request, const core::AskedMetr
   return {.board = board.name,
           .metric = e.metric,
           .seconds = amount / rate,
-          .roofline_seconds = std::max(amount / *peak, time.traffic),
-          .bound = time.launched > 2 * time.aligned  ? core::Bound::launch
-                   : time.roofline > time.arithmetic ? core::Bound::memory
-                                                     : core::Bound::compute,
+          .roofline_seconds = std::max(amount / *peak, time.traffic_seconds),
+          .bound = time.total_seconds > 2 * time.with_misalignment_seconds ? core::Bound::launch
+                   : time.roofline_seconds > time.arithmetic_seconds       ? core::Bound::memory
+                                                                           : core::Bound::compute,
           .flops = is_compute(e.metric) ? std::optional(amount) : std::nullopt,
           .bytes = traffic_of(e.work, e.metric),
           .rate = rate,

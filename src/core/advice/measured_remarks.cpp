@@ -29,7 +29,8 @@ std::vector<Candidate> shortfall_candidates(const Evidence& e) {
          "very long or mostly empty rows slow a CSR kernel; `truepeak run spmv` tests the board on ordinary matrices"});
     return found;
   }
-  if (e.paced_by_pins() && pages_memory(e.settings)) found.push_back({Cause::spilled_memory, std::string(spill_check)});
+  if (e.limited_by_memory() && pages_memory(e.settings))
+    found.push_back({Cause::spilled_memory, std::string(spill_check)});
   if (!is_compute(e.metric) && e.sms_are_slow()) {
     found.push_back(
         held_by_a_lowered_limit(e)
@@ -73,8 +74,9 @@ void remark_on_experiments(const Evidence& e, const Experiments& experiments, do
         100 * lost));
   }
   // A slow board slows the experiments too, and without a control would pass for a slow kernel.
-  if (low || experiments.control || !e.timing || !e.timing->modelled) return;
-  if (const double modelled = *e.timing->modelled; e.timing->aligned > far_beyond_the_model * modelled) {
+  if (low || experiments.control || !e.timing || !e.timing->modelled_seconds) return;
+  if (const double modelled = *e.timing->modelled_seconds;
+      e.timing->with_misalignment_seconds > far_beyond_the_model * modelled) {
     remarks.closing.push_back(
         fmt::format("This shape should take about {}. Run `truepeak run {}` to see whether the board is at fault.",
                     format_seconds(modelled), e.benchmark));

@@ -39,8 +39,8 @@ void guess_slow_calls(const Evidence& e, Guesses& guesses) {
     guesses.add(Cause::launch_overhead, uncommon - 4,
                 fmt::format("the work may be too small to keep the GPU busy; give {}",
                             is_compute(e.metric) ? "--shape or --flops" : "--size"));
-  } else if (*amount / guesses.got() - e.timing->launched < slowest_call_seconds &&
-             slowest_call_seconds > policy::limited_above * e.timing->launched) {
+  } else if (*amount / guesses.got() - e.timing->total_seconds < slowest_call_seconds &&
+             slowest_call_seconds > policy::limited_above * e.timing->total_seconds) {
     guesses.add(Cause::launch_overhead, very_common,
                 fmt::format("one run took only {}, and starting it from Python or waiting for it costs 10 to 30 us; "
                             "time many runs in a CUDA graph",
@@ -73,8 +73,9 @@ void guess_slow_clock(const Evidence& e, Guesses& guesses) {
 void guess_slow_arithmetic(const Evidence& e, double explained, Guesses& guesses) {
   const bool tensor = has_tensor_rating(e.metric);
   guess_other_formats(e, true, guesses);
-  guesses.add_if_near(explained / 2, Cause::op_counting, common + 4,
-                      "the result is about half of the usual; count a multiply-add as two operations, or 2mnk for a matrix multiply");
+  guesses.add_if_near(
+      explained / 2, Cause::op_counting, common + 4,
+      "the result is about half of the usual; count a multiply-add as two operations, or 2mnk for a matrix multiply");
   if (!e.work.shape && !tensor) {
     guesses.add_if_near(explained / 2, Cause::instruction, common - 2,
                         e.metric == Metric::fp16
@@ -155,8 +156,8 @@ void guess_shortfall(const Evidence& e, double explained, Guesses& guesses) {
   if (is_pcie(e.metric)) {
     guess_slow_link(e, explained, guesses);
   } else {
-    if (is_memory(e.metric) || e.paced_by_pins()) guess_slow_memory(e, explained, guesses);
-    if (is_compute(e.metric) && !e.paced_by_pins()) guess_slow_arithmetic(e, explained, guesses);
+    if (is_memory(e.metric) || e.limited_by_memory()) guess_slow_memory(e, explained, guesses);
+    if (is_compute(e.metric) && !e.limited_by_memory()) guess_slow_arithmetic(e, explained, guesses);
     const bool own = e.work.code == Code::own_kernel;
     guesses.add(Cause::slow_kernel, own ? almost_certain : uncommon,
                 own ? profile_check : "if you wrote the kernel yourself, give --own-kernel");
@@ -181,13 +182,13 @@ std::vector<Candidate> guesses_at_a_fall(const Evidence& e, double share) {
     return guesses.likeliest_first();
   }
   if (e.board.pcie && share < most_kept_by_spilling)
-    guesses.add(Cause::spilled_memory, e.paced_by_pins() ? likely : possible - 2, partial_spill_check);
-  if (e.paced_by_pins() && !e.conditions.memory_clock_mhz)
+    guesses.add(Cause::spilled_memory, e.limited_by_memory() ? likely : possible - 2, partial_spill_check);
+  if (e.limited_by_memory() && !e.conditions.memory_clock_mhz)
     guesses.add(Cause::memory_clock, common, "read the memory clock under load, and give --memory-clock");
   if (e.clock_mhz) {
     guesses.add(Cause::clock, possible, "the driver may not show the real clock; `truepeak run fp32` measures it");
   } else {
-    guesses.add(Cause::clock, e.paced_by_pins() ? uncommon + 4 : common + 4, clock_check);
+    guesses.add(Cause::clock, e.limited_by_memory() ? uncommon + 4 : common + 4, clock_check);
     if (!e.conditions.reasons)
       guesses.add(Cause::thermal, uncommon + 2, "see the GPU's temperature under load, and give --temperature");
   }

@@ -17,6 +17,10 @@
 
 namespace truepeak::core {
 
+// Below this share of their boost clock, the SMs may not keep the memory or the link busy.
+constexpr double sms_are_slow_below = 0.7;
+constexpr double highest_laptop_default_limit_w = 115;
+
 // The clock that a healthy board would hold in this work, for evidence that gives none.
 struct UsualClock {
   double on_random_data = 0;  // at the default power limit
@@ -44,7 +48,7 @@ struct Evidence {
   // NVML lags by about 300 ms, so its power says nothing about a burst.
   bool sustained = false;
   std::optional<double> clock_mhz;
-  bool clock_counted = true;            // otherwise it is the driver's
+  bool clock_measured = true;           // otherwise it is the driver's
   bool rated_by_highest_clock = false;  // the board is not known, so its highest clock stands in for its rating
   bool any_work = false;                // a state is judged, so the work may be light or heavy
   bool fully_busy = true;               // a board that has little to do slows down by design
@@ -72,14 +76,16 @@ struct Evidence {
   std::optional<Timing> timing;
   std::optional<UsualClock> assumed_clock;
 
-  // So slow that the SMs may not keep the memory or the link busy.
-  [[nodiscard]] bool sms_are_slow() const { return clock_mhz.value_or(board.boost_mhz) < 0.7 * board.boost_mhz; }
+  [[nodiscard]] bool sms_are_slow() const {
+    return clock_mhz.value_or(board.boost_mhz) < sms_are_slow_below * board.boost_mhz;
+  }
   [[nodiscard]] bool on_battery() const { return settings.on_battery.value_or(false); }
   // Some laptops' GPUs have the names of desktop boards. On mains power, only a small power limit tells those from a
   // desktop whose battery is a UPS, or from a card in an enclosure.
   [[nodiscard]] bool in_laptop() const {
     return board.segment == Segment::laptop || on_battery() ||
-           (settings.on_battery.has_value() && settings.default_power_limit_w.value_or(0) <= 115);
+           (settings.on_battery.has_value() &&
+            settings.default_power_limit_w.value_or(0) <= highest_laptop_default_limit_w);
   }
   // The default one, where the one in force is not known.
   [[nodiscard]] std::optional<double> likely_power_limit_w() const {
@@ -93,8 +99,8 @@ struct Evidence {
   [[nodiscard]] bool by_library() const { return in_group(benchmark, "gemm"); }
   [[nodiscard]] bool memory_bound() const { return timing && timing->memory_bound(); }
   [[nodiscard]] bool cached() const { return timing && timing->cached; }
-  [[nodiscard]] bool paced_by_pins() const { return (is_memory(metric) || memory_bound()) && !cached(); }
-  [[nodiscard]] bool by_experiment() const { return timing && timing->modelled; }
+  [[nodiscard]] bool limited_by_memory() const { return (is_memory(metric) || memory_bound()) && !cached(); }
+  [[nodiscard]] bool by_experiment() const { return timing && timing->modelled_seconds; }
   [[nodiscard]] Basis timing_basis() const { return by_experiment() ? Basis::experiment : Basis::model; }
   [[nodiscard]] Basis basis() const { return reported ? Basis::reported : Basis::measured; }
 };

@@ -12,6 +12,11 @@ namespace truepeak::core {
 
 namespace {
 
+constexpr const char* far_too_slow =
+    "The result is far below what healthy devices give. Make the checks below before you blame the hardware.";
+constexpr const char* slower_than_tuned =
+    "Well-tuned code would be faster on this device. The checks below may show why.";
+
 std::vector<Step> chain_of(const Account& account, std::optional<double> got) {
   if (!account.start) return {};
   std::vector<Step> steps;
@@ -56,6 +61,7 @@ class Judge {
     for (auto* part : {&remarks.opening, &advice_, &remarks.closing})
       std::ranges::move(*part, std::back_inserter(ledger_.advice));
     if (excuse_) ledger_.advice.push_back(*excuse_);
+    if (ledger_.verdict != Verdict::healthy && !reason_.empty()) ledger_.key_advice = {reason_};
     if (ledger_.verdict == Verdict::unknown) name_what_decides();
     std::erase(ledger_.advice, "");
     remove_repeats(ledger_.advice);
@@ -63,9 +69,16 @@ class Judge {
   }
 
  private:
-  void raise(Verdict verdict, const std::string& why = {}) {
-    ledger_.verdict = graver(ledger_.verdict, verdict);
-    if (verdict == Verdict::unknown && question_.empty()) question_ = why;
+  // The reason that is said first is that of the gravest verdict and, within it, the one with the most weight.
+  void raise(Verdict verdict, const std::string& why = {}, double weight = 0) {
+    if (graver(ledger_.verdict, verdict) != ledger_.verdict) {
+      ledger_.verdict = verdict;
+      reason_.clear();
+    }
+    if (verdict == ledger_.verdict && !why.empty() && (reason_.empty() || weight > reason_weight_)) {
+      reason_ = why;
+      reason_weight_ = weight;
+    }
   }
 
   void add(Candidate candidate) {
@@ -91,17 +104,16 @@ class Judge {
     }
     if (standing_.too_high) return raise(Verdict::impossible);
     standing_.accused = share < account_.edges.suspect_below;
-    raise(standing_.accused                ? Verdict::suspect
-          : share < account_.limited_below ? Verdict::limited
-                                           : Verdict::unknown,
-          "This is below what healthy devices give, but not by enough to prove a fault.");
+    if (standing_.accused) return raise(Verdict::suspect, far_too_slow);
+    if (share < account_.limited_below) return raise(Verdict::limited, slower_than_tuned);
+    raise(Verdict::unknown, "This is below what healthy devices give, but not by enough to prove a fault.");
   }
 
   void weigh(const Finding& finding) {
     const double gain = to_win_back(finding, standing_);
-    if (finding.degraded) raise(Verdict::suspect);
+    if (finding.degraded) raise(Verdict::suspect, finding.advice, 1 - finding.kept);
     if (finding.inconclusive) raise(Verdict::unknown, finding.advice);
-    if (gain > policy::limited_above) raise(Verdict::limited);
+    if (gain > policy::limited_above) raise(Verdict::limited, finding.advice, gain);
     const bool only_informs = finding.recoverable == 0 && !standing_.too_good;
     if (ledger_.verdict != Verdict::impossible &&
         (finding.degraded || finding.inconclusive || only_informs || gain > policy::advise_above))
@@ -110,17 +122,19 @@ class Judge {
 
   void weigh(const Concern& concern) {
     if (standing_.share >= concern.below) return;
-    raise(concern.at_least, concern.advice);
+    // A sign of a fault says more than a size does.
+    raise(concern.at_least, concern.advice, concern.at_least == Verdict::suspect ? 1 : 0);
     advice_.push_back(concern.advice);
     if (concern.candidate) add(*concern.candidate);
   }
 
   void name_what_decides() {
-    ledger_.open_question = question_;
+    ledger_.open_question = reason_;
     if (!account_.decider) return;
     const auto& [command, when] = *account_.decider;
     ledger_.command = command;
     ledger_.advice.push_back(fmt::format("To decide, run `{}` {}.", command, when));
+    ledger_.key_advice.push_back(ledger_.advice.back());
   }
 
   const Account& account_;
@@ -128,7 +142,8 @@ class Judge {
   Ledger ledger_{.verdict = Verdict::healthy};
   std::vector<std::string> advice_;
   std::optional<std::string> excuse_;
-  std::string question_;
+  std::string reason_;
+  double reason_weight_ = 0;
 };
 
 }  // namespace

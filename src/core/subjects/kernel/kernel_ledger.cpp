@@ -7,8 +7,8 @@
 #include <functional>
 
 #include "core/ledger/policy.hpp"
-#include "core/rules/counted_clock.hpp"
 #include "core/rules/limits.hpp"
+#include "core/rules/rules.hpp"
 
 namespace truepeak::core {
 namespace {
