@@ -62,10 +62,8 @@ void add_worst(std::vector<Finding> of_each_result, Findings& findings) {
 
 // The least that the catalog allows for the median of healthy boards in a check-up.
 std::optional<double> catalog_floor(const Specification& specification, const Heading& result) {
-  if (result.window != Timed::sustained || text_in(result.params, "data") != "random" ||
-      result.params.contains("shape")) {
-    return std::nullopt;
-  }
+  const bool of_a_check_up = text_in(result.params, "data") == "random" && !result.params.contains("shape");
+  if (result.window != Timed::sustained || !of_a_check_up) return std::nullopt;
   const auto range = std::ranges::find_if(specification.healthy, [&](const HealthyRange& each) {
     return each.id == result.id && each.condition.empty() && !is_pcie(each.metric);
   });

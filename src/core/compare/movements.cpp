@@ -74,12 +74,12 @@ bool runs_on(const std::string& id, const std::string& software) {
 std::string remainder_text(Sighting before, Sighting after, Timed window) {
   std::vector<std::string> changes;
   // The clock is no step of memory work, but SMs that are far slower cannot keep the memory busy.
-  const auto was = before.score->level(window).clock_mhz;
-  const auto now = after.score->level(window).clock_mhz;
+  const double was = before.score->level(window).clock_mhz.value_or(0);
+  const double now = after.score->level(window).clock_mhz.value_or(0);
   const auto metric = after.score->topic->metric;
-  if (metric && is_memory(*metric) && was && now &&
-      std::min(*now / *was, *was / *now) < policy::clock_starves_memory_below)
-    changes.push_back(fmt::format("the clock was {:.0f} MHz, not {:.0f}", *now, *was));
+  if (metric && is_memory(*metric) && was > 0 && now > 0 &&
+      std::min(now / was, was / now) < policy::clock_starves_memory_below)
+    changes.push_back(fmt::format("the clock was {:.0f} MHz, not {:.0f}", now, was));
   for (const auto& [name, version] : after.subject->software) {
     const auto earlier = before.subject->software.find(name);
     if (earlier != before.subject->software.end() && earlier->second != version &&

@@ -32,9 +32,9 @@ Standard standard_of(std::vector<double> values, double noise, bool may_split) {
   const auto split = may_split ? find_split(values, noise) : std::nullopt;
   const auto group = std::span(values).subspan(split ? split->slower : 0);
   // Faults only ever slow a device, so both figures come from the faster half.
-  const auto at = [&](std::size_t eighths) { return group[group.size() * eighths / 8]; };
-  const double median = at(4);
-  const double scatter = (at(7) - at(5)) / median / deviations_between_eighths;
+  const double median = group[group.size() / 2];
+  const double scatter =
+      (group[group.size() * 7 / 8] - group[group.size() * 5 / 8]) / median / deviations_between_eighths;
   const double by_scatter = group.size() < fewest_for_a_scatter ? 0 : outlier_deviations * scatter;
   double least = median * (1 - std::min(always_an_outlier_from, std::max(noise, by_scatter)));
   // The fastest of the slow group belong to it too, though alone they might pass.
@@ -123,15 +123,13 @@ std::vector<Series> equals_in(const Series& series) {
   const auto metric = series.topic().metric;
   if (series.members.front().subject->on_cpu() || !metric || !(is_compute(*metric) || is_memory(*metric))) return {};
   std::map<decltype(stated_reasons({})), Series> by_reasons;
-  const auto set_of = [&](const Sighting& each) -> Series& {
-    return by_reasons.try_emplace(stated_reasons(each), Series{series.window}).first->second;
-  };
-  for (const Sighting& each : series.judged) set_of(each).judged.push_back(each);
+  for (const Sighting& each : series.judged) by_reasons[stated_reasons(each)].judged.push_back(each);
   for (const Sighting& each : series.members) {
-    if (each.score->verdict != Verdict::impossible) set_of(each).members.push_back(each);
+    if (each.score->verdict != Verdict::impossible) by_reasons[stated_reasons(each)].members.push_back(each);
   }
   std::vector<Series> sets;
   for (auto& [reasons, set] : by_reasons) {
+    set.window = series.window;
     if (set.members.size() >= fewest_for_a_median) sets.push_back(std::move(set));
   }
   return sets;

@@ -105,11 +105,10 @@ Cliff block_cliff(const Swept& swept, Fall fall) {
   const std::size_t filled = swept.point_at(warps * warp_threads);
   if (block % warp_threads == 1 && block_at(swept, filled) == warps * warp_threads &&
       swept.loss({fall.before, filled}) < swept.loss(fall) / 3) {
-    name_cliff(
-        cliff, Mechanism::partial_warp, "a nearly empty warp",
-        fmt::format(
-            "a block of {} needs {} warps, and the last has one thread. The rate is back once that warp is full, at {}",
-            block, warps, warps * warp_threads));
+    name_cliff(cliff, Mechanism::partial_warp, "a nearly empty warp",
+               fmt::format("a block of {} needs {} warps, and the last has one thread. The rate is back once that "
+                           "warp is full, at {}",
+                           block, warps, warps * warp_threads));
   }
   return cliff;
 }

@@ -23,11 +23,10 @@ std::vector<Cliff> cliffs_in(const Swept& swept, Sweep& sweep) {
 std::vector<Cliff> with_teeth_gathered(const std::vector<Cliff>& cliffs) {
   std::vector<Cliff> gathered;
   for (const Cliff& cliff : cliffs) {
-    std::vector<Cliff> alike;
-    std::ranges::copy_if(cliffs, std::back_inserter(alike), [&](const Cliff& other) {
-      return cliff.kind == CliffKind::fall && other.kind == CliffKind::fall && other.title == cliff.title;
-    });
-    if (alike.size() < fewest_teeth) {
+    std::vector<Cliff> alike = cliffs;
+    std::erase_if(alike,
+                  [&](const Cliff& other) { return other.kind != CliffKind::fall || other.title != cliff.title; });
+    if (cliff.kind != CliffKind::fall || alike.size() < fewest_teeth) {
       gathered.push_back(cliff);
     } else if (alike.front().position == cliff.position) {
       const auto kept = [](const Cliff& each) { return each.after.value / each.before.value; };

@@ -50,11 +50,10 @@ void name_by_tiles(const Swept& swept, const Spreading& before, const Spreading&
   name_cliff(
       cliff, wave ? Mechanism::new_wave : Mechanism::overhang,
       wave ? "a partly filled wave" : "tiles overhang the matrix",
-      fmt::format(
-          "at {}, {:.0f} tiles of {} fill {:.2f} of {:.0f} waves (rounds of tiles) on {} SMs. Only {:.0f}% of the SMs' "
-          "time is useful work, while at {} it is {:.0f}%",
-          swept.text(cliff.after.at), after.tiling.tiles, after.tile(), after.waves, std::ceil(after.waves), after.sms,
-          100 * after.useful, swept.text(cliff.before.at), 100 * before.useful));
+      fmt::format("at {}, {:.0f} tiles of {} fill {:.2f} of {:.0f} waves (rounds of tiles) on {} SMs. Only "
+                  "{:.0f}% of the SMs' time is useful work, while at {} it is {:.0f}%",
+                  swept.text(cliff.after.at), after.tiling.tiles, after.tile(), after.waves, std::ceil(after.waves),
+                  after.sms, 100 * after.useful, swept.text(cliff.before.at), 100 * before.useful));
 }
 
 void name_by_idle_sms(const Swept& swept, Cliff& knee) {

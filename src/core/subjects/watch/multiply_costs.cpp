@@ -33,9 +33,9 @@ MultiplyCost cost_of(const LoggedMultiply& multiply, const Board& board, std::op
   if (!peak(board, metric)) return {multiply};
   const Timing time = time_in(metric);
   const bool has_tf32 = metric == Metric::fp32 && peak(board, Metric::tensor_tf32);
+  const double in_tf32 = has_tf32 ? time_in(Metric::tensor_tf32).ceiling_seconds : time.ceiling_seconds;
   const std::array<std::pair<Cause, double>, 4> losses{
-      {{Cause::precision,
-        has_tf32 ? std::max(0.0, time.ceiling_seconds - time_in(Metric::tensor_tf32).ceiling_seconds) : 0},
+      {{Cause::precision, std::max(0.0, time.ceiling_seconds - in_tf32)},
        {Cause::alignment, time.with_misalignment_seconds - time.whole_waves_seconds},
        {Cause::quantization, std::max(0.0, time.whole_waves_seconds - time.ceiling_seconds)},
        {Cause::launch_overhead, time.total_seconds - time.default_kernel_seconds}}};
