@@ -1,11 +1,11 @@
-#include "cli/completion.hpp"
+// The command `completion`, and its scripts for bash, zsh and fish.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "cli/offered.hpp"
+#include "cli/subcommand.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -17,8 +17,8 @@ constexpr const char* no_command = "none";
 struct Argument {
   Words flags;              // with their dashes
   std::string placeholder;  // of the value, if there is one
-  std::string description;  // on one line
-  std::string offered;      // values that need no quotes in any shell, with spaces between them
+  std::string description;
+  std::string offered;  // values that need no quotes in any shell, with spaces between them
   bool repeatable = false;
   bool comma_separated = false;
 
@@ -36,7 +36,6 @@ Argument argument_of(const CLI::Option& option) {
                     .offered = option.get_option_text(),  // where offer() keeps them
                     .repeatable = option.get_items_expected_max() > 1,
                     .comma_separated = option.get_delimiter() == ','};
-  std::ranges::replace(argument.description, '\n', ' ');
   for (const std::string& name : option.get_snames()) argument.flags.push_back("-" + name);
   for (const std::string& name : option.get_lnames()) argument.flags.push_back("--" + name);
   if (option.get_items_expected_max() > 0)
@@ -239,17 +238,16 @@ std::string fish_script(const std::vector<CommandReference>& commands) {
 
 }  // namespace
 
-void add_completion(CLI::App& program, std::string& script) {
-  CLI::App* completion =
-      program.add_subcommand("completion", "Print the script that sets up tab completion in a shell");
-  CLI::Option* shell = completion->add_option("SHELL", "bash, zsh or fish")->required()->type_name("");
-  one_of(shell, {"bash", "zsh", "fish"});
-  completion->callback([&program, &script, shell] {
+void add_completion(CLI::App& program, Options& options) {
+  const Subcommand command(program, options, "completion", "Print the script that sets up tab completion in a shell");
+  auto& print = command.values<PrintCommand>();
+  const auto write_script = [&program, &print](const std::string& shell) {
     const std::map<std::string, decltype(&bash_script)> writers{
         {"bash", bash_script}, {"zsh", zsh_script}, {"fish", fish_script}};
-    script = writers.at(shell->as<std::string>())(commands_of(program));
-  });
-  completion->footer(
+    print.text = writers.at(shell)(commands_of(program));
+  };
+  one_of(command.text("SHELL", "", "bash, zsh or fish", write_script), {"bash", "zsh", "fish"})->required();
+  command.footer(
       "Examples:\n"
       "  source <(truepeak completion bash)    in ~/.bashrc\n"
       "  source <(truepeak completion zsh)     in ~/.zshrc, after compinit\n"

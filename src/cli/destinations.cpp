@@ -18,13 +18,13 @@ struct OutputFlag {
 };
 
 // In the order of `Format`.
-constexpr auto output_flags =
-    std::to_array<OutputFlag>({{"--json", "Everything, for scripts and later reports"},
-                               {"--html", "A page with charts that works offline"},
-                               {"--markdown", "A post for a forum, without host names or UUIDs"},
-                               {"--csv", "A table with a row for each result"},
-                               {"--prometheus", "Metrics for node_exporter's textfile collector"},
-                               {"--save-shapes", "The command's multiplies, for `gemm --shapes`"}});
+constexpr auto output_flags = std::to_array<OutputFlag>(
+    {{"--json", "Save the complete results, for scripts and for later use"},
+     {"--html", "Write a web page with charts, which works offline"},
+     {"--markdown", "Write a post for a forum, without host names or UUIDs"},
+     {"--csv", "Write a table with a row for each result"},
+     {"--prometheus", "Write Prometheus metrics, for node_exporter's textfile collector"},
+     {"--save-shapes", "Save the shapes of the command's matrix multiplies, for `truepeak gemm --shapes`"}});
 
 bool same_place(const std::string& one, const std::string& other) {
   // The shell may have sent standard output to a file that a flag names too.
@@ -46,7 +46,7 @@ std::string read_destination(Format format, const std::string& typed) {
     return std::string(standard_output);
   if (!typed.starts_with('-')) return typed;
   throw core::BadInput(fmt::format("{} needs a file, not '{}'", flag_of(format), typed),
-                       fmt::format("- is standard output, and ./{} is a file of that name", typed));
+                       fmt::format("give - for standard output, or ./{} for a file of that name", typed));
 }
 
 bool takes_standard_output(const Destinations& destinations) {

@@ -27,7 +27,7 @@ std::string launcher_rank() {
     return core::parse_number<unsigned>(platform::environment(variable).value_or(""));
   };
   // So common a name is torchrun's only beside its LOCAL_RANK.
-  if (number_in("RANK") && number_in("LOCAL_RANK")) return std::to_string(*number_in("RANK"));
+  if (const auto rank = number_in("RANK"); rank && number_in("LOCAL_RANK")) return std::to_string(*rank);
   for (const char* variable :
        {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID", "JOB_COMPLETION_INDEX"}) {
     if (const auto rank = number_in(variable)) return std::to_string(*rank);
@@ -80,8 +80,9 @@ std::string fill_in(const std::string& name, const NameValues& values) {
       const std::string_view typed = rest.substr(0, std::min(rest.find('}'), rest.size()) + 1);
       const auto* known = std::ranges::find_if(placeholders, [&](const auto& each) { return each.first == typed; });
       if (known == std::end(placeholders))
-        throw core::BadInput(fmt::format("unknown placeholder '{}' in '{}'", typed, name),
-                             "a name takes {host}, {rank}, {device}, {time} and {id}; {{ and }} are braces");
+        throw core::BadInput(
+            fmt::format("unknown placeholder '{}' in '{}'", typed, name),
+            "a name may hold {host}, {rank}, {device}, {time} and {id}; write {{ and }} for plain braces");
       filled += safe_in_name(values.*known->second);
       rest.remove_prefix(typed.size());
     }

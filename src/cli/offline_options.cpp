@@ -1,16 +1,35 @@
-#include "cli/offline_options.hpp"
+// The flags of the commands that answer from the catalog, without a GPU.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 
+#include "cli/subcommand.hpp"
 #include "core/base/text.hpp"
 #include "core/base/throttle.hpp"
+#include "core/catalog/catalog.hpp"
 #include "formats/pasted/pasted.hpp"
 
 namespace truepeak::cli {
 namespace {
+
+using core::Dimension;
+
+// The catalog's names in a spelling that needs no quotes, such as rtx-4090.
+Words board_words() {
+  Words words;
+  for (const core::Board& board : core::boards())
+    std::ranges::replace(words.emplace_back(core::lower_case(board.name)), ' ', '-');
+  return words;
+}
+
+Words metric_words() {
+  Words words = ids_as_words<core::Metric>();
+  for (const std::string& format : format_words()) words.insert(words.end(), {format, "gemm." + format});
+  core::remove_repeats(words);
+  return words;
+}
 
 Words reason_words() {
   Words words{"none"};
@@ -55,121 +74,194 @@ std::uint64_t read_reasons(const std::vector<std::string>& names) {
   return bits;
 }
 
-void add_results(CLI::App& command, const Flags& flags, query::Question& question) {
-  using core::Dimension;
+// "8.6", "86" or "sm_86".
+std::string read_capability(const std::string& typed) {
+  std::string digits = core::lower_case(typed);
+  if (digits.starts_with("sm_")) digits.erase(0, 3);
+  if (digits.size() > 1 && digits.find('.') == std::string::npos) digits.insert(digits.size() - 1, ".");
+  return digits;
+}
+
+void add_work(const Subcommand& command, std::optional<core::AskedMetric>& metric, core::Work& work) {
+  command.heading("The work");
+  offer(command.text("--metric", "ID", "The kind of work, such as fp32, bf16, tensor.fp8, memory.copy or pcie.h2d",
+                     [&metric](const std::string& typed) { metric = core::read_metric(typed); }),
+        metric_words());
+  auto* shape = command.text("--shape", "MxNxK", "The shape of a matrix multiply: an M by K matrix times a K by N one",
+                             [&work](const std::string& typed) { work.shape = core::read_shape("--shape", typed); });
+  command.integer("--batch", 1, 1 << 30, "The number of such multiplies in one call", work.batch);
+  command
+      .quantity({"--flops", Dimension::operations, 1, 1e24, "give at least 1"}, "N",
+                "For any other kernel, the number of operations in one run", work.flops)
+      ->excludes(shape);
+  auto* bytes = command
+                    .quantity({"--bytes", Dimension::size, 1, 1e18, "give from 1 B to 1e18"}, "SIZE",
+                              "The bytes that one run reads and writes", work.bytes)
+                    ->excludes(shape);
+  command
+      .quantity({"--size", Dimension::size, 1, 1e15, "give from 1 B to 1e15"}, "SIZE",
+                "The size of one buffer of a copy or a transfer", work.size)
+      ->excludes(bytes);
+}
+
+void add_board_facts(const Subcommand& command, query::BoardFacts& facts) {
+  command.heading("A board that truepeak does not know");
+  command.integer("--sms", 1, 4096, "Its number of SMs (streaming multiprocessors)", facts.sms);
+  command.quantity({"--boost-clock", Dimension::clock, sm_clock.least, sm_clock.most, sm_clock.help}, "MHZ",
+                   "The boost clock on its data sheet", facts.boost_mhz);
+  command.text("--capability", "X.Y", "Its compute capability, such as 8.6",
+               [&facts](const std::string& typed) { facts.capability = read_capability(typed); });
+  command.quantity({"--bus-bits", Dimension::count, 8, 65536, "give from 8 to 65536, as in 256"}, "N",
+                   "The width of its memory bus, in bits", facts.bus_bits);
+  command.text("--memory-rate", "GBPS", "Its memory's data rate in Gb/s per pin, such as 21",
+               [&facts](const std::string& typed) {
+                 const auto rate = core::parse_number<double>(typed.substr(0, typed.find_first_of(" Gg")));
+                 if (!(rate > 0.1 && rate < 100))
+                   throw core::BadInput(
+                       fmt::format("--memory-rate cannot be '{}'", typed),
+                       "give Gb/s per pin, as in 21; it is twice the memory clock that nvidia-smi shows");
+                 facts.gbps_per_pin = rate;
+               });
+}
+
+void add_results(const Subcommand& command, query::Question& question, Words& notes) {
   const auto rate = [&](const char* flag, const char* description, std::optional<core::Typed>& value) {
-    return flags.text(flag, "RATE", description, [flag, &value, &question](const std::string& typed) {
-      value = core::read_quantity(flag, typed, {Dimension::operation_rate, Dimension::byte_rate, Dimension::time},
-                                  question.notes);
+    return command.text(flag, "RATE", description, [flag, &value, &notes](const std::string& typed) {
+      value =
+          core::read_quantity(flag, typed, {Dimension::operation_rate, Dimension::byte_rate, Dimension::time}, notes);
     });
   };
-  auto* got = rate("--got", "The result: '29.1 TFLOPS', 45GB/s or '130 ms'", question.got);
-  rate("--expected", "The figure that was hoped for", question.expected);
-  rate("--before", "What the same code gave earlier, or on a twin", question.before);
-  auto* mfu = flags
-                  .text("--mfu", "SHARE", "A whole program's result, such as 35%",
-                        [&question](const std::string& typed) {
-                          const double share =
-                              core::read_quantity("--mfu", typed, {Dimension::share}, question.notes).value;
-                          question.mfu = share >= 1 && typed.find('%') == std::string::npos ? share / 100 : share;
-                        })
-                  ->excludes(got);
-  auto* parameters = flags.measure({"--parameters", Dimension::count, 1e3, 1e15, "give the count, as in 7B or 124M"},
-                                   "N", "The active parameters of a model in training", question.parameters);
-  flags
-      .measure({"--tokens-per-second", Dimension::count, 1e-3, 1e12, "give those of one GPU"}, "N",
-               "With --parameters: what one GPU trains on", question.tokens_per_second)
-      ->needs(parameters)
-      ->excludes(got)
-      ->excludes(mfu);
-  parameters->needs("--tokens-per-second");
+  auto* got = rate("--got", "The speed or the time that you measured, for example '29.1 TFLOPS', 45GB/s or '130 ms'",
+                   question.got);
+  rate("--expected", "The figure that you expected", question.expected);
+  rate("--before", "What the same code gave earlier, or on another GPU of the same model", question.before);
+  const auto take_mfu = [&question, &notes](const std::string& typed) {
+    const double share = core::read_quantity("--mfu", typed, {Dimension::share}, notes).value;
+    question.mfu = share >= 1 && typed.find('%') == std::string::npos ? share / 100 : share;
+  };
+  auto* mfu =
+      command
+          .text("--mfu", "SHARE",
+                "The share of the peak that a whole program reaches (model FLOPs utilisation), such as 35%", take_mfu)
+          ->excludes(got);
+  auto* parameters =
+      command.quantity({"--parameters", Dimension::count, 1e3, 1e15, "give the count, as in 7B or 124M"}, "N",
+                       "The active parameters of the model that you train, such as 7B", question.parameters);
   command
+      .quantity({"--tokens-per-second", Dimension::count, 1e-3, 1e12, "give the tokens per second of one GPU"}, "N",
+                "The training speed of one GPU; goes with --parameters", question.tokens_per_second)
+      ->needs(parameters)
+      ->excludes(got, mfu);
+  parameters->needs("--tokens-per-second");
+  command.parser()
       .add_flag_callback(
           "--own-kernel", [&question] { question.work.code = core::Code::own_kernel; },
-          "It is a home-made kernel, not a library call")
-      ->excludes(mfu)
-      ->excludes(parameters);
-  command.final_callback([&question] {
-    if (question.mfu || question.parameters) question.work.code = core::Code::program;
-  });
+          "The result comes from a kernel that you wrote, not from a library")
+      ->excludes(mfu, parameters);
 }
 
-void add_state(CLI::App& command, const Flags& flags, query::Question& question) {
-  using core::Dimension;
-  flags.heading("The state under load; flags override files");
-  flags.measure(clock_measure, "MHZ", "The SM clock", question.clock_mhz);
-  flags.measure({"--memory-clock", Dimension::clock, 10, 50000, "give from 10 to 50000 MHz, as nvidia-smi shows it"},
-                "MHZ", "The memory clock", question.memory_clock_mhz);
-  flags.measure({"--power-limit", Dimension::power, 1, 5000, "give from 1 to 5000 W"}, "WATTS", "The power limit",
-                question.power_limit_w);
-  flags.measure({"--power", Dimension::power, 0.1, 5000, "give from 0.1 to 5000 W"}, "WATTS", "The power that it draws",
-                question.power_w);
-  flags.measure({"--temperature", Dimension::temperature, 1, 130, "give from 1 to 130 C"}, "CELSIUS",
-                "The GPU's temperature", question.temperature_c);
-  auto* throttle = command.add_option_function<std::vector<std::string>>(
-      "--throttle", [&question](const std::vector<std::string>& names) { question.reasons = read_reasons(names); },
-      "power, thermal, hardware... none, or a mask: 0x88");
+void add_state(const Subcommand& command, query::Question& question) {
+  command.heading("The GPU's state under load (these flags override the files)");
+  command.quantity(sm_clock, "MHZ", "The GPU's clock, which nvidia-smi calls SM", question.clock_mhz);
+  command.quantity({"--memory-clock", Dimension::clock, 10, 50000, "give from 10 to 50000 MHz, as nvidia-smi shows it"},
+                   "MHZ", "Its memory clock, as nvidia-smi shows it", question.memory_clock_mhz);
+  command.quantity({"--power-limit", Dimension::power, 1, 5000, "give from 1 to 5000 W"}, "WATTS", "Its power limit",
+                   question.power_limit_w);
+  command.quantity({"--power", Dimension::power, 0.1, 5000, "give from 0.1 to 5000 W"}, "WATTS",
+                   "The power that it draws", question.power_w);
+  command.quantity({"--temperature", Dimension::temperature, 1, 130, "give from 1 to 130 C"}, "CELSIUS",
+                   "Its temperature", question.temperature_c);
+  auto* throttle = command.parser().add_option_function<Words>(
+      "--throttle", [&question](const Words& names) { question.reasons = read_reasons(names); },
+      "Why it lowers its clock: reasons such as power, thermal or hardware; none; or nvidia-smi's mask, such as 0x88");
   offer(throttle, reason_words())->delimiter(',')->allow_extra_args(false)->type_name("LIST");
-  offer(command.add_option("--ecc", question.ecc, "Whether ECC is on"), {"on", "off"})->type_name("on|off");
-  flags.text("--link", "LINK", "The PCIe link, such as gen4x16",
-             [&question](const std::string& typed) { question.link = core::read_link("--link", typed); });
+  offer(command.option("--ecc", "on|off", "Whether its memory's error correction (ECC) is on", question.ecc),
+        {"on", "off"});
+  command.text("--link", "LINK", "The generation and width of its PCIe link, such as gen4x16",
+               [&question](const std::string& typed) { question.link = core::read_link("--link", typed); });
 }
 
-}  // namespace
+void add_spec(CLI::App& program, Options& options) {
+  const Subcommand command(program, options, "spec", "Print a board's peak speeds, and how they are calculated");
+  auto& spec = command.values<SpecCommand>();
+  const auto take_name = [&spec](const Words& words) { spec.name = fmt::format("{}", fmt::join(words, " ")); };
+  offer(command.parser().add_option_function<Words>(
+            "NAME", take_name, "A board (GPU model), such as 'rtx 4090'; default: this machine's GPU 0"),
+        board_words())
+      ->type_name("");
+  command.quantity(sm_clock, "MHZ", "Calculate the peaks at this clock instead of the rated one", spec.clock_mhz);
+  command.outputs({Format::json});
+  command.footer(
+      "Examples:\n"
+      "  truepeak spec\n"
+      "  truepeak spec rtx 4090\n"
+      "  truepeak spec 'H100 SXM' --clock 1400");
+}
 
-CLI::App* add_explain(CLI::App& program, ExplainCommand& explain) {
-  CLI::App* command =
-      program.add_subcommand("explain", "Account for someone's number or pasted tool output; needs no GPU");
+void add_explain(CLI::App& program, Options& options) {
+  const Subcommand command(program, options, "explain",
+                           "Explain a speed that you measured, or another tool's output; needs no GPU");
+  auto& explain = command.values<ExplainCommand>([&options](ExplainCommand& parsed) {
+    parsed.question.notes = options.notes;
+    if (parsed.question.mfu || parsed.question.parameters) parsed.question.work.code = core::Code::program;
+  });
   query::Question& question = explain.question;
-  const Flags flags(*command, question.notes);
-  offer(command->add_option("--gpu", question.gpu, "The board, such as 4090 or 'A100 80GB PCIe'"), board_words())
-      ->type_name("NAME");
-  command
-      ->add_option("--from", explain.files,
-                   "A tool's output; repeatable; - is standard input:\n" + formats::pasted_tools())
-      ->type_name("FILE");
-  command->add_option("--device", question.device, "The GPU meant, of those in the files")->type_name("N");
-  add_results(*command, flags, question);
-  command->add_flag("-v,--verbose", explain.verbose, "Print every ledger");
-  flags.heading("The work");
-  flags.work(question.metric, question.work);
-  flags.choice<core::Data>("--data", "The inputs: random, zeros or ones", question.work.data);
-  flags.choice<core::HostMemory>("--host-memory", "pinned or pageable", question.work.host_memory);
-  add_state(*command, flags, question);
-  flags.board_facts(question.facts);
-  flags.heading("Options");
-  command->footer(
+  offer(command.option("--gpu", "NAME", "The board, which is the model of the GPU, such as 4090 or 'A100 80GB PCIe'",
+                       question.gpu),
+        board_words());
+  command.option("--from", "FILE", "A tool's output; repeatable; - is standard input: " + formats::pasted_tools(),
+                 explain.files);
+  command.option("--device", "N", "Which GPU to explain, if the files describe several", question.device);
+  add_results(command, question, options.notes);
+  command.verbose();
+  add_work(command, question.metric, question.work);
+  command.choice<core::Data>("--data", "The input values: random, zeros or ones", question.work.data);
+  command.choice<core::HostMemory>(
+      "--host-memory", "The host's side of a transfer: pinned (locked in place) or pageable (ordinary memory)",
+      question.work.host_memory);
+  add_state(command, question);
+  add_board_facts(command, question.facts);
+  command.outputs();
+  command.footer(
       "Examples:\n"
       "  truepeak explain --gpu 4090 --metric fp8 --got 335TFLOPS --expected 660TFLOPS\n"
       "  truepeak explain --gpu 3090 --clock 1200 --power 180 --temperature 91\n"
       "  nvidia-smi -q | truepeak explain --from -");
-  return command;
 }
 
-CLI::App* add_predict(CLI::App& program, query::PredictRequest& request) {
-  using core::Dimension;
-  CLI::App* command =
-      program.add_subcommand("predict", "Compare boards on one piece of work, by the roofline; needs no GPU");
-  const Flags flags(*command, request.notes);
-  offer(flags.list("--gpu", "The boards; repeatable", request.gpus), board_words());
-  flags.heading("The work");
-  flags.work(request.metric, request.work);
+void add_predict(CLI::App& program, Options& options) {
+  const Subcommand command(program, options, "predict",
+                           "Predict the speed of one piece of work on several boards; needs no GPU");
+  auto& request = command.values<query::PredictRequest>(
+      [&options](query::PredictRequest& parsed) { parsed.notes = options.notes; });
+  offer(command.list("--gpu", "The boards (GPU models) to compare; you can repeat this flag", request.gpus),
+        board_words());
+  add_work(command, request.metric, request.work);
   const auto count = [&](const char* flag, double least, const char* description, std::optional<double>& value) {
-    auto* option = flags.measure({flag, Dimension::count, least, 1e15, "give a count, as in 4096 or 170K"}, "N",
-                                 description, value);
-    for (const char* other : {"--shape", "--flops", "--bytes", "--size"}) option->excludes(other);
-    return option;
+    return command
+        .quantity({flag, Dimension::count, least, 1e15, "give a count, as in 4096 or 170K"}, "N", description, value)
+        ->excludes("--shape", "--flops", "--bytes", "--size");
   };
-  auto* rows = count("--rows", 1, "The rows of an SpMV in CSR", request.rows);
-  rows->needs(count("--nonzeros", 1, "The nonzeros of that SpMV", request.nonzeros)->needs(rows))->excludes("--batch");
-  count("--fft", 2, "The length of complex FFTs", request.fft_length)->excludes(rows);
-  flags.board_facts(request.facts);
-  flags.heading("Options");
-  command->footer(
+  auto* rows =
+      count("--rows", 1, "For a sparse matrix times a vector (SpMV, in CSR format), the matrix's rows", request.rows);
+  rows->needs(count("--nonzeros", 1, "The number of nonzero entries in that matrix", request.nonzeros)->needs(rows))
+      ->excludes("--batch");
+  count("--fft", 2, "For Fourier transforms (FFTs) of complex numbers, their length", request.fft_length)
+      ->excludes(rows);
+  add_board_facts(command, request.facts);
+  command.outputs({Format::json});
+  command.footer(
       "Examples:\n"
       "  truepeak predict --gpu 4090 --gpu 'H100 SXM' --metric bf16 --shape 16x8192x8192\n"
       "  truepeak predict --gpu c1060,c2050 --metric fp64 --rows 1M --nonzeros 30M");
-  return command;
+}
+
+}  // namespace
+
+void add_catalog_commands(CLI::App& program, Options& options) {
+  add_spec(program, options);
+  add_explain(program, options);
+  add_predict(program, options);
 }
 
 }  // namespace truepeak::cli

@@ -21,7 +21,6 @@ struct RunCommand {
   app::RunRequest request;
   std::vector<std::string> matrix_files;
   std::vector<std::string> fail_on = usual_fail_on;
-  bool verbose = false;
 };
 
 struct GemmCommand {
@@ -30,18 +29,11 @@ struct GemmCommand {
   std::vector<std::string> shapes;
   std::vector<std::string> files;
   bool find = false;
-  bool verbose = false;
 };
 
 struct SweepCommand {
   app::SweepRequest request;
   std::optional<std::string> replay;  // a saved sweep, instead
-  bool verbose = false;
-};
-
-struct WatchCommand {
-  app::WatchRequest request;
-  bool verbose = false;
 };
 
 struct ListCommand {
@@ -56,13 +48,11 @@ struct SpecCommand {
 struct ExplainCommand {
   query::Question question;
   std::vector<std::string> files;
-  bool verbose = false;
 };
 
 struct ReportCommand {
   std::vector<std::string> files;
   bool full_command = false;
-  bool verbose = false;
 };
 
 struct CompareCommand {
@@ -72,7 +62,9 @@ struct CompareCommand {
   std::optional<std::string> hosts_file;
   std::optional<std::size_t> expected_gpus;
   std::vector<std::string> fail_on = usual_fail_on;
-  bool verbose = false;
+
+  // All that it reads, but for what is in its folders.
+  [[nodiscard]] std::vector<std::string> inputs() const;
 };
 
 // --help, --version or `completion`.
@@ -81,11 +73,13 @@ struct PrintCommand {
 };
 
 struct Options {
-  std::variant<RunCommand, GemmCommand, SweepCommand, WatchCommand, ListCommand, SpecCommand, ExplainCommand,
+  std::variant<RunCommand, GemmCommand, SweepCommand, app::WatchRequest, ListCommand, SpecCommand, ExplainCommand,
                query::PredictRequest, ReportCommand, CompareCommand, PrintCommand>
       command;
   Destinations destinations;
   bool force = false;
+  bool verbose = false;
+  std::vector<std::string> notes;  // what had to be assumed about the flags' values
 };
 
 // Whether these are those of `watch -- COMMAND`, whose exit statuses are its own.

@@ -28,7 +28,7 @@ bool write_to(const std::string& path, const Renderer& render) try {
 Output::Output(const Options& options) : destinations_(options.destinations) {
   for (const auto& [format, path] : destinations_) {
     if (has_placeholders(path))
-      throw core::BadInput(fmt::format("{} needs a plain name here, not '{}'", flag_of(format), path),
+      throw core::BadInput(fmt::format("{} needs a name without placeholders here, not '{}'", flag_of(format), path),
                            "only run, gemm, sweep and watch fill in placeholders");
   }
   check_destinations(destinations_);

@@ -2,15 +2,24 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "cli/file_use.hpp"
+#include "cli/options.hpp"
 
 namespace truepeak::cli {
+
+// What a command reads, and which saved results its --json makes anew.
+struct FileUse {
+  std::vector<std::string> inputs;
+  std::string kind;                   // of those results; empty if there are none
+  std::optional<std::string> run_id;  // if it makes only this run anew
+  bool skips_its_kind = false;        // among the inputs, where a glob may have put its earlier output
+};
 
 // Keeps a command's outputs off its inputs and off saved results of another kind, unless it has --force.
 class OverwriteGuard {
  public:
-  explicit OverwriteGuard(const Options& options) : use_(file_use_of(options)), forced_(options.force) {}
+  explicit OverwriteGuard(const Options& options);
 
   // Why this file must not be written in this format, as in "one of the inputs".
   [[nodiscard]] std::optional<std::string> reason_to_keep(Format format, const std::string& path) const;

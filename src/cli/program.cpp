@@ -4,15 +4,11 @@
 
 #include "app/checkup/inventory.hpp"
 #include "app/checkup/selection.hpp"
-#include "cli/compare_command.hpp"
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/input.hpp"
-#include "cli/options.hpp"
 #include "cli/out_of_memory.hpp"
-#include "cli/renderers.hpp"
-#include "cli/report_command.hpp"
 #include "cli/run_output.hpp"
-#include "cli/watch_command.hpp"
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/catalog.hpp"
 #include "core/subjects/device/device_verdict.hpp"
@@ -24,19 +20,6 @@
 
 namespace truepeak::cli {
 namespace {
-
-enum class Status {
-  done = 0,
-  found = 1,
-  bad_input = 2,
-  unusable = 3,
-  write_failed = 4,
-  internal_error = 70,
-  out_of_memory = 71,
-  interrupted = 130
-};
-
-Status status_of_writing(bool written) { return written ? Status::done : Status::write_failed; }
 
 template <typename Answer>
 Status deliver(const Answer& answer, const Output& output) {
@@ -90,7 +73,7 @@ Status execute(const RunCommand& command, const Options& options) {
   app::RunRequest request = command.request;
   if (!command.matrix_files.empty()) request.benchmarks = app::with_spmv(request.benchmarks);
   request.matrices = read_matrices(command.matrix_files);
-  return conclude(with_progress(app::run, request, output), command.verbose, command.fail_on, output);
+  return conclude(with_progress(app::run, request, output), options.verbose, command.fail_on, output);
 }
 
 Status execute(const GemmCommand& command, const Options& options) {
@@ -103,18 +86,18 @@ Status execute(const GemmCommand& command, const Options& options) {
   } else {
     request.jobs = read_jobs(command.shapes, command.files, defaults);
   }
-  return conclude(with_progress(app::gemm, request, output), command.verbose, {"failed"}, output);
+  return conclude(with_progress(app::gemm, request, output), options.verbose, {"failed"}, output);
 }
 
 Status execute(const SweepCommand& command, const Options& options) {
   const RunOutput output(options);
-  if (command.replay) return conclude({read_sweep(*command.replay)}, command.verbose, {}, output);
-  return conclude(with_progress(app::sweep, command.request, output), command.verbose, {"failed"}, output);
+  if (command.replay) return conclude({read_sweep(*command.replay)}, options.verbose, {}, output);
+  return conclude(with_progress(app::sweep, command.request, output), options.verbose, {"failed"}, output);
 }
 
-Status execute(const WatchCommand& command, const Options& options) {
+Status execute(const app::WatchRequest& request, const Options& options) {
   const RunOutput output(options);
-  return conclude(with_progress(app::watch_for_a_while, command.request, output), command.verbose, {}, output);
+  return conclude(with_progress(app::watch_for_a_while, request, output), options.verbose, {}, output);
 }
 
 Status execute(const ListCommand& command, const Options& options) {
@@ -132,28 +115,13 @@ Status execute(const SpecCommand& command, const Options& options) {
 Status execute(const ExplainCommand& command, const Options& options) {
   const Output output(options);
   const core::Explanation explanation = query::explain(command.question, read_files(command.files));
-  return status_of_writing(output.write(
-      [&] {
-        return report::render(explanation, {use_colour(), command.verbose});
-      },
-      renderers_of(explanation)));
+  const report::Style style{use_colour(), options.verbose};
+  return status_of_writing(output.write([&] { return report::render(explanation, style); }, renderers_of(explanation)));
 }
 
 Status execute(const query::PredictRequest& request, const Options& options) {
   const Output output(options);
   return deliver(query::predict(request), output);
-}
-
-Status execute(const ReportCommand& command, const Options& options) {
-  return status_of_writing(report_saved(command, options));
-}
-
-Status execute(const CompareCommand& command, const Options& options) {
-  const Output output(options);
-  const core::compare::Comparison comparison = compare_saved(command);
-  if (!write_comparison(comparison, output, command.verbose)) return Status::write_failed;
-  return std::ranges::find_first_of(comparison.found, command.fail_on) != comparison.found.end() ? Status::found
-                                                                                                 : Status::done;
 }
 
 Status execute(const PrintCommand& command, const Options& options) {
@@ -165,7 +133,7 @@ Status execute(const PrintCommand& command, const Options& options) {
 
 int run_program(const std::vector<std::string>& arguments) {
   const auto exit_status = [&](Status status) {
-    return watches_a_command(arguments) ? watch_failed : static_cast<int>(status);
+    return static_cast<int>(watches_a_command(arguments) ? Status::watch_failed : status);
   };
   const auto failure = [&](const core::Error& error, Status status) {
     print_error(error);
@@ -176,7 +144,7 @@ int run_program(const std::vector<std::string>& arguments) {
     platform::prepare_standard_streams();
     platform::survive_failed_writes();
     const Options options = parse_options(arguments);
-    if (const auto* watch = std::get_if<WatchCommand>(&options.command); watch != nullptr && !watch->request.duration)
+    if (const auto* watch = std::get_if<app::WatchRequest>(&options.command); watch != nullptr && !watch->duration)
       return run_under_watch(*watch, options);
     return static_cast<int>(
         std::visit([&](const auto& command) { return execute(command, options); }, options.command));

@@ -8,8 +8,7 @@
 
 #include "cli/console.hpp"
 #include "cli/file_names.hpp"
-#include "cli/partial_runs.hpp"
-#include "cli/renderers.hpp"
+#include "cli/output.hpp"
 #include "platform/system.hpp"
 #include "report/tables/sheet.hpp"
 #include "report/terminal/terminal.hpp"

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "app/devices/attempt.hpp"
-#include "app/devices/error_counters.hpp"
+#include "app/devices/failures.hpp"
 #include "backends/cuda/nvtx.hpp"
 #include "core/evidence/statistics.hpp"
 #include "measure/harness.hpp"
@@ -28,7 +27,7 @@ struct Entry {
   double pace = 0;
 };
 
-// The hungriest work comes first, so that the windows which need a warm board follow one another.
+// The work that draws the most power comes first, so that the windows which need a warm board follow one another.
 int power_rank(const Entry* entry) {
   const auto metric = entry->result.metric;
   const bool by_library = core::in_group(entry->benchmark.id, "gemm");
@@ -40,7 +39,7 @@ int power_rank(const Entry* entry) {
 }
 
 // GPUs share the host's memory, cores and PCIe switches, so side by side these would only measure one another.
-bool leans_on_host(const measure::Benchmark& benchmark) {
+bool depends_on_host(const measure::Benchmark& benchmark) {
   return core::in_group(benchmark.id, "pcie") || core::in_group(benchmark.id, "latency");
 }
 
@@ -81,7 +80,7 @@ class Checkup {
     steps_ = done_ + queue.size();
     for (Entry* entry : queue) {
       if (fault_ || observer_.interrupted()) return;
-      measure::StoppingRule rule = member_ != nullptr ? window_in_step(*entry) : window_by_deadline(since);
+      measure::StoppingRule rule = member_ != nullptr ? window_with_other_gpus(*entry) : window_by_deadline(since);
       attempt(*entry, "sustained", [&] {
         auto& measured = std::get<core::Measured>(entry->result.outcome);
         rule.burst_clock_mhz = core::median_sample(measured.burst.samples).clock_mhz;
@@ -90,10 +89,11 @@ class Checkup {
     }
   }
 
-  Checked finish() {
+  core::DeviceRun finish() {
     core::DeviceRun run{{.device = target_.device(), .health = errors_.health()}};
     for (Entry& entry : entries_) run.results.push_back(std::move(entry.result));
-    return {std::move(run), !fault_ && !observer_.interrupted()};
+    run.cut_short = fault_ || observer_.interrupted();
+    return run;
   }
 
  private:
@@ -105,9 +105,9 @@ class Checkup {
   }
 
   // Waits for the other GPUs. No shared window ends early, or the node would not draw its full power for the rest.
-  [[nodiscard]] measure::StoppingRule window_in_step(const Entry& entry) {
+  [[nodiscard]] measure::StoppingRule window_with_other_gpus(const Entry& entry) {
     const Lockstep::Step step{Lockstep::Phase::sustained, power_rank(&entry), entry.number};
-    const bool alone = leans_on_host(entry.benchmark);
+    const bool alone = depends_on_host(entry.benchmark);
     if (alone) {
       member_->take_turn(step);
     } else if (member_->join(step) > cooling_seconds) {
@@ -125,7 +125,7 @@ class Checkup {
     if (entry.result.metric) entry.result.params["data"] = std::string(id_of(plan_.data));
     if (description.metric) entry.result.metric = description.metric;
     entry.pace = harness_.pace(*entry.workload);
-    if (member_ != nullptr && !leans_on_host(entry.benchmark))
+    if (member_ != nullptr && !depends_on_host(entry.benchmark))
       member_->join({Lockstep::Phase::bursts, 0, 2 * entry.number + 1});
     measured.burst = harness_.bursts(*entry.workload, entry.pace);
     entry.result.outcome = std::move(measured);
@@ -154,9 +154,9 @@ class Checkup {
 
 }  // namespace
 
-Checked check_device(measure::Target& target, measure::Sensor* sensor,
-                     const std::vector<measure::Benchmark>& benchmarks, const Plan& plan, const Observer& observer,
-                     const measure::Stopwatch& since, Lockstep::Member* member) {
+core::DeviceRun check_device(measure::Target& target, measure::Sensor* sensor,
+                             const std::vector<measure::Benchmark>& benchmarks, const Plan& plan,
+                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member) {
   Checkup checkup(target, sensor, plan, observer, member);
   checkup.burst_all(benchmarks);
   if (!plan.bursts_only) checkup.sustain_all(since);

@@ -2,10 +2,13 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "app/checkup/lockstep.hpp"
+#include "app/devices/open_device.hpp"
+#include "core/records/run.hpp"
 #include "measure/sensor.hpp"
 #include "measure/stopwatch.hpp"
 #include "measure/workload.hpp"
@@ -25,16 +28,16 @@ struct Observer {
   std::function<bool()> interrupted;
 };
 
-struct Checked {
-  core::DeviceRun run;
-  bool complete = true;  // neither an interruption nor a device fault cut it short
-};
-
-// Measures and explains the benchmarks on one device: first all bursts, while it is cool, and then the
+// Measures the benchmarks on one device: first all bursts, while it is cool, and then the
 // sustained windows back to back, so that each warms the board for the next. `since` started with the
 // work on this device, and keeps a check-up within its half minute. `member` is null unless other GPUs are loaded too.
-Checked check_device(measure::Target& target, measure::Sensor* sensor,
-                     const std::vector<measure::Benchmark>& benchmarks, const Plan& plan, const Observer& observer,
-                     const measure::Stopwatch& since, Lockstep::Member* member);
+core::DeviceRun check_device(measure::Target& target, measure::Sensor* sensor,
+                             const std::vector<measure::Benchmark>& benchmarks, const Plan& plan,
+                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member);
+
+// Measures these cases of workloads, and adds them to `device`. Each has large inputs and a library's
+// plans, so they run one at a time.
+void run_workloads(const OpenDevice& opened, std::span<const measure::Benchmark> cases, const Plan& plan,
+                   const Observer& observer, core::DeviceRun& device);
 
 }  // namespace truepeak::app

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "app/checkup/peers.hpp"
 #include "app/checkup/selection.hpp"
 #include "app/devices/devices.hpp"
 #include "app/devices/open_device.hpp"

@@ -18,12 +18,16 @@ core::RunInfo new_run_info(std::vector<std::string> notes) {
           .notes = std::move(notes)};
 }
 
-core::DeviceRun finish_device(const OpenDevice& opened, Checked checked, core::RunInfo& run) {
-  std::ranges::copy(opened.notes(), std::back_inserter(checked.run.notes));
-  checked.run.cut_short = !checked.complete;
-  run.complete = run.complete && checked.complete;
+void finish_device(const OpenDevice& opened, const measure::Stopwatch& since, core::DeviceRun& device,
+                   core::RunInfo& run) {
+  device.seconds = since.seconds();
+  std::ranges::copy(opened.notes(), std::back_inserter(device.notes));
+  run.complete = run.complete && !device.cut_short;
   run.libraries.merge(opened.libraries());
-  return std::move(checked.run);
+}
+
+core::DeviceUnusable unavailable_error(std::string_view name, const core::Result& result, const core::Device& device) {
+  return core::DeviceUnusable(fmt::format("{} is unavailable on {}: {}", name, device.name, result.reason()));
 }
 
 }  // namespace truepeak::app

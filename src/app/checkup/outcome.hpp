@@ -25,8 +25,12 @@ struct Outcome {
 // Of a run that starts now, on this machine.
 core::RunInfo new_run_info(std::vector<std::string> notes = {});
 
-// The device's record, with what was learnt while it was open. Its libraries and its ending go to the run.
-core::DeviceRun finish_device(const OpenDevice& opened, Checked checked, core::RunInfo& run);
+// Adds what was learnt while the device was open to its record, and to the run.
+void finish_device(const OpenDevice& opened, const measure::Stopwatch& since, core::DeviceRun& device,
+                   core::RunInfo& run);
+
+// For a result that the user counted on. `name` is its id, with whatever else tells it from the others.
+core::DeviceUnusable unavailable_error(std::string_view name, const core::Result& result, const core::Device& device);
 
 // Opens each GPU in turn, notes those that cannot be used, and restarts `since` after each.
 template <typename Run>

@@ -3,23 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
+#include <memory>
 
-#include "app/checkup/peers.hpp"
 #include "app/checkup/selection.hpp"
-#include "app/checkup/together.hpp"
-#include "app/checkup/workloads.hpp"
 #include "app/devices/open_device.hpp"
 #include "core/records/workload_ids.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/workload/speedup.hpp"
+#include "platform/processors.hpp"
 
 namespace truepeak::app {
 namespace {
 
-// Beside a GPU, and in the check-up, the CPU takes only what it has. Otherwise it says what it lacks.
-std::vector<Selected> for_cpu(std::vector<Selected> selected, bool only_its_own) {
-  if (only_its_own) std::erase_if(selected, [](const Selected& each) { return !each.benchmark.on_cpu; });
-  return selected;
+// `--together`, and `p2p` if it is named by its id, make all GPUs the default.
+DeviceChoice choose_devices_for(const RunRequest& request, std::span<const Selected> selected) {
+  DeviceRequest devices = request.devices;
+  if (request.together && devices.names.empty()) devices.names = {"all"};
+  DeviceChoice choice = choose_devices(devices);
+  const bool pairs_wanted =
+      std::ranges::any_of(selected, [](const Selected& each) { return each.by_id && each.benchmark.id == "p2p"; });
+  if (!pairs_wanted || !devices.names.empty() || choice.gpus.empty()) return choice;
+  return {.gpus = visible_gpus()};
 }
 
 void note_unmet(const core::DeviceRun& run, const std::vector<Selected>& selected,
@@ -30,8 +35,8 @@ void note_unmet(const core::DeviceRun& run, const std::vector<Selected>& selecte
     const bool by_id = std::ranges::any_of(
         selected, [&](const Selected& each) { return each.by_id && each.benchmark.id == result.id; });
     if (!result.unavailable() || !(by_id || (nothing_ran && i == 0))) continue;
-    const std::string message = fmt::format("{} is unavailable on {}: {}", result.id, run.device.name, result.reason());
-    if (unmet.empty() || unmet.back().what() != message) unmet.emplace_back(message);
+    const core::DeviceUnusable error = unavailable_error(result.id, result, run.device);
+    if (unmet.empty() || std::string_view(unmet.back().what()) != error.what()) unmet.push_back(error);
   }
 }
 
@@ -39,18 +44,63 @@ void measure_on(const OpenDevice& opened, const std::vector<Selected>& selected,
                 const DeviceChoice& choice, const Observer& observer, const measure::Stopwatch& since,
                 RunOutcome& outcome, Lockstep::Member* member = nullptr) {
   std::vector<measure::Benchmark> checkup;
-  std::vector<measure::Benchmark> suite;
+  std::vector<measure::Benchmark> workloads;
   for (const Selected& each : selected) {
     std::ranges::copy(measure::cases_of(each.benchmark, request.matrices),
-                      std::back_inserter(core::is_workload(each.benchmark.id) ? suite : checkup));
+                      std::back_inserter(core::is_workload(each.benchmark.id) ? workloads : checkup));
   }
-  Checked checked = check_device(opened.target(), opened.sensor(), checkup, request.plan, observer, since, member);
+  core::DeviceRun device =
+      check_device(opened.target(), opened.sensor(), checkup, request.plan, observer, since, member);
   // Workloads hold large inputs on the host, and are checked there. The GPU is also closed in this turn.
   if (member != nullptr) member->take_turn({Lockstep::Phase::workloads});
-  run_suite(opened, with_peers(suite, checked.run.device, choice.gpus), request.plan, observer, checked);
-  checked.run.seconds = since.seconds();
-  note_unmet(checked.run, selected, outcome.unmet);
-  core::explain_results(outcome.run.devices.emplace_back(finish_device(opened, std::move(checked), outcome.run)));
+  run_workloads(opened, with_peers(workloads, device.device, choice.gpus), request.plan, observer, device);
+  finish_device(opened, since, device, outcome.run);
+  note_unmet(device, selected, outcome.unmet);
+  core::explain_results(outcome.run.devices.emplace_back(std::move(device)));
+}
+
+using MeasureInStep = std::function<void(const OpenDevice&, Lockstep::Member&, RunOutcome&)>;
+
+// A CUDA context is current on the thread that opened it, so one thread does all the work on a GPU.
+RunOutcome measure_in_step(const core::Device& gpu, std::unique_ptr<Lockstep::Member> member, const Observer& observer,
+                           const MeasureInStep& measure) {
+  RunOutcome part;
+  measure::Stopwatch since;
+  member->take_turn({Lockstep::Phase::opening});
+  on_each_gpu({.gpus = {gpu}}, observer, since, part,
+              [&](const OpenDevice& opened) { measure(opened, *member, part); });
+  return part;
+}
+
+void add_part(RunOutcome part, RunOutcome& outcome) {
+  outcome.run.complete = outcome.run.complete && part.run.complete;
+  outcome.run.libraries.merge(part.run.libraries);
+  std::ranges::move(part.run.devices, std::back_inserter(outcome.run.devices));
+  std::ranges::move(part.unmet, std::back_inserter(outcome.unmet));
+}
+
+// Opens each GPU and measures it on a thread of its own, into an outcome of its own. Adds those up in the GPUs' order.
+void on_all_gpus_together(const DeviceChoice& choice, const Observer& observer, RunOutcome& outcome,
+                          const MeasureInStep& measure) {
+  const std::size_t count = choice.gpus.size();
+  outcome.run.together = count > 0;
+  // The driver waits for a GPU by spinning.
+  if (const std::size_t cores = platform::usable_cores().size(); cores < count) {
+    outcome.run.notes.push_back(fmt::format(
+        "{} GPUs had only {} of the host's cores to send them work, which can slow them. Allow one core for each GPU.",
+        count, cores));
+  }
+
+  Lockstep lockstep(count);
+  std::vector<std::future<RunOutcome>> parts;
+  // If a thread cannot be started, its member and the later ones leave before `parts` waits for the earlier threads.
+  std::vector<std::unique_ptr<Lockstep::Member>> members;
+  for (std::size_t i = 0; i < count; ++i) members.push_back(std::make_unique<Lockstep::Member>(lockstep, i));
+  for (std::size_t i = 0; i < count; ++i) {
+    parts.push_back(std::async(std::launch::async, measure_in_step, std::cref(choice.gpus[i]), std::move(members[i]),
+                               std::cref(observer), std::cref(measure)));
+  }
+  for (auto& part : parts) add_part(part.get(), outcome);
 }
 
 }  // namespace
@@ -58,17 +108,16 @@ void measure_on(const OpenDevice& opened, const std::vector<Selected>& selected,
 RunOutcome run(const RunRequest& request, const Observer& observer) {
   measure::Stopwatch since;
   const auto selected = select_benchmarks(request.benchmarks);
-  DeviceRequest devices = request.devices;
-  if (request.together && devices.names.empty()) devices.names = {"all"};
-  const DeviceChoice choice = choose_devices_for(devices, selected);
+  const DeviceChoice choice = choose_devices_for(request, selected);
   RunOutcome outcome{{new_run_info(choice.notes)}};
-  outcome.found_no_gpu = choice.gpus.empty() && devices.names.empty();
+  outcome.found_no_gpu = choice.gpus.empty() && request.devices.names.empty();
   for (const auto& matrix : request.matrices) {
     for (const std::string& note : matrix->notes) outcome.run.notes.push_back(matrix->name + ": " + note);
   }
   if (!request.matrices.empty())
     outcome.run.notes.emplace_back(
-        "Only a matrix's pattern sets the speed, so it ran with the values of --data, not the file's.");
+        "The speed depends only on where a matrix has its entries, so it ran with the values of --data, not those in "
+        "the file.");
   if (request.together) {
     on_all_gpus_together(choice, observer, outcome,
                          [&](const OpenDevice& opened, Lockstep::Member& member, RunOutcome& part) {
@@ -81,7 +130,10 @@ RunOutcome run(const RunRequest& request, const Observer& observer) {
     });
   }
   if ((choice.cpu || request.with_cpu) && !observer.interrupted()) {
-    const auto on_cpu = for_cpu(selected, !choice.gpus.empty() || request.benchmarks.empty());
+    // Beside a GPU, and in the check-up, the CPU takes only what it has. Otherwise it says what it lacks.
+    auto on_cpu = selected;
+    if (!choice.gpus.empty() || request.benchmarks.empty())
+      std::erase_if(on_cpu, [](const Selected& each) { return !each.benchmark.on_cpu; });
     if (on_cpu.empty()) {
       outcome.run.notes.emplace_back("The CPU has none of these benchmarks.");
     } else {

@@ -3,11 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "app/checkup/checkup.hpp"
 #include "app/checkup/outcome.hpp"
-#include "app/devices/devices.hpp"
-#include "app/devices/open_device.hpp"
-#include "core/base/errors.hpp"
 #include "core/records/run.hpp"
 
 namespace truepeak::app {

@@ -21,7 +21,7 @@ void require_known(const std::string& name) {
   const std::vector<std::string> known = benchmark_names();
   if (std::ranges::count(known, name) > 0) return;
   if (name.find(".mtx") != std::string::npos)
-    throw core::BadInput(fmt::format("'{}' is no benchmark", name), "give each matrix a --matrix of its own");
+    throw core::BadInput(fmt::format("'{}' is not a benchmark", name), "put --matrix before each matrix file");
   const auto nearest = core::nearest_names(name, known);
   throw core::BadInput(fmt::format("unknown benchmark '{}'", name),
                        nearest.empty() ? "`truepeak list` prints the ids"
@@ -66,6 +66,21 @@ std::vector<std::string> with_spmv(const std::vector<std::string>& names) {
     throw core::BadInput("--matrix is for spmv, which is not among these benchmarks",
                          "try `truepeak run spmv --matrix FILE`");
   return names;
+}
+
+std::vector<measure::Benchmark> with_peers(std::span<const measure::Benchmark> cases, const core::Device& source,
+                                           std::span<const core::Device> gpus) {
+  std::vector<measure::Benchmark> all;
+  for (const measure::Benchmark& each : cases) {
+    if (each.id != "p2p" || !source.gpu || gpus.size() < 2) {
+      all.push_back(each);
+      continue;
+    }
+    for (const core::Device& peer : gpus) {
+      if (peer.gpu.value().ordinal != source.gpu->ordinal) all.emplace_back(each).chosen.peer = peer;
+    }
+  }
+  return all;
 }
 
 }  // namespace truepeak::app

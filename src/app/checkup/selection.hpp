@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
+#include "core/catalog/device.hpp"
 #include "measure/benchmarks.hpp"
 
 namespace truepeak::app {
@@ -22,5 +24,9 @@ std::vector<std::string> benchmark_names();
 
 // The names for a run on the user's matrices: `spmv` where there are none. Throws BadInput if they leave it out.
 std::vector<std::string> with_spmv(const std::vector<std::string>& names);
+
+// Gives `p2p` one case for each other GPU, or leaves it without a peer if there is none. Other cases stay as they are.
+std::vector<measure::Benchmark> with_peers(std::span<const measure::Benchmark> cases, const core::Device& source,
+                                           std::span<const core::Device> gpus);
 
 }  // namespace truepeak::app

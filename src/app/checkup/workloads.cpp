@@ -1,18 +1,17 @@
-#include "app/checkup/workloads.hpp"
-
-#include "app/checkup/peers.hpp"
-#include "app/devices/attempt.hpp"
-#include "app/devices/error_counters.hpp"
+#include "app/checkup/checkup.hpp"
+#include "app/devices/failures.hpp"
 #include "backends/cuda/nvtx.hpp"
 #include "core/evidence/peer_path.hpp"
 #include "core/evidence/statistics.hpp"
 #include "measure/harness.hpp"
+#include "telemetry/nvml.hpp"
+#include "telemetry/pci.hpp"
 
 namespace truepeak::app {
 namespace {
 
-// Half a swing of the power controller, which keeps the whole suite within a minute.
-constexpr double suite_window_seconds = 0.5;
+// Half a swing of the power controller, which keeps all the workloads within a minute.
+constexpr double workload_window_seconds = 0.5;
 
 // These name a result even if it cannot be measured.
 core::Result result_for(const measure::Benchmark& benchmark, core::Data data) {
@@ -25,6 +24,15 @@ core::Result result_for(const measure::Benchmark& benchmark, core::Data data) {
   if (chosen.matrix) result.params["matrix"] = chosen.matrix->name;
   if (chosen.peer) result.params.merge(core::peer_params(*chosen.peer));
   return result;
+}
+
+// What joins two GPUs that have just copied; empty without NVML.
+core::Details path_details(const core::Device& source, const core::Device& peer) {
+  auto path = telemetry::path_between(source, peer);
+  if (!path) return {};
+  path->source.slot_lanes = source.settings.slot_lanes;
+  if (const auto& address = peer.gpu.value().pci_address) path->peer.slot_lanes = telemetry::slot_lanes(*address);
+  return core::details_of(*path);
 }
 
 void measure_case(const OpenDevice& opened, const measure::Benchmark& benchmark, const Plan& plan,
@@ -46,7 +54,7 @@ void measure_case(const OpenDevice& opened, const measure::Benchmark& benchmark,
   if (!plan.bursts_only) {
     const cuda::NvtxRange window("sustained");
     measured.sustained = harness.sustain(*workload, pace,
-                                         {plan.duration.value_or(suite_window_seconds), !plan.duration,
+                                         {plan.duration.value_or(workload_window_seconds), !plan.duration,
                                           core::median_sample(measured.burst.samples).clock_mhz});
   }
   if (const auto& peer = benchmark.chosen.peer) measured.details.merge(path_details(target.device(), *peer));
@@ -55,20 +63,20 @@ void measure_case(const OpenDevice& opened, const measure::Benchmark& benchmark,
 
 }  // namespace
 
-void run_suite(const OpenDevice& opened, std::span<const measure::Benchmark> cases, const Plan& plan,
-               const Observer& observer, Checked& checked) {
+void run_workloads(const OpenDevice& opened, std::span<const measure::Benchmark> cases, const Plan& plan,
+                   const Observer& observer, core::DeviceRun& device) {
   ErrorCounters errors(opened.sensor());
   for (std::size_t done = 0; done < cases.size() && !observer.interrupted(); ++done) {
-    core::Result& result = checked.run.results.emplace_back(result_for(cases[done], plan.data));
+    core::Result& result = device.results.emplace_back(result_for(cases[done], plan.data));
     observer.on_step(result.id, done, cases.size());
-    if (!checked.complete) {
+    if (device.cut_short) {
       result.outcome = core::Failed{"not run, because the device had failed"};
       continue;
     }
-    checked.complete = attempt(result, [&] { measure_case(opened, cases[done], plan, observer, result); });
+    device.cut_short = !attempt(result, [&] { measure_case(opened, cases[done], plan, observer, result); });
     errors.check(result);
   }
-  if (checked.run.health && errors.health()) checked.run.health->after = errors.health()->after;
+  if (const auto& health = errors.health(); health && device.health) device.health->after = health->after;
 }
 
 }  // namespace truepeak::app

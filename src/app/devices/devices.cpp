@@ -23,7 +23,7 @@ std::string count_gpus(std::size_t count) { return fmt::format("{} GPU{}", count
 std::vector<core::Device> gpus_named(const std::string& name, const std::vector<core::Device>& visible) {
   std::vector<core::Device> found;
   std::ranges::copy_if(visible, std::back_inserter(found), [&](const core::Device& device) {
-    return name == "all" || core::parse_number<int>(name) == device.gpu->ordinal ||
+    return name == "all" || core::parse_number<int>(name) == device.gpu.value().ordinal ||
            (is_uuid(name) && core::lower_case(device.uuid.value()).starts_with(name));
   });
   if (found.empty()) {
@@ -31,7 +31,7 @@ std::vector<core::Device> gpus_named(const std::string& name, const std::vector<
                                "`truepeak list` prints the devices");
   }
   if (found.size() > 1 && name != "all") {
-    throw core::BadInput(fmt::format("'{}' starts the UUIDs of {} GPUs", name, found.size()), "give more of the UUID");
+    throw core::BadInput(fmt::format("'{}' matches the UUIDs of {} GPUs", name, found.size()), "give more of the UUID");
   }
   return found;
 }
@@ -42,7 +42,7 @@ std::vector<std::string> checked_names(const DeviceRequest& request) {
     const std::string& name = names.emplace_back(core::lower_case(typed));
     if (name == "cpu" || name == "all" || is_uuid(name) || core::parse_number<unsigned>(name)) continue;
     throw core::BadInput(fmt::format("'{}' is not a device", typed),
-                         "give cpu, all, or CUDA ordinals or UUIDs, as in --device 0,2");
+                         "give cpu, all, or the CUDA numbers or UUIDs of GPUs, as in --device 0,2");
   }
   return names;
 }
@@ -74,7 +74,7 @@ std::vector<core::Device> visible_gpus() {
 DeviceChoice choose_devices(const DeviceRequest& request) {
   auto names = checked_names(request);
   DeviceChoice choice{.cpu = std::erase(names, "cpu") > 0};
-  const auto expected = static_cast<std::size_t>(request.expected_gpus.value_or(0));
+  const std::size_t expected = request.expected_gpus;
   if (choice.cpu && names.empty() && expected == 0) return choice;
 
   const auto visible = names.empty() && expected == 0 ? visible_gpus() : usable_gpus();
@@ -84,11 +84,11 @@ DeviceChoice choose_devices(const DeviceRequest& request) {
         "check `nvidia-smi` and CUDA_VISIBLE_DEVICES");
   }
   if (request.names.empty() && visible.empty())
-    return {.cpu = true, .notes = {"No NVIDIA GPU was found, so this is the CPU."}};
+    return {.cpu = true, .notes = {"No NVIDIA GPU was found, so these results are for the CPU."}};
   if (request.names.empty()) {
     names = {"0"};
     if (visible.size() > 1)
-      choice.notes = {fmt::format("This is GPU 0 of {}; --device all checks each.", visible.size())};
+      choice.notes = {fmt::format("This is GPU 0 of {}. Add --device all to check each of them.", visible.size())};
   }
   for (const std::string& name : names) {
     for (const core::Device& gpu : gpus_named(name, visible)) {

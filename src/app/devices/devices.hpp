@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +10,7 @@ namespace truepeak::app {
 struct DeviceRequest {
   // "cpu", "all", CUDA ordinals and UUIDs. None: the first GPU, or the CPU on a machine without one.
   std::vector<std::string> names;
-  std::optional<int> expected_gpus;
+  std::size_t expected_gpus = 0;  // at least
 };
 
 struct DeviceChoice {

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "app/devices/attempt.hpp"
-#include "app/devices/error_counters.hpp"
+#include "app/devices/failures.hpp"
 #include "app/gemm/multiply_study.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
@@ -16,7 +15,7 @@
 namespace truepeak::app {
 namespace {
 
-core::Result result_for(const measure::MultiplyJob& job) {
+core::Result result_for(const MultiplyJob& job) {
   return {.id = job.benchmark,
           .params = {{"shape", to_string(job.shape)},
                      {"batch", job.batch},
@@ -26,12 +25,6 @@ core::Result result_for(const measure::MultiplyJob& job) {
           .metric = measure::benchmark_named(job.benchmark).metric};
 }
 
-struct Contender {
-  measure::MultiplyJob job;
-  std::size_t proposal = 0;
-  double rate = 0;
-};
-
 class GemmSession {
  public:
   GemmSession(const OpenDevice& opened, const GemmRequest& request, const Observer& observer)
@@ -39,7 +32,7 @@ class GemmSession {
         observer_(observer),
         study_(opened, request.plan, observer),
         errors_(opened.sensor()),
-        checked_{.run = {{.device = opened.target().device()}}} {}
+        run_{{.device = opened.target().device()}} {}
 
   void measure_all() {
     const auto& jobs = request_.jobs.multiplies;
@@ -49,48 +42,48 @@ class GemmSession {
     }
   }
 
-  void find(const measure::MultiplyJob& kind) {
+  void find(const MultiplyJob& kind) {
     core::Result failure = result_for(kind);
     failure.params.erase("shape");
     std::vector<std::pair<const char*, Contender>> winners;
-    checked_.complete = attempt(failure, [&] { winners = search(kind, failure); });
+    run_.cut_short = !attempt(failure, [&] { winners = search(kind, failure); });
     errors_.check(failure);
     if (failure.failed()) winners.clear();
-    if (failure.failed() || failure.unavailable()) checked_.run.results.push_back(failure);
-    // The search picks by a lucky trial too, so the winners are timed afresh.
+    if (failure.failed() || failure.unavailable()) run_.results.push_back(failure);
+    // A shape may have won by one lucky trial, so the winners are timed afresh.
     for (const auto& [goal, winner] : winners) measure(winner).params["fastest"] = goal;
   }
 
-  Checked finish() {
-    checked_.complete = checked_.complete && !observer_.interrupted();
-    checked_.run.health = errors_.health();
-    checked_.run.notes = study_.notes();
-    return std::move(checked_);
+  core::DeviceRun finish() {
+    run_.cut_short = run_.cut_short || observer_.interrupted();
+    run_.health = errors_.health();
+    run_.notes = study_.notes();
+    return std::move(run_);
   }
 
  private:
   core::Result& measure(const Contender& contender) {
-    core::Result& result = checked_.run.results.emplace_back(result_for(contender.job));
-    if (!checked_.complete) {
-      result.outcome = core::Failed{"not run, because the device failed before"};
+    core::Result& result = run_.results.emplace_back(result_for(contender.job));
+    if (run_.cut_short) {
+      result.outcome = core::Failed{"not run, because the device had failed"};
       return result;
     }
-    checked_.complete = attempt(result, [&] { study_.measure(contender.job, contender.proposal, result); });
+    run_.cut_short = !attempt(result, [&] { study_.measure(contender, result); });
     errors_.check(result);
     return result;
   }
 
   [[nodiscard]] std::vector<core::Shape> shapes_to_try(core::Metric metric) const {
     constexpr std::size_t count = 64;
-    const core::Board board = core::identify(checked_.run.device);
+    const core::Board board = core::identify(run_.device);
     if (metric == core::Metric::fp64 && core::peak(board, core::Metric::tensor_fp64))
       metric = core::Metric::tensor_fp64;
-    if (!core::peak(board, metric)) throw measure::CannotRun("this board has no known peak in the format");
-    return core::promising_shapes(board, metric, static_cast<double>(checked_.run.device.gpu->memory_bytes) / 4, count);
+    if (!core::peak(board, metric)) throw measure::CannotRun("this board has no known peak for this number format");
+    return core::promising_shapes(board, metric, static_cast<double>(run_.device.gpu.value().memory_bytes) / 4, count);
   }
 
   // Keeps the shape at hand in the parameters of `failure`.
-  std::vector<std::pair<const char*, Contender>> search(measure::MultiplyJob job, core::Result& failure) {
+  std::vector<std::pair<const char*, Contender>> search(MultiplyJob job, core::Result& failure) {
     constexpr double burst_seconds = 28;
     constexpr std::size_t finalists = 14;
     const measure::Stopwatch since;
@@ -103,8 +96,7 @@ class GemmSession {
       job.shape = shape;
       failure.params["shape"] = to_string(shape);
       observer_.on_step(to_string(shape) + ", burst", field.size(), steps);
-      const MultiplyStudy::Choice choice = study_.fastest_proposal(job);
-      field.push_back({job, choice.proposal, choice.rate});
+      field.push_back(study_.fastest_proposal(job));
     }
     if (field.empty()) throw measure::CannotRun("too little device memory for any large shape");
     std::ranges::sort(field, std::greater<>{}, &Contender::rate);
@@ -117,7 +109,7 @@ class GemmSession {
       if (observer_.interrupted()) return {};
       observer_.on_step(to_string(contender.job.shape) + ", sustained", done++, steps);
       failure.params["shape"] = to_string(contender.job.shape);
-      contender.rate = study_.sustained_rate(contender.job, contender.proposal);
+      contender.rate = study_.sustained_rate(contender);
     }
     const Contender& sustained = *std::ranges::max_element(field, {}, &Contender::rate);
     if (sustained.job.shape == burst.job.shape) return {{"burst and sustained", burst}};
@@ -128,7 +120,7 @@ class GemmSession {
   const Observer& observer_;
   MultiplyStudy study_;
   ErrorCounters errors_;
-  Checked checked_;
+  core::DeviceRun run_;
 };
 
 }  // namespace
@@ -136,7 +128,7 @@ class GemmSession {
 std::string multiply_benchmark(std::string_view metric) {
   const core::AskedMetric asked = core::read_metric(metric);
   if (!is_compute(asked.metric))
-    throw core::BadInput(fmt::format("{} is no multiply", id_of(asked.metric)),
+    throw core::BadInput(fmt::format("{} is not a matrix multiply", id_of(asked.metric)),
                          "give a format such as bf16, fp8 or fp32");
   return asked.benchmark.value_or(core::multiply_id(asked.metric));
 }
@@ -152,18 +144,17 @@ Outcome<core::GemmRun> gemm(const GemmRequest& request, const Observer& observer
   Outcome<core::GemmRun> outcome{{new_run_info(choice.notes)}};
   std::ranges::copy(request.jobs.notes, std::back_inserter(outcome.run.notes));
   on_each_gpu(choice, observer, since, outcome, [&](const OpenDevice& opened) {
-    GemmSession run(opened, request, observer);
-    request.find ? run.find(*request.find) : run.measure_all();
-    Checked checked = run.finish();
-    checked.run.seconds = since.seconds();
-    for (const core::Result& result : checked.run.results) {
+    GemmSession session(opened, request, observer);
+    request.find ? session.find(*request.find) : session.measure_all();
+    core::DeviceRun device = session.finish();
+    finish_device(opened, since, device, outcome.run);
+    for (const core::Result& result : device.results) {
       if (!result.unavailable() || !outcome.unmet.empty()) continue;
       const auto shape = core::work_of(result).shape;
-      outcome.unmet.emplace_back(fmt::format("{}{} is unavailable on {}: {}", result.id,
-                                             shape ? " of " + to_string(*shape) : "", checked.run.device.name,
-                                             result.reason()));
+      outcome.unmet.push_back(
+          unavailable_error(result.id + (shape ? " of " + to_string(*shape) : ""), result, device.device));
     }
-    core::explain_results(outcome.run.devices.emplace_back(finish_device(opened, std::move(checked), outcome.run)));
+    core::explain_results(outcome.run.devices.emplace_back(std::move(device)));
   });
   if (observer.interrupted()) outcome.run.complete = false;
   if (!outcome.run.complete) core::mark_cut_short(outcome.run.devices, false);

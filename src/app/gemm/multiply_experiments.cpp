@@ -26,17 +26,22 @@ constexpr double longest_proposal_seconds = 0.02;
 
 }  // namespace
 
-GraphPace put_into_graph(measure::Multiply& multiply, measure::Timer& timer, std::uint64_t turn) {
+GraphPace put_into_graph(measure::Multiply& multiply, measure::Timer& timer, std::uint64_t copies) {
   multiply.use_graph(0);
   multiply.stage();
   multiply.run(1);  // loads the kernel, untimed
   const double seconds = timer.once([&] { multiply.run(1); }, 0).seconds;
   const double call_seconds = std::max(seconds, graph_seconds / most_calls_in_a_graph);
-  const std::uint64_t calls = turn * units_for(graph_seconds, static_cast<double>(turn) * call_seconds);
+  const std::uint64_t calls = copies * units_for(graph_seconds, static_cast<double>(copies) * call_seconds);
   multiply.use_graph(calls);
   if (calls == 1) return {seconds, calls};
   multiply.run(1);
   return {timer.once([&] { multiply.run(1); }, 0).seconds, calls};
+}
+
+// FP4's scales come in blocks of 128 rows.
+std::uint64_t smallest_side(std::optional<core::Metric> metric) {
+  return metric == core::Metric::tensor_fp4 ? 128 : 64;
 }
 
 Experimenter::Experimenter(measure::Target& target)
@@ -44,8 +49,8 @@ Experimenter::Experimenter(measure::Target& target)
 
 // The median of a few short runs, after `load_seconds` in which the clock finds its level.
 core::Trial Experimenter::trial(measure::Multiply& multiply, core::Shape shape, double load_seconds,
-                                std::uint64_t turn) {
-  const GraphPace pace = put_into_graph(multiply, timer_, turn);
+                                std::uint64_t copies) {
+  const GraphPace pace = put_into_graph(multiply, timer_, copies);
   const std::uint64_t units = units_for(trial_seconds, pace.seconds);
   if (load_seconds > 0) multiply.run(units_for(load_seconds, pace.seconds));
   std::vector<core::Sample> samples;
@@ -82,7 +87,7 @@ void Experimenter::vary_depth(const measure::MultiplyJob& job, const measure::Mu
   const std::uint64_t nearer = k - step / 2 / line * line;
   const std::size_t refused = left_out_.size() - 1;
   runs.deep = at_depth("deep", nearer);
-  if (runs.deep) left_out_[refused] += fmt::format(", for which k = {} stands in", nearer);
+  if (runs.deep) left_out_[refused] += fmt::format(", so k = {} was used instead", nearer);
 }
 
 void Experimenter::try_other_proposals(measure::Multiply& multiply, core::Shape shape, core::Experiments& runs) {
@@ -125,14 +130,14 @@ Experimenter::MaybeTrial Experimenter::out_of_l2(const measure::MultiplyJob& job
   constexpr double times_l2 = 3;
   // Each copy is a node of the graph, which takes time to record.
   constexpr double most_copies = 1024;
-  const auto l2_bytes = static_cast<double>(device_.gpu->l2_bytes);
+  const auto l2_bytes = static_cast<double>(device_.gpu.value().l2_bytes);
   const double operand_bytes = static_cast<double>(job.batch) * static_cast<double>(job.shape.m + job.shape.n) *
                                static_cast<double>(job.shape.k) * element_bytes(metric).input;
   const double copies = std::ceil(times_l2 * l2_bytes / operand_bytes);
   if (core::traffic_of({.shape = job.shape, .batch = job.batch}, metric) > l2_bytes || copies > most_copies)
     return std::nullopt;
-  const auto turn = static_cast<std::uint64_t>(copies);
-  return if_possible("cold", [&] { return trial(*multiply.on_copies(turn), job.shape, 0, turn); });
+  const auto count = static_cast<std::uint64_t>(copies);
+  return if_possible("cold", [&] { return trial(*multiply.on_copies(count), job.shape, 0, count); });
 }
 
 Experimenter::MaybeTrial Experimenter::once_for_the_format(
@@ -177,13 +182,10 @@ Experimenter::MaybeTrial Experimenter::control(const measure::MultiplyJob& job, 
 }
 
 Experimenter::MaybeTrial Experimenter::minimal(const measure::MultiplyJob& job, core::Metric metric) {
-  // FP4's scales come in blocks of 128 rows.
-  const std::uint64_t side = metric == core::Metric::tensor_fp4 ? 128 : 64;
+  const std::uint64_t side = smallest_side(metric);
+  const core::Shape smallest{side, side, 64};
   return once_for_the_format(
-      "minimal", job,
-      [&] {
-        return core::Shape{side, side, 64};
-      },
+      "minimal", job, [&] { return smallest; },
       [&](measure::Multiply& multiply, core::Shape shape) { return trial(multiply, shape); });
 }
 
@@ -201,7 +203,8 @@ core::Experiments Experimenter::run(const measure::MultiplyJob& job, measure::Mu
   const core::Work work{.shape = job.shape, .batch = job.batch, .layout = job.layout};
   const bool narrow = needs_narrow_loads(metric, alignment_of(work, metric));
   if (runs.tile && !narrow) {
-    const core::Shape filled = filled_shape(job.shape, tiling_of(*runs.tile, job.shape, job.batch), device_.gpu->sms);
+    const core::Shape filled =
+        filled_shape(job.shape, tiling_of(*runs.tile, job.shape, job.batch), device_.gpu.value().sms);
     if (filled.operations() > 1.05 * job.shape.operations()) runs.fuller = reshaped("fuller", filled, 0);
   }
   if (runs.deep && runs.deep->seconds < graph_seconds / 10)
@@ -217,8 +220,8 @@ core::Experiments Experimenter::run(const measure::MultiplyJob& job, measure::Mu
   runs.control = control(job, metric);
   runs.minimal = minimal(job, metric);
   if (!left_out_.empty()) {
-    notes_.push_back(fmt::format("Left out of the experiments on {}, {}: {}.", job.benchmark, to_string(job.shape),
-                                 fmt::join(left_out_, "; ")));
+    notes_.push_back(fmt::format("These experiments could not be run for {}, {}: {}.", job.benchmark,
+                                 to_string(job.shape), fmt::join(left_out_, "; ")));
   }
   return runs;
 }

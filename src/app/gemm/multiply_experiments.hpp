@@ -14,8 +14,11 @@ struct GraphPace {
   std::uint64_t calls = 1;
 };
 
-// The calls are a multiple of `turn`.
-GraphPace put_into_graph(measure::Multiply& multiply, measure::Timer& timer, std::uint64_t turn = 1);
+// The number of calls is a multiple of `copies`, so that each copy of the operands is used equally often.
+GraphPace put_into_graph(measure::Multiply& multiply, measure::Timer& timer, std::uint64_t copies = 1);
+
+// Of a multiply with next to no work.
+std::uint64_t smallest_side(std::optional<core::Metric> metric);
 
 // Runs the experiments that size a multiply's ledger. One that the library, the memory or a watchdog does not allow is
 // left out; otherwise its functions throw what a workload throws.
@@ -33,7 +36,7 @@ class Experimenter {
  private:
   using MaybeTrial = std::optional<core::Trial>;
 
-  core::Trial trial(measure::Multiply& multiply, core::Shape shape, double load_seconds = 0, std::uint64_t turn = 1);
+  core::Trial trial(measure::Multiply& multiply, core::Shape shape, double load_seconds = 0, std::uint64_t copies = 1);
   MaybeTrial if_possible(std::string_view name, const std::function<core::Trial()>& run);
   void vary_depth(const measure::MultiplyJob& job, const measure::Multiply& multiply, core::Metric metric,
                   core::Experiments& runs);

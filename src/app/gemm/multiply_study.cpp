@@ -25,40 +25,41 @@ MultiplyStudy::MultiplyStudy(const OpenDevice& opened, const Plan& plan, const O
       harness_(timer_, opened.sensor(), observer.interrupted),
       experimenter_(target_) {}
 
-MultiplyStudy::Choice MultiplyStudy::fastest_proposal(const measure::MultiplyJob& job) {
+Contender MultiplyStudy::fastest_proposal(const measure::MultiplyJob& job) {
   const JobRanges ranges(job);
   const cuda::NvtxRange range("search");
   const auto multiply = target_.make_multiply(job);
-  Choice best;
+  Contender best{job};
   for (std::size_t proposal = 0; proposal < multiply->proposals(); ++proposal) {
     multiply->choose(proposal);
     const double pace = put_into_graph(*multiply, timer_).seconds;
     const double rate = rate_of(core::median_sample(harness_.bursts(*multiply, pace).samples));
-    if (rate > best.rate) best = {proposal, rate};
+    if (rate > best.rate) best = {job, proposal, rate};
   }
   return best;
 }
 
-double MultiplyStudy::sustained_rate(const measure::MultiplyJob& job, std::size_t proposal) {
-  const JobRanges ranges(job);
+double MultiplyStudy::sustained_rate(const Contender& contender) {
+  const JobRanges ranges(contender.job);
   const cuda::NvtxRange range("search");
-  const auto multiply = target_.make_multiply(job);
-  multiply->choose(proposal);
+  const auto multiply = target_.make_multiply(contender.job);
+  multiply->choose(contender.proposal);
   const auto window = harness_.sustain(*multiply, put_into_graph(*multiply, timer_).seconds, {});
   return window ? rate_of(core::combine(window->samples)) : 0;
 }
 
-void MultiplyStudy::measure(const measure::MultiplyJob& job, std::size_t proposal, core::Result& result) {
+void MultiplyStudy::measure(const Contender& contender, core::Result& result) {
   const measure::Stopwatch since;
+  const measure::MultiplyJob& job = contender.job;
   const JobRanges ranges(job);
   if (job.data != core::Data::random) {
     const cuda::NvtxRange range("proof");
     const auto random = target_.make_multiply({job.benchmark, job.shape, job.batch, job.layout, core::Data::random});
-    random->choose(proposal);
+    random->choose(contender.proposal);
     measure::prove(*random);
   }
   const auto multiply = target_.make_multiply(job);
-  multiply->choose(proposal);
+  multiply->choose(contender.proposal);
   if (const auto metric = multiply->describe().metric) result.metric = metric;
   core::Measured measured;
   double pace = 0;
@@ -73,8 +74,8 @@ void MultiplyStudy::measure(const measure::MultiplyJob& job, std::size_t proposa
                                           {plan_.duration.value_or(window_seconds), !plan_.duration,
                                            core::median_sample(measured.burst.samples).clock_mhz});
   }
-  measured.details = details_of(experimenter_.run(job, *multiply, proposal, result.metric.value()));
-  measured.details["algorithm_rank"] = static_cast<double>(proposal + 1);
+  measured.details = details_of(experimenter_.run(job, *multiply, contender.proposal, result.metric.value()));
+  measured.details["algorithm_rank"] = static_cast<double>(contender.proposal + 1);
   measured.details["study_seconds"] = since.seconds();
   result.outcome = std::move(measured);
 }

@@ -8,6 +8,13 @@
 
 namespace truepeak::app {
 
+// A multiply with one of the kernels that the library proposes for it.
+struct Contender {
+  measure::MultiplyJob job;
+  std::size_t proposal = 0;
+  double rate = 0;
+};
+
 // Measures multiplies on one GPU, with the experiments that size their ledgers. Its functions throw what a workload
 // throws.
 class MultiplyStudy {
@@ -15,17 +22,13 @@ class MultiplyStudy {
   MultiplyStudy(const OpenDevice& opened, const Plan& plan, const Observer& observer);
 
   // Of the library's proposals, timed in short bursts.
-  struct Choice {
-    std::size_t proposal = 0;
-    double rate = 0;
-  };
-  Choice fastest_proposal(const measure::MultiplyJob& job);
+  Contender fastest_proposal(const measure::MultiplyJob& job);
 
   // The mean rate of a load that follows another straight away.
-  double sustained_rate(const measure::MultiplyJob& job, std::size_t proposal);
+  double sustained_rate(const Contender& contender);
 
   // Fills in the result's metric and outcome.
-  void measure(const measure::MultiplyJob& job, std::size_t proposal, core::Result& result);
+  void measure(const Contender& contender, core::Result& result);
 
   [[nodiscard]] const std::vector<std::string>& notes() const { return experimenter_.notes(); }
 

@@ -54,15 +54,16 @@ SweepRequest sweep_named(std::string_view name, std::optional<core::Axis> axis,
     throw core::BadInput(fmt::format("{} takes no --metric", id), "it goes with gemm, roofline, fft.1d and fft.2d");
 
   const auto axes = axes_of(id);
-  const auto subject = core::subject_of(id, axis.value_or(axes.front()));
+  const core::Axis over = axis.value_or(axes.front());
+  const auto subject = core::subject_of(id, over);
   if (!subject) {
     std::vector<std::string_view> names;
     std::ranges::transform(axes, std::back_inserter(names), core::id_of<core::Axis>);
-    throw core::BadInput(fmt::format("{} cannot be swept over {}", id, id_of(*axis)),
+    throw core::BadInput(fmt::format("{} cannot be swept over {}", id, id_of(over)),
                          fmt::format("give --over {}", fmt::join(names, " or ")));
   }
   const auto metric = subject == core::Subject::transform && format ? precision_named(*format) : benchmark.metric;
-  return {.topic = {id, *subject, metric}, .axis = axis.value_or(axes.front())};
+  return {.topic = {id, *subject, metric}, .axis = over};
 }
 
 }  // namespace truepeak::app

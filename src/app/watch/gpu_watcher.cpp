@@ -90,8 +90,9 @@ void GpuWatcher::open_probe_if_due(const core::Interval& interval) try {
 
 void GpuWatcher::do_without_probe(const std::string& reason) {
   run_.notes.push_back(
-      fmt::format("The clock is the driver's, which can be 10% above the real one in tensor work. {} because {}.",
-                  probe_ ? "Counting it stopped" : "It was not counted", reason));
+      fmt::format("The clock shown is the one that the driver reports, which can be 10% above the real one while the "
+                  "tensor cores work. {} because {}.",
+                  probe_ ? "Measuring it stopped" : "It was not measured", reason));
   probe_.reset();
   plan_.probe = false;
 }
@@ -99,7 +100,7 @@ void GpuWatcher::do_without_probe(const std::string& reason) {
 core::WatchedGpu GpuWatcher::finish() {
   if (!meter_) return std::move(run_);
   thread_ = {};  // stops and joins it
-  run_.health->after = sensor_->error_counts();
+  run_.health.value().after = sensor_->error_counts();
   run_.timeline = timeline_.intervals();
   run_.busy_before = meter_->busy_before();
   return std::move(run_);

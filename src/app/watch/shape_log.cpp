@@ -84,8 +84,9 @@ std::vector<core::MultiplyCost> ShapeLog::finish(std::vector<std::string>& notes
   drain();
   keep_the_largest();
   if (calls_left_out_ > 0) {
-    notes.push_back(fmt::format("Calls left out of the list, as unreadable or beyond the {} largest multiplies: {}.",
-                                most_multiplies, calls_left_out_));
+    notes.push_back(fmt::format(
+        "The list leaves out calls that could not be read or are not among the {} largest multiplies: {} in all.",
+        most_multiplies, calls_left_out_));
   }
   std::vector<core::MultiplyCost> costs;
   costs.reserve(multiplies_.size());

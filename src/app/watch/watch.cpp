@@ -31,9 +31,9 @@ class Watchers {
     for (const core::Device& gpu : gpus) watchers_.emplace_back(gpu, plan);
     if (std::ranges::none_of(watchers_, &GpuWatcher::has_telemetry)) {
       throw core::DeviceUnusable(telemetry::why_unread(gpus.front()),
-                                 gpus.front().gpu->integrated
-                                     ? "a container needs `--runtime nvidia`, and to see the host's /sys"
-                                     : "it comes with the driver; a container needs `--gpus all`");
+                                 gpus.front().gpu.value().integrated
+                                     ? "a container needs `--runtime nvidia`, and access to the host's /sys"
+                                     : "NVML comes with the driver; a container needs `--gpus all`");
     }
     since_ = {};
     for (GpuWatcher& watcher : watchers_) watcher.start(since_);
@@ -89,9 +89,10 @@ WatchedEnding watch_command(const WatchRequest& request, const std::function<voi
   if (log) log->start();
   const platform::Ending ending = child.wait();
   if (watchers) watchers->finish(run);
-  run.command = {request.command, ending.status};
-  if (!request.full_command) run.command = core::with_names_only(*run.command);
-  if (log) run.command->multiplies = log->finish(run.notes);
+  core::WatchedCommand command{request.command, ending.status};
+  if (!request.full_command) command = core::with_names_only(command);
+  if (log) command.multiplies = log->finish(run.notes);
+  run.command = std::move(command);
   core::explain_watch(run);
   return {std::move(run), ending.signal};
 }
@@ -111,7 +112,8 @@ Outcome<core::WatchRun> watch_for_a_while(const WatchRequest& request, const Obs
   if (observer.interrupted()) outcome.run.complete = false;
   for (const core::WatchedGpu& gpu : outcome.run.devices) {
     if (gpu.error)
-      outcome.unmet.emplace_back(fmt::format("GPU {} cannot be watched: {}", gpu.device.gpu->ordinal, *gpu.error));
+      outcome.unmet.emplace_back(
+          fmt::format("GPU {} cannot be watched: {}", gpu.device.gpu.value().ordinal, *gpu.error));
   }
   core::explain_watch(outcome.run);
   return outcome;

@@ -1,5 +1,7 @@
 #include "formats/pasted/pasted.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -105,13 +107,7 @@ std::vector<core::Pasted> read_pasted(std::string bytes) {
 std::string pasted_tools() {
   std::set<std::string_view> tools;
   for (const paste::KnownFormat& format : paste::known_formats) tools.insert(paste::first_word(format.label));
-  std::string list;
-  for (std::size_t count = 0; const std::string_view tool : tools) {
-    if (count > 0) list += count % 3 == 0 ? ",\n" : ", ";
-    list += tool;
-    ++count;
-  }
-  return list;
+  return fmt::format("{}", fmt::join(tools, ", "));
 }
 
 }  // namespace truepeak::formats

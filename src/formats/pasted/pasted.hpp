@@ -17,7 +17,7 @@ constexpr std::size_t largest_paste = std::size_t{256} << 20;
 // a value is damaged or ambiguous.
 std::vector<core::Pasted> read_pasted(std::string bytes);
 
-// For help, in lines of three: "bandwidthTest, clpeak, ...".
+// For help: "bandwidthTest, clpeak, ...".
 std::string pasted_tools();
 
 }  // namespace truepeak::formats

@@ -1,11 +1,18 @@
 #pragma once
 
+// The ways in which a measurement can fail.
+
+#include <functional>
 #include <optional>
 
 #include "core/records/run.hpp"
 #include "measure/sensor.hpp"
 
 namespace truepeak::app {
+
+// Runs a step of a measurement, and turns its failure into the result's outcome. False if the device failed, so that
+// nothing more can run on it.
+[[nodiscard]] bool attempt(core::Result& result, const std::function<void()>& step);
 
 // A board's error counters, from the start of the work on it.
 class ErrorCounters {

@@ -1,19 +1,18 @@
-#include "cli/report_command.hpp"
+// `compare` and `report`, which work on saved results.
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <variant>
 
-#include "cli/compare_command.hpp"
+#include "cli/commands.hpp"
+#include "cli/compare_input.hpp"
 #include "cli/console.hpp"
 #include "cli/input.hpp"
-#include "cli/output.hpp"
 #include "core/subjects/watch/command_names.hpp"
 #include "formats/json/comparison_json.hpp"
-#include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"
-#include "report/page/page.hpp"
-#include "report/tables/sheet.hpp"
+#include "report/comparison/comparison_report.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace truepeak::cli {
@@ -43,7 +42,7 @@ std::string json_again(const std::string& path, const std::string& saved, const 
   if (const auto lost = formats::keys_lost(saved, text); !lost.empty()) {
     print_warning(
         core::Error(fmt::format("--json leaves out these fields of {}: {}", input_name(path), fmt::join(lost, ", ")),
-                    "another version of truepeak wrote it; keep it if you need them"));
+                    "another version of truepeak wrote that file; keep it if you need those fields"));
   }
   return text;
 }
@@ -52,8 +51,10 @@ std::string json_again(const std::string& path, const std::string& saved, const 
 // evidence of only one is in memory.
 class Rendition {
  public:
-  Rendition(const Destinations& destinations, const ReportCommand& command)
-      : destinations_(destinations), style_{use_colour(), command.verbose}, full_command_(command.full_command) {}
+  Rendition(const ReportCommand& command, const Options& options)
+      : destinations_(options.destinations),
+        style_{use_colour(), options.verbose},
+        full_command_(command.full_command) {}
 
   void add(const std::string& path, const std::string& saved) {
     SavedResult result = saved_result_in(saved);
@@ -91,29 +92,61 @@ class Rendition {
   std::vector<report::Sheet> sheets_;
 };
 
+// Returns whether all was written.
+bool write_comparison(const core::compare::Comparison& comparison, const Output& output, bool verbose) {
+  const report::Style style{use_colour(), verbose};
+  return output.write(
+      [&] { return report::render(comparison, style); },
+      {{Format::json, [&] { return formats::to_json(comparison); }},
+       {Format::html, [&] { return report::to_html(std::vector{report::page_of(comparison)}); }},
+       {Format::markdown,
+        [&] { return report::to_markdown(std::vector{report::page_of(report::anonymous(comparison))}); }},
+       {Format::csv, [&] { return report::to_csv(comparison); }},
+       {Format::prometheus, [&] { return report::to_prometheus(comparison); }}});
+}
+
 }  // namespace
 
-bool report_saved(const ReportCommand& command, const Options& options) {
-  const Destinations& destinations = options.destinations;
+Status execute(const CompareCommand& command, const Options& options) {
+  const Output output(options);
+  require_standard_input_once(command.inputs());
+  core::compare::CompareRequest request{.tolerance = command.tolerance, .expected_gpus = command.expected_gpus};
+  if (command.hosts_file) request.expected_hosts = read_hosts(*command.hosts_file);
+  if (command.baseline) {
+    request.baseline = read_runs({&*command.baseline, 1}, Prefer::whole);
+    require_a_run(*request.baseline, "baseline");
+  }
+  request.runs = read_runs(command.files, Prefer::latest);
+  // If every host is dead, that is the answer.
+  if (command.files.empty() || !command.hosts_file) require_a_run(request.runs, "run to compare");
+  const core::compare::Comparison comparison = core::compare::compare_runs(request);
+  if (!write_comparison(comparison, output, options.verbose)) return Status::write_failed;
+  const bool found = std::ranges::find_first_of(comparison.found, command.fail_on) != comparison.found.end();
+  return found ? Status::found : Status::done;
+}
+
+Status execute(const ReportCommand& command, const Options& options) {
   const Output output(options);
   if (command.files.empty())
     throw core::BadInput("there is nothing to report", "name a file that --json saved, or - for standard input");
-  if (destinations.contains(Format::json) && command.files.size() > 1)
+  if (options.destinations.contains(Format::json) && command.files.size() > 1)
     throw core::BadInput(fmt::format("--json holds one result, but there are {} files", command.files.size()),
                          "give one at a time; the other formats take several");
   require_standard_input_once(command.files);
 
-  Rendition rendition(destinations, command);
+  Rendition rendition(command, options);
   std::optional<core::compare::Comparison> comparison;
   for (const std::string& path : command.files) {
     read_saved(path, [&](const std::string& text) {
       if (formats::kind_of(text) != "compare") return rendition.add(path, text);
       if (command.files.size() > 1)
-        throw core::BadInput("a comparison is rendered on its own", "give it to another `truepeak report`");
+        throw core::BadInput("a saved comparison cannot be shown together with other files",
+                             "run `truepeak report` on it alone");
       comparison = formats::comparison_from_json(text);
     });
   }
-  return comparison ? write_comparison(*comparison, output, command.verbose) : rendition.write(output);
+  return status_of_writing(comparison ? write_comparison(*comparison, output, options.verbose)
+                                      : rendition.write(output));
 }
 
 }  // namespace truepeak::cli
