@@ -1,7 +1,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "cli/options.hpp"
+#include "cli/options/options.hpp"
 #include "core/catalog/board_names.hpp"
 #include "fuzz/every_format.hpp"
 #include "query/explain.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/output.hpp"
+#include "cli/output/output.hpp"
 #include "fuzz/targets.hpp"
 #include "report/terminal/terminal.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/file_names.hpp"
+#include "cli/output/file_names.hpp"
 #include "core/base/typed.hpp"
 #include "core/catalog/board_names.hpp"
 #include "core/evidence/asked_metric.hpp"

@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "cli/input.hpp"
+#include "cli/input/input.hpp"
 #include "support/property.hpp"
 #include "unit/pasted_samples.hpp"
 

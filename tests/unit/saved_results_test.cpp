@@ -5,7 +5,7 @@
 #include <map>
 #include <system_error>
 
-#include "cli/input.hpp"
+#include "cli/input/input.hpp"
 #include "core/records/known_benchmark.hpp"
 #include "formats/json/codec.hpp"
 #include "formats/json/json.hpp"

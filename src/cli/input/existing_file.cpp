@@ -1,4 +1,4 @@
-#include "cli/existing_file.hpp"
+#include "cli/input/existing_file.hpp"
 
 #include <algorithm>
 #include <system_error>

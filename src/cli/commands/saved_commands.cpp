@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <variant>
 
-#include "cli/commands.hpp"
-#include "cli/compare_input.hpp"
-#include "cli/console.hpp"
-#include "cli/input.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/input/compare_input.hpp"
+#include "cli/input/input.hpp"
+#include "cli/output/console.hpp"
 #include "core/subjects/watch/command_names.hpp"
 #include "formats/json/comparison_json.hpp"
 #include "formats/json/saved_text.hpp"

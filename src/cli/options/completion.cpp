@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/subcommand.hpp"
+#include "cli/options/subcommand.hpp"
 
 namespace truepeak::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/input.hpp"
+#include "cli/input/input.hpp"
 
 #include <fmt/format.h>
 

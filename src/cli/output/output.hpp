@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/options.hpp"
+#include "cli/options/options.hpp"
 #include "formats/json/json.hpp"
 #include "report/page/page.hpp"
 #include "report/tables/sheet.hpp"

@@ -1,12 +1,12 @@
-#include "cli/output.hpp"
+#include "cli/output/output.hpp"
 
 #include <fmt/core.h>
 
 #include <system_error>
 
-#include "cli/console.hpp"
-#include "cli/file_names.hpp"
-#include "cli/overwriting.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/file_names.hpp"
+#include "cli/output/overwriting.hpp"
 #include "platform/output_file.hpp"
 
 namespace truepeak::cli {

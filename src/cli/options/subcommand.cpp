@@ -1,4 +1,4 @@
-#include "cli/subcommand.hpp"
+#include "cli/options/subcommand.hpp"
 
 #include <fmt/format.h>
 

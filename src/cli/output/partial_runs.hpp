@@ -5,7 +5,7 @@
 #include <string>
 
 #include "app/checkup/outcome.hpp"
-#include "cli/destinations.hpp"
+#include "cli/output/destinations.hpp"
 #include "core/records/any_run.hpp"
 
 namespace truepeak::cli {

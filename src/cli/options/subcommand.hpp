@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/options.hpp"
+#include "cli/options/options.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/typed.hpp"
 

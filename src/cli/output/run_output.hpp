@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/overwriting.hpp"
-#include "cli/partial_runs.hpp"
+#include "cli/output/overwriting.hpp"
+#include "cli/output/partial_runs.hpp"
 
 namespace truepeak::cli {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "cli/subcommand.hpp"
+#include "cli/options/subcommand.hpp"
 #include "core/base/text.hpp"
 #include "core/base/throttle.hpp"
 #include "core/catalog/catalog.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/subcommand.hpp"
+#include "cli/options/subcommand.hpp"
 #include "core/base/text.hpp"
 
 namespace truepeak::cli {

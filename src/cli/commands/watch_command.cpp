@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/run_output.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/run_output.hpp"
 #include "formats/pasted/pasted.hpp"
 #include "platform/child.hpp"
 #include "report/terminal/terminal.hpp"

@@ -1,4 +1,4 @@
-#include "cli/destinations.hpp"
+#include "cli/output/destinations.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
-#include "cli/options.hpp"
+#include "cli/options/options.hpp"
 
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "cli/subcommand.hpp"
+#include "cli/options/subcommand.hpp"
 #include "core/base/text.hpp"
 #include "core/base/version.hpp"
 #include "report/layout/text.hpp"

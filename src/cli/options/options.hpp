@@ -9,7 +9,7 @@
 #include "app/gemm/gemm.hpp"
 #include "app/sweep/sweep.hpp"
 #include "app/watch/watch.hpp"
-#include "cli/destinations.hpp"
+#include "cli/output/destinations.hpp"
 #include "query/predict.hpp"
 #include "query/question.hpp"
 

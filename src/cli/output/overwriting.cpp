@@ -1,4 +1,4 @@
-#include "cli/overwriting.hpp"
+#include "cli/output/overwriting.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "cli/existing_file.hpp"
+#include "cli/input/existing_file.hpp"
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
 #include "platform/input_file.hpp"

@@ -1,4 +1,4 @@
-#include "cli/run_output.hpp"
+#include "cli/output/run_output.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <map>
 #include <system_error>
 
-#include "cli/console.hpp"
-#include "cli/file_names.hpp"
-#include "cli/output.hpp"
+#include "cli/output/console.hpp"
+#include "cli/output/file_names.hpp"
+#include "cli/output/output.hpp"
 #include "platform/system.hpp"
 #include "report/tables/sheet.hpp"
 #include "report/terminal/terminal.hpp"

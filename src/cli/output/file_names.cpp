@@ -1,4 +1,4 @@
-#include "cli/file_names.hpp"
+#include "cli/output/file_names.hpp"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/checkup/selection.hpp"
-#include "cli/subcommand.hpp"
+#include "cli/options/subcommand.hpp"
 
 namespace truepeak::cli {
 namespace {

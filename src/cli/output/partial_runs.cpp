@@ -1,4 +1,4 @@
-#include "cli/partial_runs.hpp"
+#include "cli/output/partial_runs.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,8 +6,8 @@
 #include <set>
 #include <system_error>
 
-#include "cli/existing_file.hpp"
-#include "cli/input.hpp"
+#include "cli/input/existing_file.hpp"
+#include "cli/input/input.hpp"
 #include "formats/json/json.hpp"
 #include "platform/output_file.hpp"
 #include "report/summary/watch_summary.hpp"
