@@ -6,8 +6,8 @@
 #include "cli/compare_command.hpp"
 #include "cli/existing_file.hpp"
 #include "core/base/text.hpp"
-#include "platform/locations.hpp"
 #include "platform/output_file.hpp"
+#include "platform/system.hpp"
 
 namespace truepeak::cli {
 namespace {

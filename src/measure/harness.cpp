@@ -14,7 +14,7 @@ namespace {
 
 constexpr int burst_count = 3;
 
-constexpr double sample_seconds = 0.02;
+constexpr double sample_seconds = 0.02;  // far below a display watchdog's limit of 2 s
 constexpr double poll_seconds = 0.04;
 
 // A soak test stops this often to verify, and keeps at most this many samples and readings.

@@ -16,7 +16,8 @@ std::uint64_t units_for(double seconds, double pace);
 void prove(Workload& workload);
 
 // A GPU's power management reacts after about 40 ms at full load. Its bursts of 6 ms, with this much
-// rest between them, run as fast as one after a second of idling.
+// rest between them, run as fast as one after a second of idling, to within 1%. After a long load that takes
+// 100 ms of rest, so all bursts come before any sustained window.
 struct BurstPlan {
   double rest_seconds = 0.014;
   std::optional<double> seconds;  // otherwise the least that the timer times well
@@ -38,7 +39,7 @@ class Harness {
   // The rate once the board has settled. Nothing if an interruption came before that.
   std::optional<core::Window> sustain(Workload& workload, double pace, StoppingRule rule);
 
-  // The warm-up that the next sustained window needs.
+  // The warm-up that the next sustained window needs. Windows that follow one another, hungriest first, share one.
   [[nodiscard]] double warm_up_seconds() const { return settle_seconds(warm_); }
   // The board has rested, and needs the whole warm-up again.
   void cool() { warm_ = false; }

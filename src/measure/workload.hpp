@@ -2,6 +2,7 @@
 
 // What a back end gives the harness.
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -25,6 +26,13 @@ class CannotRun : public std::runtime_error {
 
 // Throws CannotRun unless the host has this much memory to spare: touching more would get the process killed.
 void require_available(std::uint64_t bytes);
+
+// What a GPU has free, given what its driver says. An integrated GPU's memory is the whole system's, and there the
+// driver counts the cache of files as taken.
+inline std::uint64_t free_on_gpu(std::uint64_t by_driver, bool integrated,
+                                 std::optional<std::uint64_t> available_on_host) {
+  return integrated ? std::max(by_driver, available_on_host.value_or(0)) : by_driver;
+}
 
 // A function of a library that was loaded at run time. Without it this throws CannotRun, with `reason` if there is one.
 template <typename Function>

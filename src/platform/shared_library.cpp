@@ -1,7 +1,5 @@
 #include "platform/shared_library.hpp"
 
-#include "platform/locations.hpp"
-
 #ifdef _WIN32
 #include <windows.h>
 
@@ -10,6 +8,8 @@
 #else
 #include <dlfcn.h>
 #include <link.h>
+
+#include "platform/system.hpp"
 #endif
 
 namespace truepeak::platform {

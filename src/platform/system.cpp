@@ -4,10 +4,6 @@
 #include <cstdlib>
 #include <fstream>
 
-#ifndef _WIN32
-#include <sys/utsname.h>
-#endif
-
 namespace truepeak::platform {
 
 std::optional<std::string> environment(const char* name) {
@@ -15,32 +11,6 @@ std::optional<std::string> environment(const char* name) {
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
 }
-
-#ifdef _WIN32
-void set_environment(const char* name, const std::string& value) { _putenv_s(name, value.c_str()); }
-std::string host_name() { return environment("TRUEPEAK_HOST").value_or(environment("COMPUTERNAME").value_or("")); }
-std::string operating_system() { return "Windows"; }
-#else
-void set_environment(const char* name, const std::string& value) {
-  if (value.empty()) {
-    unsetenv(name);
-  } else {
-    setenv(name, value.c_str(), 1);
-  }
-}
-
-std::string host_name() {
-  utsname names{};
-  uname(&names);
-  return environment("TRUEPEAK_HOST").value_or(names.nodename);
-}
-
-std::string operating_system() {
-  utsname names{};
-  uname(&names);
-  return std::string(names.sysname) + " " + names.release + " " + names.machine;
-}
-#endif
 
 std::filesystem::path system_path(const std::string& path) {
   return environment("TRUEPEAK_SYSTEM_ROOT").value_or("") + path;
@@ -58,6 +28,17 @@ std::optional<std::string> first_line(const std::filesystem::path& file) {
   std::string line;
   if (!std::getline(stream, line)) return std::nullopt;
   return line;
+}
+
+std::vector<std::filesystem::path> folders_in(const char* variable) {
+  const auto list = path_in(variable).value_or("").native();
+  std::vector<std::filesystem::path> folders;
+  for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+    end = std::min(list.find(on_windows ? ';' : ':', start), list.size());
+    const std::filesystem::path folder = list.substr(start, end - start);
+    if (folder.is_absolute()) folders.push_back(folder.has_filename() ? folder : folder.parent_path());
+  }
+  return folders;
 }
 
 }  // namespace truepeak::platform

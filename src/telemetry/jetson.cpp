@@ -75,16 +75,12 @@ std::optional<std::string> power_mode() {
 
 class Jetson : public BoardSensor, public Meter {
  public:
-  Jetson(std::optional<Path> clocks, const std::optional<Path>& zone) : clocks_(std::move(clocks)) {
-    if (!zone) return;
-    temperature_ = *zone / "temp";
-    throttles_at_c_ = throttling_temperature(*zone);
-  }
+  [[nodiscard]] bool found() const { return clocks_ || zone_; }
 
   core::Reading read() override {
     core::Reading reading{.clock_mhz = clock_figure("cur_freq", core::mega),
                           .memory_clock_mhz = number_in(memory_clock_, core::mega),
-                          .temperature_c = number_in(temperature_, 1000)};
+                          .temperature_c = zone_ ? number_in(*zone_ / "temp", 1000) : std::nullopt};
     // A GPU that is powered down gives -256.
     if (reading.temperature_c < -100) reading.temperature_c.reset();
     if (reading.temperature_c && throttles_at_c_) {
@@ -126,16 +122,15 @@ class Jetson : public BoardSensor, public Meter {
   }
 
   std::unique_ptr<Meter> nvml_;
-  std::optional<Path> clocks_;
+  std::optional<Path> clocks_ = gpu_clock_folder();
+  std::optional<Path> zone_ = gpu_thermal_zone();
   std::optional<Path> memory_clock_ = memory_clock_file();
-  std::optional<Path> temperature_;
-  std::optional<double> throttles_at_c_;
+  std::optional<double> throttles_at_c_ = zone_ ? throttling_temperature(*zone_) : std::nullopt;
 };
 
 std::unique_ptr<Jetson> open_jetson() {
-  const auto clocks = gpu_clock_folder();
-  const auto zone = gpu_thermal_zone();
-  return clocks || zone ? std::make_unique<Jetson>(clocks, zone) : nullptr;
+  auto jetson = std::make_unique<Jetson>();
+  return jetson->found() ? std::move(jetson) : nullptr;
 }
 
 }  // namespace

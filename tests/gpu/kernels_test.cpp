@@ -16,11 +16,11 @@ using core::Metric;
 class OnGpu : public WithGpu {
  protected:
   void run_and_check(const RoundKernel& kernel) {
-    RoundWorkload workload(*context, kernel, core::Data::random);
-    workload.stage();
-    workload.run(3);
-    workload.run(1);
-    workload.check();
+    const auto workload = make_rounds(*context, kernel, core::Data::random);
+    workload->stage();
+    workload->run(3);
+    workload->run(1);
+    workload->check();
   }
 };
 
@@ -55,15 +55,17 @@ TEST_F(OnGpu, FmaFailsWithOnePassMissing) {
 TEST_F(OnGpu, ReadingFindsOneWrongByte) {
   constexpr std::uint64_t bytes = 16 * memory_granule;
   Patterns patterns(*context, bytes);
-  const auto regions = context->carve({bytes, Patterns::tally_bytes});
+  Address buffer = 0;
+  Address tally = 0;
+  context->carve({{buffer, bytes}, {tally, Patterns::tally_bytes}});
   const Pattern pattern = fresh_pattern(core::Data::random);
-  patterns.start_tally(regions[1]);
-  patterns.write(regions[0], pattern);
-  patterns.read(regions[0], pattern);
+  patterns.start_tally(tally);
+  patterns.write(buffer, pattern);
+  patterns.read(buffer, pattern);
   patterns.check_tally();
 
-  flip_a_bit(regions[0] + bytes - 1);
-  patterns.read(regions[0], pattern);
+  flip_a_bit(buffer + bytes - 1);
+  patterns.read(buffer, pattern);
   EXPECT_THROW(patterns.check_tally(), measure::WrongResult);
 }
 

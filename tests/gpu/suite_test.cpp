@@ -20,7 +20,7 @@ class Suite : public WithGpu, public testing::WithParamInterface<Made> {
   void stage_and_run(measure::Workload& workload, bool spoilt) {
     constexpr std::uint64_t spoilt_bytes = 1024;
     workload.stage();
-    const Address inputs = context->carve({1}).front() + GetParam().spoilt_from;
+    const Address inputs = context->buffer(1) + GetParam().spoilt_from;
     if (spoilt) context->set_bytes(inputs, 0, spoilt_bytes);
     workload.restore();
     workload.run(1);
@@ -61,7 +61,7 @@ TEST_F(WithGpu, TheTriadFindsOneWrongBit) {
   triad->stage();
   triad->run(2);
   triad->check();
-  flip_a_bit(context->carve({1}).front() + 12345);
+  flip_a_bit(context->buffer(1) + 12345);
   EXPECT_THROW(triad->check(), measure::WrongResult);
 }
 
@@ -71,7 +71,7 @@ TEST_F(WithGpu, AChainThatIsCutShortEndsInTheWrongPlace) {
   chase->run(1);
   chase->check();
   // Every line now leads to the first.
-  const Address start = context->carve({1}).front();
+  const Address start = context->buffer(1);
   context->upload<Address>(start, std::vector<Address>((1U << 20U) / sizeof(Address) - 16, start));
   chase->run(1);
   EXPECT_THROW(chase->check(), measure::WrongResult);

@@ -1,5 +1,7 @@
-#include "backends/cuda/bench/intensity.hpp"
+#include "backends/cuda/bench/fma_kernel.hpp"
+#include "backends/cuda/bench/intensity_kernel.hpp"
 #include "backends/cuda/bench/walker.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "gpu/on_gpu.hpp"
 
 namespace truepeak::cuda {
@@ -13,10 +15,7 @@ class Walking : public WithGpu, public testing::WithParamInterface<int> {
   // The source holds the pattern, and the destination something else.
   Walker staged() {
     Walker walker(*context, walked_bytes);
-    const auto regions = context->carve({walked_bytes, walked_bytes, Walker::tally_bytes});
-    from = regions[0];
-    to = regions[1];
-    tally = regions[2];
+    context->carve({{from, walked_bytes}, {to, walked_bytes}, {tally, Walker::tally_bytes}});
     walker.start_tally(tally);
     walker.write(from, pattern);
     walker.poison(to);
@@ -71,17 +70,27 @@ TEST_P(Walking, APassThatNeverRanIsMissed) {
 
 INSTANTIATE_TEST_SUITE_P(Blocks, Walking, testing::Values(1, 33, 256, 1023));
 
-TEST_F(WithGpu, IntensityFailsWithOneFmaOrOneRoundMissing) {
+TEST_F(WithGpu, IntensityPassesAndFailsOnASpoiltInput) {
   for (const core::Metric metric : {core::Metric::fp32, core::Metric::fp64}) {
-    for (const auto member : {&IntensityArgs::fmas, &IntensityArgs::rounds}) {
-      IntensityWorkload workload(*context, metric, core::Data::random, 37);
-      workload.stage();
-      workload.run(3);
-      workload.check();
-      --(workload.launch_args().*member);
-      workload.run(1);
-      EXPECT_THROW(workload.check(), measure::WrongResult) << id_of(metric);
-    }
+    const auto workload = make_intensity(*context, metric, core::Data::random, 37);
+    workload->stage();
+    workload->run(3);
+    workload->check();
+    context->set_bytes(context->buffer(1), 0, core::access_bytes);
+    workload->run(1);
+    EXPECT_THROW(workload->check(), measure::WrongResult) << id_of(metric);
+  }
+}
+
+TEST(IntensitySum, ChangesWithOneFmaOrOneElementMissing) {
+  constexpr std::uint64_t elements = 1'000'003;
+  for (const Element element : {Element::fp32, Element::fp64}) {
+    std::vector<std::uint64_t> period(intensity_period * core::access_bytes / sizeof(std::uint64_t));
+    for (std::uint64_t word = 0; word < period.size(); ++word)
+      period[word] = operand_word(element, Fill::random, fma_deviation, 1, word);
+    const std::uint32_t right = intensity_sum(element, period, elements, 37);
+    EXPECT_NE(intensity_sum(element, period, elements, 36), right);
+    EXPECT_NE(intensity_sum(element, period, elements - 1, 37), right);
   }
 }
 

@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "backends/cuda/bench/intensity.hpp"
+#include "backends/cuda/bench/intensity_kernel.hpp"
 #include "backends/cuda/bench/walk_kernel.hpp"
+#include "backends/cuda/workloads.hpp"
 #include "scripted/machine.hpp"
 
 namespace scripted {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "backends/cpu/barrier.hpp"
 #include "backends/cpu/bench.hpp"
 #include "backends/cpu/processor.hpp"
+#include "backends/cpu/team.hpp"
 #include "platform/processors.hpp"
 
 namespace truepeak::cpu {

@@ -1,6 +1,7 @@
-#include "measure/host_memory.hpp"
 
 #include <gtest/gtest.h>
+
+#include "measure/workload.hpp"
 
 namespace truepeak::measure {
 

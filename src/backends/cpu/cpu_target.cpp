@@ -1,16 +1,85 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "backends/cpu/cpu_backend.hpp"
 #include "backends/cpu/openblas.hpp"
 #include "backends/cpu/processor.hpp"
-#include "backends/cpu/timer.hpp"
 #include "core/catalog/peaks.hpp"
+#include "measure/stopwatch.hpp"
 #include "platform/processors.hpp"
 
 namespace truepeak::cpu {
 namespace {
+
+// Virtual machines have no cycle counter, and the TSC is not the core's clock, but a dependent add of
+// two registers takes one cycle everywhere. The quickest of a few tries is the one without an interrupt.
+double measure_clock_mhz() {
+  constexpr int adds_per_loop = 100;
+  constexpr int loops = 500;
+  double shortest = 1;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    std::uint64_t sum = 1;
+    const measure::Stopwatch watch;
+    for (int loop = 0; loop < loops; ++loop) {
+#if defined(__x86_64__)
+      asm volatile(".rept 100\n add %0, %0\n .endr" : "+r"(sum)::"cc");
+#else
+      asm volatile(".rept 100\n add %0, %0, %0\n .endr" : "+r"(sum));
+#endif
+    }
+    shortest = std::min(shortest, watch.seconds());
+  }
+  return adds_per_loop * loops / shortest / 1e6;
+}
+
+// Spins, and returns the share of the time in which this thread was not switched out.
+double spin(double seconds) {
+  constexpr double longest_step = 100e-6;
+  const measure::Stopwatch watch;
+  double last = 0;
+  double away = 0;
+  while (last < seconds) {
+    const double next = watch.seconds();
+    if (next - last > longest_step) away += next - last;
+    last = next;
+  }
+  return last > 0 ? 1 - away / last : 1;
+}
+
+// Times work on the host's clock, and measures the cores' clock right after it.
+class TeamTimer : public measure::Timer {
+ public:
+  explicit TeamTimer(Team& team) : team_(team) {}
+
+  [[nodiscard]] double shortest_seconds() const override { return 0.05; }
+
+  // The cores rest by spinning: one that sleeps drops its clock, and is slow to wake.
+  measure::Timing once(const Work& work, double idle_seconds) override {
+    if (idle_seconds > 0) team_.average([&] { return spin(idle_seconds); });
+    const measure::Stopwatch watch;
+    work();
+    const double seconds = watch.seconds();
+    return {seconds, std::round(team_.average(measure_clock_mhz))};
+  }
+
+  double time_share() override {
+    return team_.average([] { return spin(0.05); });
+  }
+
+  // The clock once the cores have woken from idling.
+  double awake_clock_mhz() {
+    return std::round(team_.average([] {
+      spin(0.05);
+      return measure_clock_mhz();
+    }));
+  }
+
+ private:
+  Team& team_;
+};
 
 std::uint64_t last_level_cache_bytes(const std::vector<int>& cores) {
   constexpr std::uint64_t assumed = std::uint64_t{128} << 20U;

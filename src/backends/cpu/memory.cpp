@@ -35,17 +35,13 @@ std::size_t pages_per_core(const Machine& machine) {
   return bytes / sizeof(Page) / machine.team.size();
 }
 
-struct Stores {
-  decltype(Kernels::write) write;
-  decltype(Kernels::copy) copy;
-};
-
 // One unit is one pass of every core over its own part. A core is the first to touch its part, which
 // puts the pages on its NUMA node.
 class Memory : public measure::Workload {
  public:
-  Memory(const Machine& machine, Metric metric, core::Data data, std::size_t pages, Stores stores)
-      : machine_(machine), metric_(metric), data_(data), pages_(pages), stores_(stores) {}
+  Memory(const Machine& machine, Metric metric, core::Data data, std::size_t pages, decltype(Kernels::write) write,
+         decltype(Kernels::copy) copy)
+      : machine_(machine), metric_(metric), data_(data), pages_(pages), write_(write), copy_(copy) {}
 
   [[nodiscard]] measure::Description describe() const override {
     const std::uint64_t bytes = pages_ * sizeof(Page) * machine_.team.size();
@@ -60,8 +56,8 @@ class Memory : public measure::Workload {
     pattern_ = fresh_pattern(data_);
     const Pattern poison = fresh_pattern(core::Data::random);
     machine_.team.run([&](std::size_t member) {
-      if (reads()) stores_.write(part(from_, member), words(), pattern_.first, pattern_.step);
-      if (writes()) stores_.write(part(to_, member), words(), poison.first, poison.step);
+      if (reads()) write_(part(from_, member), words(), pattern_.first, pattern_.step);
+      if (writes()) write_(part(to_, member), words(), poison.first, poison.step);
     });
     wrong_ = 0;
   }
@@ -71,9 +67,9 @@ class Memory : public measure::Workload {
     machine_.team.run([&](std::size_t member) {
       for (std::uint64_t pass = 0; pass < units; ++pass) {
         if (!reads()) {
-          stores_.write(part(to_, member), words(), pattern_.first, pattern_.step);
+          write_(part(to_, member), words(), pattern_.first, pattern_.step);
         } else if (writes()) {
-          stores_.copy(part(to_, member), part(from_, member), words());
+          copy_(part(to_, member), part(from_, member), words());
         } else if (kernels.sum(part(from_, member), words()) != pattern_.sum(words())) {
           ++wrong_;
         }
@@ -102,7 +98,8 @@ class Memory : public measure::Workload {
   Metric metric_;
   core::Data data_;
   std::size_t pages_;
-  Stores stores_;
+  decltype(Kernels::write) write_;
+  decltype(Kernels::copy) copy_;
   std::unique_ptr<Page[]> from_;
   std::unique_ptr<Page[]> to_;
   Pattern pattern_;
@@ -115,11 +112,10 @@ std::unique_ptr<measure::Workload> make_memory(const Machine& machine, Metric me
                                                std::optional<std::uint64_t> bytes) {
   const Kernels& kernels = machine.kernels;
   if (!bytes)
-    return std::make_unique<Memory>(machine, metric, data, pages_per_core(machine),
-                                    Stores{kernels.write, kernels.copy});
+    return std::make_unique<Memory>(machine, metric, data, pages_per_core(machine), kernels.write, kernels.copy);
   measure::require_available(*bytes * (metric == Metric::memory_copy ? 3 : 2));
   const std::size_t pages = std::max<std::size_t>(1, *bytes / sizeof(Page) / machine.team.size());
-  return std::make_unique<Memory>(machine, metric, data, pages, Stores{kernels.write_cached, kernels.copy_cached});
+  return std::make_unique<Memory>(machine, metric, data, pages, kernels.write_cached, kernels.copy_cached);
 }
 
 }  // namespace truepeak::cpu

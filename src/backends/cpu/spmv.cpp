@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "backends/cpu/barrier.hpp"
 #include "backends/cpu/bench.hpp"
+#include "backends/cpu/team.hpp"
 #include "measure/problems/sparse_product.hpp"
 
 namespace truepeak::cpu {

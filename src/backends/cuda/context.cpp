@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/base/quantity.hpp"
-#include "measure/host_memory.hpp"
+#include "measure/workload.hpp"
 #include "platform/processors.hpp"
 
 namespace truepeak::cuda {
@@ -13,25 +13,18 @@ namespace {
 
 // For the code and the scratch space of the libraries that load later.
 constexpr std::uint64_t reserved_bytes = std::uint64_t{192} << 20U;
-constexpr std::uint64_t region_alignment = 4096;
+
+std::uint64_t in_whole_pages(std::uint64_t bytes) { return (bytes + 4095) / 4096 * 4096; }
 
 }  // namespace
 
-Context::Primary::Primary(int ordinal) {
-  CUcontext context = nullptr;
-  driver().cuDeviceGet(&handle, ordinal);
-  driver().cuDevicePrimaryCtxRetain(&context, handle);
-  driver().cuCtxSetCurrent(context);
-}
-
-// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver
-Context::Primary::~Primary() { driver().cuDevicePrimaryCtxRelease.quietly(handle); }
-
 Context::Context(core::Device device, std::vector<int> near_processors)
-    : device_(std::move(device)),
-      board_(core::identify(device_)),
-      near_processors_(std::move(near_processors)),
-      primary_(gpu().ordinal) {
+    : device_(std::move(device)), board_(core::identify(device_)), near_processors_(std::move(near_processors)) {
+  const CUdevice handle = handle_of(gpu().ordinal);
+  CUcontext primary = nullptr;
+  driver().cuDevicePrimaryCtxRetain(&primary, handle);
+  primary_ = decltype(primary_)(handle);
+  driver().cuCtxSetCurrent(primary);
   create(stream_, driver().cuStreamCreate, CU_STREAM_NON_BLOCKING);
 
   std::size_t free = 0;
@@ -43,18 +36,13 @@ Context::Context(core::Device device, std::vector<int> near_processors)
   memory_budget_ = share > 2 * reserved_bytes ? share - reserved_bytes : share / 2;
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver
-Context::~Context() {
-  if (buffer_ != 0) driver().cuMemFree.quietly(buffer_);
-}
-
 CUfunction Context::kernel(const char* image, const char* name) {
   Module& loaded = modules_[image];
   CUresult status = CUDA_SUCCESS;
   if (!loaded) {
     CUmodule handle = nullptr;
     status = driver().cuModuleLoadData.status(&handle, image);
-    loaded.reset(handle);
+    if (status == CUDA_SUCCESS) loaded = Module(handle);
   }
   CUfunction function = nullptr;
   if (status == CUDA_SUCCESS) status = driver().cuModuleGetFunction.status(&function, loaded.get(), name);
@@ -75,27 +63,27 @@ void Context::require_memory(std::uint64_t bytes) const {
       core::format_bytes(static_cast<double>(bytes))));
 }
 
-std::vector<Address> Context::carve(std::initializer_list<std::uint64_t> sizes) {
-  std::vector<Address> regions;
+Address Context::buffer(std::uint64_t bytes) {
+  if (buffer_ && in_whole_pages(bytes) <= buffer_bytes_) return buffer_.get();
+  synchronize();
+  buffer_ = {};
+  buffer_bytes_ = in_whole_pages(bytes);
+  CUdeviceptr start = 0;
+  const CUresult status = driver().cuMemAlloc.status(&start, buffer_bytes_);
+  if (status == CUDA_ERROR_OUT_OF_MEMORY && gpu().integrated) {
+    throw measure::CannotRun(
+        "Linux's file cache holds the memory; free it with `sync; echo 3 | sudo tee /proc/sys/vm/drop_caches`");
+  }
+  if (status != CUDA_SUCCESS) raise(Failure<CUresult>{"cuMemAlloc", status});
+  buffer_ = DeviceMemory(start);
+  return start;
+}
+
+void Context::carve(std::initializer_list<std::pair<Address&, std::uint64_t>> regions) {
   std::uint64_t total = 0;
-  for (const std::uint64_t size : sizes) {
-    regions.push_back(total);
-    total += (size + region_alignment - 1) / region_alignment * region_alignment;
-  }
-  if (total > buffer_bytes_) {
-    synchronize();
-    buffer_bytes_ = 0;
-    if (buffer_ != 0) driver().cuMemFree(std::exchange(buffer_, 0));
-    const CUresult status = driver().cuMemAlloc.status(&buffer_, total);
-    if (status == CUDA_ERROR_OUT_OF_MEMORY && gpu().integrated) {
-      throw measure::CannotRun(
-          "Linux's file cache holds the memory; free it with `sync; echo 3 | sudo tee /proc/sys/vm/drop_caches`");
-    }
-    if (status != CUDA_SUCCESS) raise(Failure<CUresult>{"cuMemAlloc", status});
-    buffer_bytes_ = total;
-  }
-  for (Address& region : regions) region += buffer_;
-  return regions;
+  for (const auto& [start, bytes] : regions) total += in_whole_pages(bytes);
+  Address next = buffer(total);
+  for (const auto& [start, bytes] : regions) start = std::exchange(next, next + in_whole_pages(bytes));
 }
 
 void* Context::pinned(std::size_t bytes) {

@@ -16,7 +16,6 @@ namespace truepeak::cuda {
 class Context {
  public:
   Context(core::Device device, std::vector<int> near_processors);
-  ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
@@ -41,8 +40,10 @@ class Context {
   // Throws CannotRun, saying what is needed and what is free, unless this much fits the budget.
   void require_memory(std::uint64_t bytes) const;
 
-  // Regions of these sizes in the one buffer that all benchmarks share. They last until the next call.
-  std::vector<Address> carve(std::initializer_list<std::uint64_t> sizes);
+  // The device memory that all benchmarks share, of at least this size. It lasts until the next call.
+  Address buffer(std::uint64_t bytes);
+  // Divides that buffer: each address is set to a region of the size beside it.
+  void carve(std::initializer_list<std::pair<Address&, std::uint64_t>> regions);
   // Pinned host memory on the GPU's NUMA node, shared in the same way.
   void* pinned(std::size_t bytes);
 
@@ -77,29 +78,19 @@ class Context {
   [[nodiscard]] const std::map<std::string, std::string>& libraries() const { return libraries_; }
 
  private:
-  // The primary context, which NVIDIA's libraries use too.
-  struct Primary {
-    explicit Primary(int ordinal);
-    ~Primary();
-    Primary(const Primary&) = delete;
-    Primary& operator=(const Primary&) = delete;
-
-    CUdevice handle = 0;
-  };
-
   core::Device device_;
   core::Board board_;
   std::vector<int> near_processors_;
-  Primary primary_;
+  Owned<CUdevice, &Driver::cuDevicePrimaryCtxRelease, driver> primary_;  // the context that NVIDIA's libraries use too
   Stream stream_;
   std::map<const char*, Module> modules_;
   std::map<std::string, std::string> libraries_;
   std::uint64_t free_memory_ = 0;
   std::uint64_t memory_budget_ = 0;
-  CUdeviceptr buffer_ = 0;
-  std::uint64_t buffer_bytes_ = 0;
   PinnedMemory pinned_;
   std::size_t pinned_bytes_ = 0;
+  DeviceMemory buffer_;
+  std::uint64_t buffer_bytes_ = 0;
 };
 
 }  // namespace truepeak::cuda

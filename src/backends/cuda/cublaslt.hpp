@@ -42,6 +42,7 @@ inline constexpr auto cublaslt = load_once<CublasLt>;
 template <typename Handle, auto Release>
 using LtOwned = Owned<Handle, Release, cublaslt>;
 
+using LtLayout = LtOwned<cublasLtMatrixLayout_t, &CublasLt::cublasLtMatrixLayoutDestroy>;
 using LtHandle = LtOwned<cublasLtHandle_t, &CublasLt::cublasLtDestroy>;
 
 }  // namespace truepeak::cuda

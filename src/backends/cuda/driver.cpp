@@ -4,7 +4,6 @@
 
 #include "backends/cuda/cuda_backend.hpp"
 #include "core/base/text.hpp"
-#include "platform/locations.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cuda {
@@ -76,11 +75,15 @@ std::string describe(CUresult status) {
 
 std::string cuda_version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-int attribute_of(int ordinal, CUdevice_attribute attribute) {
+CUdevice handle_of(int ordinal) {
   CUdevice handle = 0;
-  int value = 0;
   device_queries().cuDeviceGet(&handle, ordinal);
-  device_queries().cuDeviceGetAttribute(&value, attribute, handle);
+  return handle;
+}
+
+int attribute_of(int ordinal, CUdevice_attribute attribute) {
+  int value = 0;
+  device_queries().cuDeviceGetAttribute(&value, attribute, handle_of(ordinal));
   return value;
 }
 

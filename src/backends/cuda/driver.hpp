@@ -78,6 +78,7 @@ const Driver& driver();
 std::string describe(CUresult status);
 std::string cuda_version_text(int version);
 
+CUdevice handle_of(int ordinal);
 int attribute_of(int ordinal, CUdevice_attribute attribute);
 // How many blocks of so many threads an SM holds at once; 0 if it cannot hold one.
 int blocks_on_an_sm(CUfunction kernel, int threads);
@@ -88,6 +89,7 @@ bool needs_cuda_12(const core::Device& device);
 using Stream = Owned<CUstream, &Driver::cuStreamDestroy, driver>;
 using Event = Owned<CUevent, &Driver::cuEventDestroy, driver>;
 using Module = Owned<CUmodule, &Driver::cuModuleUnload, driver>;
+using DeviceMemory = Owned<CUdeviceptr, &Driver::cuMemFree, driver>;
 using PinnedMemory = Owned<void*, &Driver::cuMemFreeHost, driver>;
 
 PinnedMemory allocate_pinned(std::size_t bytes);

@@ -10,10 +10,8 @@ namespace truepeak::cuda {
 namespace {
 
 std::string uuid_of(const core::Device& device) {
-  CUdevice handle = 0;
-  driver().cuDeviceGet(&handle, device.gpu.value().ordinal);
   CUuuid uuid{};
-  driver().cuDeviceGetUuid_v2(&uuid, handle);
+  driver().cuDeviceGetUuid_v2(&uuid, handle_of(device.gpu.value().ordinal));
   std::string text = device.name.find(" MIG ") != std::string::npos ? "MIG" : "GPU";
   for (int i = 0; i < 16; ++i) {
     const bool new_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
@@ -23,8 +21,7 @@ std::string uuid_of(const core::Device& device) {
 }
 
 core::Device device_at(int ordinal) {
-  CUdevice handle = 0;
-  device_queries().cuDeviceGet(&handle, ordinal);
+  const CUdevice handle = handle_of(ordinal);
   const auto attribute = [&](CUdevice_attribute which) { return attribute_of(ordinal, which); };
   std::size_t memory = 0;
   device_queries().cuDeviceTotalMem(&memory, handle);

@@ -30,10 +30,10 @@ constexpr std::pair<std::string_view, Factory> factories[] = {
 class GpuTarget : public measure::Target {
  public:
   GpuTarget(const core::Device& device, const std::vector<int>& near_processors)
-      : context_(device, near_processors), timer_(context_) {}
+      : context_(device, near_processors), timer_(make_timer(context_)) {}
 
   [[nodiscard]] core::Device device() const override { return context_.device(); }
-  measure::Timer& timer() override { return timer_; }
+  measure::Timer& timer() override { return *timer_; }
 
   std::unique_ptr<measure::Workload> make(const measure::Benchmark& benchmark, core::Data data) override {
     require_format(benchmark);
@@ -46,7 +46,7 @@ class GpuTarget : public measure::Target {
 
   std::unique_ptr<measure::Multiply> make_multiply(const measure::MultiplyJob& job) override {
     require_format(measure::benchmark_named(job.benchmark));
-    return make_gemm(context_, lt_handle(), timer_, job);
+    return make_gemm(context_, lt_handle(), *timer_, job);
   }
 
   [[nodiscard]] core::Shape checkup_shape(const measure::Benchmark& benchmark) const override {
@@ -79,7 +79,7 @@ class GpuTarget : public measure::Target {
   }
 
   Context context_;
-  StampTimer timer_;
+  std::unique_ptr<measure::Timer> timer_;
   LtHandle lt_handle_;
 };
 

@@ -6,11 +6,26 @@
 
 namespace truepeak::cuda {
 
-// Launches that were recorded once, and are queued again as one.
+// Calls that were recorded once, and are queued again as one.
 class Graph {
  public:
-  // `queue` puts them on the context's stream, and must not wait for it.
-  Graph(const Context& context, const std::function<void()>& queue);
+  // `call` puts launches on the context's stream, and must not wait for it.
+  Graph(const Context& context, std::uint64_t calls, const std::function<void()>& call) : stream_(context.stream()) {
+    CUgraph recorded = nullptr;
+    driver().cuStreamBeginCapture(stream_, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+    try {
+      for (std::uint64_t made = 0; made < calls; ++made) call();
+    } catch (...) {
+      // The stream is of no use until its capture has ended.
+      driver().cuStreamEndCapture.quietly(stream_, &recorded);
+      if (recorded != nullptr) driver().cuGraphDestroy.quietly(recorded);
+      throw;
+    }
+    driver().cuStreamEndCapture(stream_, &recorded);
+    const Owned<CUgraph, &Driver::cuGraphDestroy, driver> recording(recorded);
+    driver().cuGraphGetNodes(recorded, nullptr, &launches_);
+    create(runnable_, driver().cuGraphInstantiateWithFlags, recorded, 0);
+  }
 
   void launch() const { driver().cuGraphLaunch(runnable_.get(), stream_); }
 

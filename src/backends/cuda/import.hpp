@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <type_traits>
+#include <utility>
 
 #include "measure/workload.hpp"
 #include "platform/shared_library.hpp"
@@ -46,24 +48,36 @@ class Import<Status(Parameters...)> {
   Status (*function_)(Parameters...);
 };
 
-template <auto Release, auto Library>
-struct Releaser {
-  template <typename Handle>
-  void operator()(Handle handle) const {
-    (Library().*Release).quietly(handle);
+// The move-only owner of a handle, which the member `Release` of `Library()` frees. For some handles 0 is a valid
+// value.
+template <typename Handle, auto Release, auto Library>
+class Owned {
+ public:
+  Owned() = default;
+  explicit Owned(Handle handle) : handle_(handle) {}
+  Owned(Owned&& other) noexcept : handle_(std::exchange(other.handle_, std::nullopt)) {}
+  Owned& operator=(Owned other) noexcept {
+    handle_.swap(other.handle_);
+    return *this;
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): the library that made the handle has been loaded
+  ~Owned() {
+    if (handle_) (Library().*Release).quietly(*handle_);
+  }
+
+  explicit operator bool() const { return handle_.has_value(); }
+  [[nodiscard]] Handle get() const { return handle_.value(); }
+
+ private:
+  std::optional<Handle> handle_;
 };
 
-// The move-only owner of a handle, which the member `Release` of `Library()` frees.
-template <typename Handle, auto Release, auto Library>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release, Library>>;
-
 // Gives `owner` the new handle that the function writes to its first parameter.
-template <typename Status, typename Handle, typename... Rest>
-void create(auto& owner, const Import<Status(Handle*, Rest...)>& function, std::type_identity_t<Rest>... arguments) {
-  Handle handle = nullptr;
+template <typename Owner, typename Status, typename Handle, typename... Rest>
+void create(Owner& owner, const Import<Status(Handle*, Rest...)>& function, std::type_identity_t<Rest>... arguments) {
+  Handle handle{};
   function(&handle, arguments...);
-  owner.reset(handle);
+  owner = Owner(handle);
 }
 
 }  // namespace truepeak::cuda

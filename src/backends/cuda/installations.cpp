@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "platform/locations.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cuda {

@@ -68,8 +68,7 @@ class StampProbe : public measure::Probe {
 }  // namespace
 
 std::unique_ptr<measure::Probe> open_probe(const core::Device& device) {
-  CUdevice handle = 0;
-  driver().cuDeviceGet(&handle, device.gpu.value().ordinal);
+  const CUdevice handle = handle_of(device.gpu.value().ordinal);
   const auto is_set = [&](CUdevice_attribute attribute) {
     int value = 0;
     return driver().cuDeviceGetAttribute.status(&value, attribute, handle) == CUDA_SUCCESS && value != 0;

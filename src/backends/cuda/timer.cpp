@@ -1,6 +1,7 @@
 #include "backends/cuda/timer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -21,6 +22,104 @@ std::uint64_t earliest(std::span<const Stamp> stamps) {
   return std::ranges::min(stamps, {}, &Stamp::nanoseconds).nanoseconds;
 }
 
+// Puts a stamp kernel before and after the work. A rest is a kernel too: the host queues the work
+// behind it, which keeps launch cost out of the timing, and it sees any other process take its turn.
+class StampTimer : public measure::Timer {
+ public:
+  explicit StampTimer(Context& context)
+      : context_(context),
+        sms_(static_cast<std::size_t>(context.gpu().sms)),
+        stamp_kernel_(context.kernel(truepeak_timer_fatbin, "stamp")),
+        rest_kernel_(context.kernel(truepeak_timer_fatbin, "rest")),
+        memory_(allocate_pinned(slots * sms_ * sizeof(Stamp) + sizeof(Rest))) {
+    driver().cuMemHostGetDevicePointer(&address_, memory_.get(), 0);
+    for (Event& event : events_) create(event, driver().cuEventCreate, CU_EVENT_DISABLE_TIMING);
+  }
+
+  [[nodiscard]] double shortest_seconds() const override { return 0.006; }
+
+  measure::Timing once(const Work& work, double idle_seconds) override {
+    queue_rest(std::max(idle_seconds, shortest_rest_seconds));
+    queue_stamp(0);
+    work();
+    queue_stamp(1);
+    const measure::Timing timing = wait_for_sample(1);
+    if (idle_seconds >= glance_seconds) add_rest();
+    return timing;
+  }
+
+  void repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) override {
+    rested_ = {};
+    queue_stamp(0);
+    bool going = true;
+    for (std::size_t queued = 0, finished = 0; going || finished < queued;) {
+      while (going && queued - finished < depth) {
+        work();
+        queue_stamp(++queued);
+      }
+      going = more(wait_for_sample(++finished)) && going;
+    }
+  }
+
+  [[nodiscard]] int samples_ahead() const override { return depth - 1; }
+
+  double time_share() override {
+    const auto watch_until = [&](double seconds) {
+      const double missing = seconds - seconds_in(rested_.nanoseconds);
+      if (missing <= 0) return;
+      queue_rest(missing);
+      context_.synchronize();
+      add_rest();
+    };
+    watch_until(glance_seconds);
+    if (rested_.away_nanoseconds > 0) watch_until(probe_seconds);
+    const Rest rest = std::exchange(rested_, {});
+    return 1 - seconds_in(rest.away_nanoseconds) / seconds_in(rest.nanoseconds);
+  }
+
+ private:
+  // Samples in the queue: the host may fall two behind without the GPU running dry.
+  static constexpr std::size_t depth = 3;
+  static constexpr std::size_t slots = depth + 1;
+
+  void queue_stamp(std::size_t number) {
+    context_.launch(stamp_kernel_, sms_, 1, StampArgs{address_ + number % slots * sms_ * sizeof(Stamp)});
+    driver().cuEventRecord(events_.at(number % slots).get(), context_.stream());
+    driver().cuStreamQuery.quietly(context_.stream());  // Windows holds launches back until it is asked
+  }
+
+  void queue_rest(double seconds) {
+    context_.launch(rest_kernel_, 1, 1,
+                    RestArgs{address_ + slots * sms_ * sizeof(Stamp), static_cast<std::uint64_t>(seconds * 1e9)});
+  }
+
+  void add_rest() {
+    Rest rest{};
+    std::memcpy(&rest, static_cast<const Stamp*>(memory_.get()) + slots * sms_, sizeof rest);
+    rested_.nanoseconds += rest.nanoseconds;
+    rested_.away_nanoseconds += rest.away_nanoseconds;
+  }
+
+  // Sample n lies between stamps n - 1 and n.
+  measure::Timing wait_for_sample(std::size_t number) {
+    driver().cuEventSynchronize(events_.at(number % slots).get());
+    return timing_between(stamps(number - 1), stamps(number));
+  }
+
+  [[nodiscard]] std::span<const Stamp> stamps(std::size_t number) const {
+    return {static_cast<const Stamp*>(memory_.get()) + number % slots * sms_, sms_};
+  }
+
+  Context& context_;
+  std::size_t sms_;
+  CUfunction stamp_kernel_;
+  CUfunction rest_kernel_;
+  PinnedMemory memory_;  // Stamp[slots][sms_], then a Rest
+  CUdeviceptr address_ = 0;
+  std::array<Event, slots> events_;
+  Rest rested_{};  // since the last time_share() or repeat()
+};
+
 }  // namespace
 
 measure::Timing timing_between(std::span<const Stamp> before, std::span<const Stamp> after) {
@@ -40,79 +139,6 @@ measure::Timing timing_between(std::span<const Stamp> before, std::span<const St
   return timing;
 }
 
-StampTimer::StampTimer(Context& context)
-    : context_(context),
-      sms_(static_cast<std::size_t>(context.gpu().sms)),
-      stamp_kernel_(context.kernel(truepeak_timer_fatbin, "stamp")),
-      rest_kernel_(context.kernel(truepeak_timer_fatbin, "rest")),
-      memory_(allocate_pinned(slots * sms_ * sizeof(Stamp) + sizeof(Rest))) {
-  driver().cuMemHostGetDevicePointer(&address_, memory_.get(), 0);
-  for (Event& event : events_) create(event, driver().cuEventCreate, CU_EVENT_DISABLE_TIMING);
-}
-
-std::span<const Stamp> StampTimer::stamps(std::size_t number) const {
-  return {static_cast<const Stamp*>(memory_.get()) + number % slots * sms_, sms_};
-}
-
-void StampTimer::queue_stamp(std::size_t number) {
-  context_.launch(stamp_kernel_, sms_, 1, StampArgs{address_ + number % slots * sms_ * sizeof(Stamp)});
-  driver().cuEventRecord(events_.at(number % slots).get(), context_.stream());
-  driver().cuStreamQuery.quietly(context_.stream());  // Windows holds launches back until it is asked
-}
-
-void StampTimer::queue_rest(double seconds) {
-  context_.launch(rest_kernel_, 1, 1,
-                  RestArgs{address_ + slots * sms_ * sizeof(Stamp), static_cast<std::uint64_t>(seconds * 1e9)});
-}
-
-void StampTimer::add_rest() {
-  Rest rest{};
-  std::memcpy(&rest, static_cast<const Stamp*>(memory_.get()) + slots * sms_, sizeof rest);
-  rested_.nanoseconds += rest.nanoseconds;
-  rested_.away_nanoseconds += rest.away_nanoseconds;
-}
-
-// Sample n lies between stamps n - 1 and n.
-measure::Timing StampTimer::wait_for_sample(std::size_t number) {
-  driver().cuEventSynchronize(events_.at(number % slots).get());
-  return timing_between(stamps(number - 1), stamps(number));
-}
-
-measure::Timing StampTimer::once(const Work& work, double idle_seconds) {
-  queue_rest(std::max(idle_seconds, shortest_rest_seconds));
-  queue_stamp(0);
-  work();
-  queue_stamp(1);
-  const measure::Timing timing = wait_for_sample(1);
-  if (idle_seconds >= glance_seconds) add_rest();
-  return timing;
-}
-
-void StampTimer::repeat(const Work& work, const std::function<bool(const measure::Timing&)>& more) {
-  rested_ = {};
-  queue_stamp(0);
-  bool going = true;
-  for (std::size_t queued = 0, finished = 0; going || finished < queued;) {
-    while (going && queued - finished < depth) {
-      work();
-      queue_stamp(++queued);
-    }
-    going = more(wait_for_sample(++finished)) && going;
-  }
-}
-
-double StampTimer::time_share() {
-  const auto watch_until = [&](double seconds) {
-    const double missing = seconds - seconds_in(rested_.nanoseconds);
-    if (missing <= 0) return;
-    queue_rest(missing);
-    context_.synchronize();
-    add_rest();
-  };
-  watch_until(glance_seconds);
-  if (rested_.away_nanoseconds > 0) watch_until(probe_seconds);
-  const Rest rest = std::exchange(rested_, {});
-  return 1 - seconds_in(rest.away_nanoseconds) / seconds_in(rest.nanoseconds);
-}
+std::unique_ptr<measure::Timer> make_timer(Context& context) { return std::make_unique<StampTimer>(context); }
 
 }  // namespace truepeak::cuda

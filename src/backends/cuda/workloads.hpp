@@ -17,8 +17,8 @@ std::unique_ptr<measure::Workload> make_tensor(Context& context, const measure::
 std::unique_ptr<measure::Workload> make_memory(Context& context, const measure::Benchmark& benchmark, core::Data data);
 std::unique_ptr<measure::Workload> make_pcie(Context& context, const measure::Benchmark& benchmark, core::Data data);
 std::unique_ptr<measure::Workload> make_launch(Context& context, const measure::Benchmark& benchmark, core::Data data);
-// Reading, writing or copying at the chosen size or block size.
-std::unique_ptr<measure::Workload> make_walk(Context& context, const measure::Benchmark& benchmark, core::Data data);
+std::unique_ptr<measure::Workload> make_intensity(Context& context, core::Metric metric, core::Data data,
+                                                  std::uint32_t fmas);
 // Copies to the case's peer, which it opens on first use. It leaves `context` current.
 std::unique_ptr<measure::Workload> make_peer_copy(Context& context, const measure::Benchmark& benchmark,
                                                   core::Data data);
@@ -50,5 +50,9 @@ core::Shape checkup_shape(const Context& context, const measure::Benchmark& benc
 // The size of each of so many buffers: many times L2, so that the cache cannot flatter us, and about 2 ms long, which
 // hides a launch's ramp. Throws CannotRun.
 std::uint64_t stream_bytes(const Context& context, std::uint64_t buffers);
+
+// What the threads' sums of one launch add up to, on a buffer of so many elements that repeats `period`.
+std::uint32_t intensity_sum(Element element, std::span<const std::uint64_t> period, std::uint64_t elements,
+                            std::uint32_t fmas);
 
 }  // namespace truepeak::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/core.h>
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
@@ -9,13 +10,20 @@
 #include <type_traits>
 #include <vector>
 
+#include "measure/workload.hpp"
+
 namespace truepeak::vulkan {
 
 // Throws DeviceFault for a lost device, and CannotRun for any other error.
-void require_success(VkResult status, const char* function);
-
-// The entry to the system's loader. Throws CannotRun without one.
-PFN_vkGetInstanceProcAddr open_loader();
+inline void require_success(VkResult status, const char* function) {
+  if (status >= VK_SUCCESS) return;
+  switch (status) {
+    case VK_ERROR_DEVICE_LOST: throw measure::DeviceFault(fmt::format("Vulkan lost the device in {}", function));
+    case VK_ERROR_OUT_OF_HOST_MEMORY: throw measure::CannotRun("too little host memory");
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY: throw measure::CannotRun("too little free memory on the device");
+    default: throw measure::CannotRun(fmt::format("{} failed with VkResult {}", function, static_cast<int>(status)));
+  }
+}
 
 template <typename Pointer>
 struct Function;

@@ -8,7 +8,7 @@ namespace {
 std::uint32_t memory_type(const Context& context, std::uint32_t allowed,
                           std::span<const VkMemoryPropertyFlags> choices) {
   VkPhysicalDeviceMemoryProperties memory{};
-  context.api().vkGetPhysicalDeviceMemoryProperties(context.adapter().handle, &memory);
+  context.api.vkGetPhysicalDeviceMemoryProperties(context.adapter.handle, &memory);
   for (const VkMemoryPropertyFlags wanted : choices) {
     for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
       if ((allowed >> type & 1U) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
@@ -21,7 +21,7 @@ std::uint32_t memory_type(const Context& context, std::uint32_t allowed,
 
 Buffer::Buffer(const Context& context, VkDeviceSize bytes, VkBufferUsageFlags usage,
                std::span<const VkMemoryPropertyFlags> choices) {
-  const Api& api = context.api();
+  const Api& api = context.api;
   handle_ = context.make(
       api.vkCreateBuffer, api.vkDestroyBuffer,
       VkBufferCreateInfo{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -45,7 +45,7 @@ Buffer Buffer::on_device(const Context& context, VkDeviceSize bytes, VkBufferUsa
   Buffer buffer(context, bytes + alignment - 1, usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, local);
   const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                        .buffer = buffer.handle()};
-  const VkDeviceAddress start = context.api().vkGetBufferDeviceAddress(context.device(), &info);
+  const VkDeviceAddress start = context.api.vkGetBufferDeviceAddress(context.device(), &info);
   buffer.address_ = round_up(start, alignment);
   buffer.offset_ = buffer.address_ - start;
   return buffer;
@@ -57,7 +57,7 @@ Buffer Buffer::on_host(const Context& context, VkDeviceSize bytes) {
   constexpr VkMemoryPropertyFlags choices[] = {visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, visible};
   Buffer buffer(context, bytes, 0, choices);
   void* start = nullptr;
-  context.api().vkMapMemory(context.device(), buffer.memory_.get(), 0, VK_WHOLE_SIZE, 0, &start);
+  context.api.vkMapMemory(context.device(), buffer.memory_.get(), 0, VK_WHOLE_SIZE, 0, &start);
   buffer.mapped_ = {static_cast<std::byte*>(start), bytes};
   return buffer;
 }

@@ -3,13 +3,10 @@
 #include "measure/workload.hpp"
 
 namespace truepeak::vulkan {
+namespace {
 
-Context::Context(const std::string& uuid)
-    : adapter_(choose_adapter(instance_.adapters(), uuid)), family_(choose_family()), device_(create_device()) {}
-
-Context::Family Context::choose_family() const {
-  const auto families =
-      list_of<VkQueueFamilyProperties>(api().vkGetPhysicalDeviceQueueFamilyProperties, adapter_.handle);
+QueueFamily choose_family(const Api& api, const Adapter& adapter) {
+  const auto families = list_of<VkQueueFamilyProperties>(api.vkGetPhysicalDeviceQueueFamilyProperties, adapter.handle);
   for (std::uint32_t index = 0; index < families.size(); ++index) {
     const VkQueueFamilyProperties& family = families[index];
     if ((family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 && family.timestampValidBits > 0) {
@@ -19,7 +16,7 @@ Context::Family Context::choose_family() const {
   throw measure::CannotRun("Vulkan has no compute queue with timestamps on this GPU");
 }
 
-Owned<VkDevice> Context::create_device() const {
+Owned<VkDevice> create_device(const Api& api, const Adapter& adapter, QueueFamily family) {
   VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, .rayTracingPipeline = VK_TRUE};
   VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
@@ -31,7 +28,7 @@ Owned<VkDevice> Context::create_device() const {
                                                   .bufferDeviceAddress = VK_TRUE};
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueFamilyIndex = family_.index,
+                                      .queueFamilyIndex = family.index,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -41,8 +38,15 @@ Owned<VkDevice> Context::create_device() const {
                                 .enabledExtensionCount = ray_tracing_extensions.size(),
                                 .ppEnabledExtensionNames = ray_tracing_extensions.data()};
   VkDevice handle = nullptr;
-  api().vkCreateDevice(adapter_.handle, &info, nullptr, &handle);
-  return {handle, [destroy = api().vkDestroyDevice](VkDevice owned) { destroy(owned, nullptr); }};
+  api.vkCreateDevice(adapter.handle, &info, nullptr, &handle);
+  return {handle, [destroy = api.vkDestroyDevice](VkDevice owned) { destroy(owned, nullptr); }};
 }
+
+}  // namespace
+
+Context::Context(const std::string& uuid)
+    : adapter(choose_adapter(instance.adapters(), uuid)),
+      family(choose_family(api, adapter)),
+      owned_device(create_device(api, adapter, family)) {}
 
 }  // namespace truepeak::vulkan

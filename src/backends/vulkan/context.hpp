@@ -4,25 +4,23 @@
 
 namespace truepeak::vulkan {
 
-// A logical device with ray tracing switched on, and one queue.
-class Context {
- public:
-  explicit Context(const std::string& uuid);
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
+struct QueueFamily {
+  std::uint32_t index;
+  std::uint32_t timestamp_bits;
+};
 
-  [[nodiscard]] const Api& api() const { return instance_.api(); }
-  [[nodiscard]] const Adapter& adapter() const { return adapter_; }
-  [[nodiscard]] VkDevice device() const { return device_.get(); }
-  [[nodiscard]] std::uint32_t queue_family() const { return family_.index; }
-  [[nodiscard]] std::uint32_t timestamp_bits() const { return family_.timestamp_bits; }
+// A logical device with ray tracing switched on, and one queue.
+struct Context {
+  explicit Context(const std::string& uuid);
+
+  [[nodiscard]] VkDevice device() const { return owned_device.get(); }
 
   // An extension's properties.
   template <typename Properties>
   [[nodiscard]] Properties properties(VkStructureType type) const {
     Properties wanted{.sType = type};
     VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &wanted};
-    api().vkGetPhysicalDeviceProperties2(adapter_.handle, &all);
+    api.vkGetPhysicalDeviceProperties2(adapter.handle, &all);
     return wanted;
   }
 
@@ -41,19 +39,11 @@ class Context {
     return own(handle, destroy);
   }
 
- private:
-  struct Family {
-    std::uint32_t index;
-    std::uint32_t timestamp_bits;
-  };
-
-  [[nodiscard]] Family choose_family() const;
-  [[nodiscard]] Owned<VkDevice> create_device() const;
-
-  Instance instance_;
-  Adapter adapter_;
-  Family family_;
-  Owned<VkDevice> device_;
+  const Instance instance;
+  const Api& api = instance.api();
+  const Adapter adapter;
+  const QueueFamily family;
+  const Owned<VkDevice> owned_device;
 };
 
 }  // namespace truepeak::vulkan

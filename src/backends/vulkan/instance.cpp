@@ -7,10 +7,27 @@
 #include <string_view>
 
 #include "measure/workload.hpp"
+#include "platform/shared_library.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::vulkan {
 namespace {
+
+PFN_vkGetInstanceProcAddr open_loader() {
+  std::string error;
+  const auto library = platform::SharedLibrary::open("TRUEPEAK_VULKAN",
+                                                     {platform::on_windows ? "vulkan-1.dll" : "libvulkan.so.1"}, error);
+  if (library) {
+    if (auto* entry = library->find<std::remove_pointer_t<PFN_vkGetInstanceProcAddr>>("vkGetInstanceProcAddr")) {
+      return entry;
+    }
+    error = "the library lacks vkGetInstanceProcAddr";
+  }
+  const char* remedy = platform::on_windows ? "install NVIDIA's display driver again"
+                                            : "run `apt install libvulkan1` or `dnf install vulkan-loader`";
+  throw measure::CannotRun(
+      fmt::format("no Vulkan loader ({}); {}, or name its file in TRUEPEAK_VULKAN", error, remedy));
+}
 
 [[noreturn]] void refuse_for_driver(std::string_view reason) {
   const char* remedy =

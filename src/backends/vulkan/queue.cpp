@@ -25,11 +25,11 @@ void record_barrier(const Api& api, VkCommandBuffer commands, VkPipelineStageFla
 Queue::Queue(const Context& context)
     : context_(context),
       staging_(Buffer::on_host(context, staging_bytes)),
-      pool_(context.make(context.api().vkCreateCommandPool, context.api().vkDestroyCommandPool,
+      pool_(context.make(context.api.vkCreateCommandPool, context.api.vkDestroyCommandPool,
                          VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                                  .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                                 .queueFamilyIndex = context.queue_family()})) {
-  context.api().vkGetDeviceQueue(context.device(), context.queue_family(), 0, &handle_);
+                                                 .queueFamilyIndex = context.family.index})) {
+  context.api.vkGetDeviceQueue(context.device(), context.family.index, 0, &handle_);
 }
 
 void Queue::begin_submission() {
@@ -38,13 +38,13 @@ void Queue::begin_submission() {
                                          .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
                                          .commandBufferCount = 1};
   VkCommandBuffer handle = nullptr;
-  context_.api().vkAllocateCommandBuffers(context_.device(), &info, &handle);
+  context_.api.vkAllocateCommandBuffers(context_.device(), &info, &handle);
   Owned<VkCommandBuffer> commands(handle, [&context = context_, pool = pool_.get()](VkCommandBuffer owned) {
-    context.api().vkFreeCommandBuffers(context.device(), pool, 1, &owned);
+    context.api.vkFreeCommandBuffers(context.device(), pool, 1, &owned);
   });
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  context_.api().vkBeginCommandBuffer(handle, &begin);
+  context_.api.vkBeginCommandBuffer(handle, &begin);
   submissions_.push_back(std::move(commands));
 }
 
@@ -53,18 +53,18 @@ void Queue::record(const std::function<void(VkCommandBuffer)>& step) {
   ++steps_;
   VkCommandBuffer commands = submissions_.back().get();
   step(commands);
-  record_barrier(context_.api(), commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+  record_barrier(context_.api, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                  VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
 }
 
 void Queue::fill(const Buffer& buffer, std::uint32_t word) {
   record([&](VkCommandBuffer commands) {
-    context_.api().vkCmdFillBuffer(commands, buffer.handle(), 0, VK_WHOLE_SIZE, word);
+    context_.api.vkCmdFillBuffer(commands, buffer.handle(), 0, VK_WHOLE_SIZE, word);
   });
 }
 
 void Queue::finish() {
-  const Api& api = context_.api();
+  const Api& api = context_.api;
   const auto submissions = std::exchange(submissions_, {});
   steps_ = 0;
   for (const auto& commands : submissions) api.vkEndCommandBuffer(commands.get());
@@ -82,8 +82,8 @@ void Queue::finish() {
 
 void Queue::copy_now(const Buffer& from, const Buffer& to, const VkBufferCopy& region) {
   record([&](VkCommandBuffer commands) {
-    context_.api().vkCmdCopyBuffer(commands, from.handle(), to.handle(), 1, &region);
-    record_barrier(context_.api(), commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    context_.api.vkCmdCopyBuffer(commands, from.handle(), to.handle(), 1, &region);
+    record_barrier(context_.api, commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
   });
   finish();
 }

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "backends/vulkan/scale.hpp"
 #include "backends/vulkan/vector.hpp"
+#include "backends/vulkan/vulkan_backend.hpp"
 
 namespace truepeak::vulkan {
 

@@ -36,7 +36,7 @@ VkAccelerationStructureInstanceKHR instance_of(const Context& context, VkAcceler
   return {.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
           .mask = 0xff,
           .accelerationStructureReference =
-              context.api().vkGetAccelerationStructureDeviceAddressKHR(context.device(), &info)};
+              context.api.vkGetAccelerationStructureDeviceAddressKHR(context.device(), &info)};
 }
 
 VkAccelerationStructureGeometryKHR instance_geometry(const Buffer& instance) {
@@ -72,7 +72,7 @@ Structures::Level Structures::make_level(VkAccelerationStructureTypeKHR type,
                                          const VkAccelerationStructureGeometryKHR& geometry,
                                          std::size_t primitives) const {
   const Context& context = queue_.context();
-  const Api& api = context.api();
+  const Api& api = context.api;
   const auto count = static_cast<std::uint32_t>(primitives);
   const auto info = build_info(type, geometry);
   VkAccelerationStructureBuildSizesInfoKHR sizes{.sType =
@@ -98,20 +98,17 @@ Structures::Level Structures::make_level(VkAccelerationStructureTypeKHR type,
   return level;
 }
 
-void Structures::build_level(const Level& level, std::uint32_t primitives) {
-  auto info = build_info(level.type, level.geometry);
-  info.dstAccelerationStructure = level.handle.get();
-  info.scratchData.deviceAddress = level.scratch.address();
-  const VkAccelerationStructureBuildRangeInfoKHR range{.primitiveCount = primitives};
-  const auto* ranges = &range;
-  queue_.record([&](VkCommandBuffer commands) {
-    queue_.context().api().vkCmdBuildAccelerationStructuresKHR(commands, 1, &info, &ranges);
-  });
-}
-
 void Structures::build_with(std::uint32_t triangles) {
-  build_level(bottom_, triangles);
-  build_level(top_, top_.primitives);
+  for (const Level* level : {&bottom_, &top_}) {
+    auto info = build_info(level->type, level->geometry);
+    info.dstAccelerationStructure = level->handle.get();
+    info.scratchData.deviceAddress = level->scratch.address();
+    const VkAccelerationStructureBuildRangeInfoKHR range{.primitiveCount = level == &bottom_ ? triangles : 1};
+    const auto* ranges = &range;
+    queue_.record([&](VkCommandBuffer commands) {
+      queue_.context().api.vkCmdBuildAccelerationStructuresKHR(commands, 1, &info, &ranges);
+    });
+  }
 }
 
 }  // namespace truepeak::vulkan

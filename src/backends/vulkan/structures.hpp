@@ -29,7 +29,6 @@ class Structures {
 
   [[nodiscard]] Level make_level(VkAccelerationStructureTypeKHR type,
                                  const VkAccelerationStructureGeometryKHR& geometry, std::size_t primitives) const;
-  void build_level(const Level& level, std::uint32_t primitives);
   void build_with(std::uint32_t triangles);
 
   Queue& queue_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "backends/vulkan/pipeline.hpp"
 #include "backends/vulkan/reference.hpp"
 #include "backends/vulkan/structures.hpp"
 
@@ -19,7 +18,7 @@ class Tracer {
 
   // Uploads the rays, at most the scale's frame of them, and poisons the hits.
   void stage(std::span<const Ray> rays);
-  void launch(Frame frame) { pipeline_.launch(frame); }
+  void launch(Frame frame);
   // Throws WrongResult unless this many launches have traced these rays through the whole scene since stage().
   void check(std::span<const Ray> rays, std::int64_t launches);
 
@@ -32,7 +31,14 @@ class Tracer {
   Buffer rays_;
   Buffer hits_;
   Buffer tallies_;
-  Pipeline pipeline_;
+
+  Owned<VkDescriptorSetLayout> set_layout_;
+  Owned<VkDescriptorPool> pool_;
+  VkDescriptorSet set_;  // the pool owns it
+  Owned<VkPipelineLayout> layout_;
+  Owned<VkPipeline> pipeline_;
+  VkPhysicalDeviceRayTracingPipelinePropertiesKHR limits_;
+  Buffer shader_table_;
 };
 
 }  // namespace truepeak::vulkan

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "platform/locations.hpp"
 #include "platform/system.hpp"
 #include "telemetry/nvml.hpp"
 

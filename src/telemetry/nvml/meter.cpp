@@ -1,9 +1,14 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <iterator>
+#include <memory>
+#include <utility>
 
+#include "core/base/quantity.hpp"
+#include "core/evidence/timeline.hpp"
 #include "telemetry/nvml.hpp"
-#include "telemetry/nvml/gpm.hpp"
+#include "telemetry/nvml/library.hpp"
 #include "telemetry/nvml/processes.hpp"
 
 namespace truepeak::telemetry {
@@ -15,6 +20,84 @@ constexpr double kibibyte = 1024;
 constexpr unsigned all_links = ~0U;
 // NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN in CUDA 13. The header of 12.9 gives that name another number.
 constexpr unsigned thermal_time_field = 269;
+
+struct Wanted {
+  nvmlGpmMetricId_t id;
+  Signal signal;
+};
+
+// NVML gives percentages, and from PCIe on MiB/s.
+constexpr Wanted wanted_metrics[] = {{NVML_GPM_METRIC_GRAPHICS_UTIL, Signal::kernels},
+                                     {NVML_GPM_METRIC_SM_UTIL, Signal::sms},
+                                     {NVML_GPM_METRIC_SM_OCCUPANCY, Signal::occupancy},
+                                     {NVML_GPM_METRIC_INTEGER_UTIL, Signal::integer},
+                                     {NVML_GPM_METRIC_ANY_TENSOR_UTIL, Signal::tensor},
+                                     {NVML_GPM_METRIC_DRAM_BW_UTIL, Signal::dram},
+                                     {NVML_GPM_METRIC_FP64_UTIL, Signal::fp64},
+                                     {NVML_GPM_METRIC_FP32_UTIL, Signal::fp32},
+                                     {NVML_GPM_METRIC_FP16_UTIL, Signal::fp16},
+                                     {NVML_GPM_METRIC_PCIE_TX_PER_SEC, Signal::pcie_out},
+                                     {NVML_GPM_METRIC_PCIE_RX_PER_SEC, Signal::pcie_in},
+                                     {NVML_GPM_METRIC_NVLINK_TOTAL_RX_PER_SEC, Signal::nvlink_in},
+                                     {NVML_GPM_METRIC_NVLINK_TOTAL_TX_PER_SEC, Signal::nvlink_out}};
+
+// The query's array of metrics grows from driver to driver under the same version, so this leaves room after it.
+struct RoomyQuery {
+  nvmlGpmMetricsGet_t query;
+  nvmlGpmMetric_t room[1024];
+};
+
+// NVML's GPU performance monitoring (GPM): how busy each unit was between two samples, whichever process used it.
+class Gpm {
+ public:
+  // Takes the first sample.
+  Gpm(nvmlDevice_t board, nvmlDevice_t slice)
+      : board_(board), instance_(ask(TRUEPEAK_NVML(nvmlDeviceGetGpuInstanceId), slice)) {
+    const auto support = ask_versioned(TRUEPEAK_NVML(nvmlGpmQueryDeviceSupport), board_, NVML_GPM_SUPPORT_VERSION);
+    if (!support || support->isSupportedDevice == 0) return;
+    for (nvmlGpmSample_t& each : samples_) call(TRUEPEAK_NVML(nvmlGpmSampleAlloc), &each);
+    has_sample_ = sample();
+  }
+
+  ~Gpm() {
+    for (nvmlGpmSample_t each : samples_) {
+      if (each != nullptr) call(TRUEPEAK_NVML(nvmlGpmSampleFree), each);
+    }
+  }
+
+  Gpm(const Gpm&) = delete;
+  Gpm& operator=(const Gpm&) = delete;
+
+  // Fills in what the board gives for the time since the last call, which must be over 0.1 s.
+  void read(core::Interval& interval) {
+    if (!std::exchange(has_sample_, sample()) || !has_sample_) return;
+    const auto roomy = std::make_unique<RoomyQuery>();
+    nvmlGpmMetricsGet_t& query = roomy->query;
+    query = {.version = NVML_GPM_METRICS_GET_VERSION, .sample1 = samples_[0], .sample2 = samples_[1]};
+    for (const Wanted& wanted : wanted_metrics) query.metrics[query.numMetrics++].metricId = wanted.id;
+    if (call(TRUEPEAK_NVML(nvmlGpmMetricsGet), &query) != NVML_SUCCESS) return;
+    for (unsigned index = 0; index < query.numMetrics; ++index) {
+      const nvmlGpmMetric_t& metric = query.metrics[index];
+      if (metric.nvmlReturn != NVML_SUCCESS || !std::isfinite(metric.value) || metric.value < 0) continue;
+      const bool is_rate = wanted_metrics[index].id >= NVML_GPM_METRIC_PCIE_TX_PER_SEC;
+      interval[wanted_metrics[index].signal] =
+          is_rate ? metric.value * core::mebibyte : std::min(metric.value / 100, 1.0);
+    }
+  }
+
+ private:
+  bool sample() {
+    if (samples_[0] == nullptr || samples_[1] == nullptr) return false;
+    std::swap(samples_[0], samples_[1]);
+    if (instance_) return call(TRUEPEAK_NVML(nvmlGpmMigSampleGet), board_, *instance_, samples_[1]) == NVML_SUCCESS;
+    return call(TRUEPEAK_NVML(nvmlGpmSampleGet), board_, samples_[1]) == NVML_SUCCESS;
+  }
+
+  nvmlDevice_t board_;
+  std::optional<unsigned> instance_;          // only a MIG slice has one
+  std::array<nvmlGpmSample_t, 2> samples_{};  // the newer one last
+  bool has_sample_ = false;
+};
 
 class NvmlMeter : public Meter {
  public:

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "backends/cuda/bench/fma_kernel.hpp"
-#include "backends/cuda/bench/intensity.hpp"
 #include "backends/cuda/bench/round_workload.hpp"
 #include "backends/cuda/workloads.hpp"
 
@@ -59,12 +58,12 @@ RoundKernel fma_kernel(Element element, std::uint32_t passes) {
 
 std::unique_ptr<measure::Workload> make_fma(Context& context, const measure::Benchmark& benchmark, core::Data data) {
   const core::Metric metric = benchmark.metric.value();
-  if (const auto fmas = benchmark.chosen.fmas) return std::make_unique<IntensityWorkload>(context, metric, data, *fmas);
+  if (const auto fmas = benchmark.chosen.fmas) return make_intensity(context, metric, data, *fmas);
   const Element element = metric == core::Metric::fp64   ? Element::fp64
                           : metric == core::Metric::fp32 ? Element::fp32
                                                          : Element::fp16;
   const std::uint32_t passes = passes_for(context.board(), metric, fma_kernel(element, 1).operations_per_round);
-  return std::make_unique<RoundWorkload>(context, fma_kernel(element, passes), data);
+  return make_rounds(context, fma_kernel(element, passes), data);
 }
 
 }  // namespace truepeak::cuda

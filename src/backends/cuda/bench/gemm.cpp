@@ -178,11 +178,9 @@ class Gemm : public measure::Multiply {
   void record() {
     graph_.reset();
     if (calls_ == 1) return;
-    graph_.emplace(context_, [&] {
-      // The last call takes the first copy, which is the one that the check reads.
-      for (std::uint64_t left = calls_; left > 0; --left)
-        multiply_.run(chosen_, matrices_, (left - 1) % matrices_.copies());
-    });
+    // The last call takes the first copy, which is the one that the check reads.
+    std::uint64_t left = calls_;
+    graph_.emplace(context_, calls_, [&] { multiply_.run(chosen_, matrices_, --left % matrices_.copies()); });
   }
 
   Context& context_;

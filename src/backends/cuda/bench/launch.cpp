@@ -15,7 +15,7 @@ class LaunchLatency : public measure::Workload {
   [[nodiscard]] measure::Description describe() const override { return {.work_per_unit = 1}; }
 
   void stage() override {
-    args_ = {.sum = context_.carve({sizeof(std::uint64_t)}).front(), .term = fresh_seed() | 1U};
+    args_ = {.sum = context_.buffer(sizeof(std::uint64_t)), .term = fresh_seed() | 1U};
     context_.set_bytes(args_.sum, 0, sizeof(std::uint64_t));
     launches_ = 0;
   }

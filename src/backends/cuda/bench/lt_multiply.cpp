@@ -60,6 +60,25 @@ std::string way_forward(const GemmFormat& format, const Geometry& geometry) {
   return way;
 }
 
+LtLayout matrix_layout(Element element, std::uint64_t rows, std::uint64_t row_length, std::uint64_t batch) {
+  LtLayout owned;
+  create(owned, cublaslt().cublasLtMatrixLayoutCreate, type_of(element), row_length, rows,
+         static_cast<std::int64_t>(row_length));
+  if (batch == 1) return owned;
+  const auto count = static_cast<std::int32_t>(batch);
+  const auto stride = static_cast<std::int64_t>(rows * row_length);
+  cublaslt().cublasLtMatrixLayoutSetAttribute(owned.get(), CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &count, sizeof count);
+  cublaslt().cublasLtMatrixLayoutSetAttribute(owned.get(), CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &stride,
+                                              sizeof stride);
+  return owned;
+}
+
+// Of an operand that has `side` values for each k.
+LtLayout operand_layout(Element element, std::uint64_t side, bool rows_along_k, const Geometry& geometry) {
+  const std::uint64_t k = geometry.shape.k;
+  return matrix_layout(element, rows_along_k ? side : k, rows_along_k ? k : side, geometry.batch);
+}
+
 }  // namespace
 
 const GemmFormat& gemm_format(std::string_view name) {
@@ -76,9 +95,9 @@ LtMultiply::LtMultiply(Context& context, cublasLtHandle_t handle, const GemmForm
       handle_(handle),
       format_(format),
       shape_(geometry.shape),
-      a_(operand(format.input, shape_.m, a_rows_along_k(geometry.layout), geometry)),
-      b_(operand(format.input, shape_.n, b_rows_along_k(geometry.layout), geometry)),
-      c_(layout(format.output, shape_.m, shape_.n, geometry.batch)) {
+      a_(operand_layout(format.input, shape_.m, a_rows_along_k(geometry.layout), geometry)),
+      b_(operand_layout(format.input, shape_.n, b_rows_along_k(geometry.layout), geometry)),
+      c_(matrix_layout(format.output, shape_.m, shape_.n, geometry.batch)) {
   create(description_, cublaslt().cublasLtMatmulDescCreate, format.compute, type_of(format.scalar));
   set<std::int32_t>(CUBLASLT_MATMUL_DESC_TRANSA, b_rows_along_k(geometry.layout) ? CUBLAS_OP_T : CUBLAS_OP_N);
   set<std::int32_t>(CUBLASLT_MATMUL_DESC_TRANSB, a_rows_along_k(geometry.layout) ? CUBLAS_OP_N : CUBLAS_OP_T);
@@ -89,7 +108,7 @@ LtMultiply::LtMultiply(Context& context, cublasLtHandle_t handle, const GemmForm
     if (geometry.batch > 1 || shape_.m % 128 != 0 || shape_.n % 128 != 0 || shape_.k % 64 != 0) {
       throw measure::CannotRun("FP4 needs a batch of 1, with m and n multiples of 128 and k a multiple of 64");
     }
-    set_scales(context.carve({scale_bytes(format, shape_)}).front());
+    set_scales(context.buffer(scale_bytes(format, shape_)));
   }
   if (kernel) {
     proposals_.push_back({.algo = *kernel});
@@ -99,28 +118,7 @@ LtMultiply::LtMultiply(Context& context, cublasLtHandle_t handle, const GemmForm
   if (proposals_.empty()) throw measure::CannotRun("cuBLASLt offers no such multiply" + way_forward(format, geometry));
 }
 
-LtMultiply::Layout LtMultiply::layout(Element element, std::uint64_t rows, std::uint64_t row_length,
-                                      std::uint64_t batch) {
-  Layout owned;
-  create(owned, cublaslt().cublasLtMatrixLayoutCreate, type_of(element), row_length, rows,
-         static_cast<std::int64_t>(row_length));
-  if (batch == 1) return owned;
-  const auto count = static_cast<std::int32_t>(batch);
-  const auto stride = static_cast<std::int64_t>(rows * row_length);
-  cublaslt().cublasLtMatrixLayoutSetAttribute(owned.get(), CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &count, sizeof count);
-  cublaslt().cublasLtMatrixLayoutSetAttribute(owned.get(), CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &stride,
-                                              sizeof stride);
-  return owned;
-}
-
-LtMultiply::Layout LtMultiply::operand(Element element, std::uint64_t side, bool rows_along_k,
-                                       const Geometry& geometry) {
-  const std::uint64_t k = geometry.shape.k;
-  return layout(element, rows_along_k ? side : k, rows_along_k ? k : side, geometry.batch);
-}
-
-template <typename Value>
-void LtMultiply::set(cublasLtMatmulDescAttributes_t attribute, Value value) const {
+void LtMultiply::set(cublasLtMatmulDescAttributes_t attribute, auto value) const {
   cublaslt().cublasLtMatmulDescSetAttribute(description_.get(), attribute, &value, sizeof value);
 }
 

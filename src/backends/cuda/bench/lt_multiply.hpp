@@ -45,13 +45,7 @@ class LtMultiply {
  private:
   [[nodiscard]] std::uint32_t setting(std::size_t algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute) const;
   [[nodiscard]] int splits(std::size_t algorithm) const;
-  using Layout = LtOwned<cublasLtMatrixLayout_t, &CublasLt::cublasLtMatrixLayoutDestroy>;
-
-  static Layout layout(Element element, std::uint64_t rows, std::uint64_t row_length, std::uint64_t batch);
-  // Of an operand that has `side` values for each k.
-  static Layout operand(Element element, std::uint64_t side, bool rows_along_k, const Geometry& geometry);
-  template <typename Value>
-  void set(cublasLtMatmulDescAttributes_t attribute, Value value) const;
+  void set(cublasLtMatmulDescAttributes_t attribute, auto value) const;
   void set_scales(Address scales) const;
   void ask_for_proposals();
 
@@ -60,9 +54,9 @@ class LtMultiply {
   GemmFormat format_;
   core::Shape shape_;
   LtOwned<cublasLtMatmulDesc_t, &CublasLt::cublasLtMatmulDescDestroy> description_;
-  Layout a_;
-  Layout b_;
-  Layout c_;
+  LtLayout a_;
+  LtLayout b_;
+  LtLayout c_;
   std::vector<cublasLtMatmulHeuristicResult_t> proposals_;
   Address workspace_ = 0;
 };

@@ -45,18 +45,15 @@ Address Matrices::stage(std::uint64_t scratch_bytes) {
   const std::uint64_t a_bytes = copies_ * a_stride_;
   const std::uint64_t b_bytes = copies_ * b_stride_;
   const std::uint64_t c_bytes = bytes_of(batch * m * n, output_);
-  const auto regions =
-      context_.carve({a_bytes, b_bytes, c_bytes, (n + batch * (k + 2 * m)) * sizeof(double), scratch_bytes});
-  a_ = regions[0];
-  b_ = regions[1];
-  c_ = regions[2];
-  vectors_ = regions[3];
+  const std::uint64_t vector_bytes = (n + batch * (k + 2 * m)) * sizeof(double);
+  Address scratch = 0;
+  context_.carve({{a_, a_bytes}, {b_, b_bytes}, {c_, c_bytes}, {vectors_, vector_bytes}, {scratch, scratch_bytes}});
   for (const auto& [operand, words] : {std::pair{a_, a_bytes / 8}, std::pair{b_, b_bytes / 8}}) {
     context_.launch(fill_operands_, blocks_for(words), matrix_threads,
                     FillArgs{operand, words, fresh_seed(), input_, fill_});
   }
   context_.set_bytes(c_, 0xFF, c_bytes);  // NaN in every float format
-  return regions[4];
+  return scratch;
 }
 
 double Matrices::check(double tolerance) const {

@@ -29,9 +29,9 @@ class Transfer : public measure::Workload {
 
   void stage() override {
     host_ = pageable_ != nullptr ? pageable_ : context_.pinned(bytes_);
-    const auto regions = context_.carve({bytes_, Filler::tally_bytes});
-    device_ = regions[0];
-    patterns_.start_tally(regions[1]);
+    Address tally = 0;
+    context_.carve({{device_, bytes_}, {tally, Filler::tally_bytes}});
+    patterns_.start_tally(tally);
     pattern_ = fresh_pattern(data_);
     const Pattern poison = fresh_pattern(core::Data::random);
     patterns_.write(device_, to_device_ ? pattern_ : poison);

@@ -18,30 +18,24 @@ CUcontext current_context() {
   return context;
 }
 
-// Makes a context current for as long as it lives.
-class ContextVisit {
- public:
-  explicit ContextVisit(CUcontext context) { driver().cuCtxSetCurrent.quietly(context); }
-  // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver
-  ~ContextVisit() { driver().cuCtxSetCurrent.quietly(home_); }
-  ContextVisit(const ContextVisit&) = delete;
-  ContextVisit& operator=(const ContextVisit&) = delete;
-
- private:
-  CUcontext home_ = current_context();
-};
+// Makes a context current for as long as the result lives.
+[[nodiscard]] auto make_current(CUcontext context) {
+  Owned<CUcontext, &Driver::cuCtxSetCurrent, driver> way_back(current_context());
+  driver().cuCtxSetCurrent.quietly(context);
+  return way_back;
+}
 
 // The GPU that receives, with access to and from the current context where the driver allows it.
 class Receiver {
  public:
   // Throws CannotRun.
   explicit Receiver(const core::Device& device) : ordinal_(device.gpu.value().ordinal) {
-    const ContextVisit opening(sender_);
+    const auto opening = make_current(sender_);
     try {
       context_ = std::make_unique<Context>(device, std::vector<int>{});
       handle_ = current_context();
       context_->require_memory(peer_copy_bytes);
-      regions_ = context_->carve({peer_copy_bytes, Patterns::tally_bytes});
+      context_->carve({{buffer_, peer_copy_bytes}, {tally_, Patterns::tally_bytes}});
       patterns_ = std::make_unique<Patterns>(*context_, peer_copy_bytes);
     } catch (const std::runtime_error& error) {
       context_.reset();  // while it is still current
@@ -49,14 +43,14 @@ class Receiver {
     }
     // Any refusal, such as too many peers, leaves copies to go through the host.
     reaches_back_ = driver().cuCtxEnablePeerAccess.status(sender_, 0) == CUDA_SUCCESS;
-    const ContextVisit sending(sender_);
+    const auto sending = make_current(sender_);
     reached_ = driver().cuCtxEnablePeerAccess.status(handle_, 0) == CUDA_SUCCESS;
   }
 
   // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver
   ~Receiver() {
     if (reached_) driver().cuCtxDisablePeerAccess.quietly(handle_);
-    const ContextVisit closing(handle_);
+    const auto closing = make_current(handle_);
     if (reaches_back_) driver().cuCtxDisablePeerAccess.quietly(sender_);
     context_.reset();
   }
@@ -67,27 +61,27 @@ class Receiver {
   [[nodiscard]] bool direct() const { return reached_; }
 
   void take(Address from, CUstream stream) const {
-    driver().cuMemcpyPeerAsync(regions_[0], handle_, from, sender_, peer_copy_bytes, stream);
+    driver().cuMemcpyPeerAsync(buffer_, handle_, from, sender_, peer_copy_bytes, stream);
   }
 
   void poison() {
     on_receiver([&] {
-      patterns_->poison(regions_[0]);
+      patterns_->poison(buffer_);
       context_->synchronize();
     });
   }
 
   void expect(Pattern pattern) {
     on_receiver([&] {
-      patterns_->start_tally(regions_[1]);
-      patterns_->read(regions_[0], pattern);
+      patterns_->start_tally(tally_);
+      patterns_->read(buffer_, pattern);
       patterns_->check_tally();
     });
   }
 
  private:
   void on_receiver(const std::function<void()>& work) const {
-    const ContextVisit visit(handle_);
+    const auto visit = make_current(handle_);
     try {
       work();
     } catch (const measure::DeviceFault& fault) {
@@ -100,7 +94,8 @@ class Receiver {
   CUcontext handle_ = nullptr;
   std::unique_ptr<Context> context_;
   std::unique_ptr<Patterns> patterns_;
-  std::vector<Address> regions_;
+  Address buffer_ = 0;
+  Address tally_ = 0;
   bool reached_ = false;
   bool reaches_back_ = false;
 };
@@ -125,7 +120,7 @@ class PeerCopy : public measure::Workload {
 
   // Nothing orders the two GPUs' streams, so each waits for the other here and in check().
   void stage() override {
-    source_ = context_.carve({peer_copy_bytes}).front();
+    source_ = context_.buffer(peer_copy_bytes);
     pattern_ = fresh_pattern(core::Data::random);
     patterns_.write(source_, pattern_);
     context_.synchronize();

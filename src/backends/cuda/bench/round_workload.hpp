@@ -46,29 +46,6 @@ RoundKernel tensor_kernel(core::Metric metric, TensorInstruction instruction, st
 // rounds of a launch leave some SMs idle.
 std::uint32_t passes_for(const core::Board& board, core::Metric metric, double operations_per_pass);
 
-// One unit is a round for each block.
-class RoundWorkload : public measure::Workload {
- public:
-  RoundWorkload(Context& context, RoundKernel kernel, core::Data data);
-
-  [[nodiscard]] measure::Description describe() const override;
-  void stage() override;
-  void run(std::uint64_t units) override;
-  void check() override;
-
- private:
-  [[nodiscard]] std::size_t words_per_thread() const;
-  void check_checksums(std::span<const std::uint64_t> results) const;
-
-  Context& context_;
-  RoundKernel kernel_;
-  Fill fill_;
-  CUfunction function_;
-  std::uint64_t blocks_ = 0;
-  std::vector<std::uint64_t> operands_;
-  std::vector<double> expected_;
-  RoundArgs args_{};
-  std::uint64_t rounds_launched_ = 0;
-};
+std::unique_ptr<measure::Workload> make_rounds(Context& context, RoundKernel kernel, core::Data data);
 
 }  // namespace truepeak::cuda

@@ -111,7 +111,7 @@ std::unique_ptr<measure::Workload> make_tensor(Context& context, const measure::
   const TensorInstruction instruction = instruction_for(context.gpu().capability, benchmark);
   const std::uint32_t passes =
       passes_for(context.board(), metric, tensor_kernel(metric, instruction, 1).operations_per_round);
-  return std::make_unique<RoundWorkload>(context, tensor_kernel(metric, instruction, passes), data);
+  return make_rounds(context, tensor_kernel(metric, instruction, passes), data);
 }
 
 }  // namespace truepeak::cuda

@@ -30,9 +30,7 @@ class CacheReads : public measure::Workload {
 
   void stage() override {
     const auto values = measure::uniform_inputs<float>(args_.tiles * tile_words, data_);
-    const auto regions = context_.carve({values.size() * sizeof(float), sizeof(std::uint64_t)});
-    args_.from = regions[0];
-    args_.sum = regions[1];
+    context_.carve({{args_.from, values.size() * sizeof(float)}, {args_.sum, sizeof(std::uint64_t)}});
     context_.upload<float>(args_.from, values);
     context_.set_bytes(args_.sum, 0, sizeof(std::uint64_t));
     sum_of_a_launch_ = sum_of_a_launch(values);

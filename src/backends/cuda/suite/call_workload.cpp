@@ -18,7 +18,7 @@ std::uint64_t usual_input_bytes(const Context& context) {
 double transfer_seconds(Context& context, measure::Timer& timer, std::uint64_t inputs, std::uint64_t outputs) {
   constexpr std::uint64_t piece = std::uint64_t{64} << 20U;
   void* host = context.pinned(piece);
-  const Address device = context.carve({piece}).front();
+  const Address device = context.buffer(piece);
   const auto transfer = [&](std::uint64_t in, std::uint64_t out) {
     for (std::uint64_t done = 0; done < in; done += piece)
       driver().cuMemcpyHtoDAsync(device, host, std::min(piece, in - done), context.stream());
@@ -36,12 +36,6 @@ void CallWorkload::stage() {
   poison();
   calls_made_ = 0;
   if (calls_ > 1) record();
-}
-
-void CallWorkload::record() {
-  graph_.emplace(context_, [&] {
-    for (std::uint64_t made = 0; made < calls_; ++made) call();
-  });
 }
 
 void CallWorkload::run(std::uint64_t units) {

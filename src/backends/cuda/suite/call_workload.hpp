@@ -36,7 +36,9 @@ class CallWorkload : public measure::Workload {
   [[nodiscard]] std::uint64_t calls_since_stage() const { return calls_made_; }
 
  private:
-  void record();
+  void record() {
+    graph_.emplace(context_, calls_, [&] { call(); });
+  }
 
   Context& context_;
   std::uint64_t calls_ = 1;

@@ -36,15 +36,14 @@ class Chase : public measure::Workload {
   }
 
   void stage() override {
-    const auto regions = context_.carve({bytes(), sizeof(Address), eviction_bytes()});
-    chain_.start = regions[0];
+    Address eviction = 0;
+    context_.carve({{chain_.start, bytes()}, {position_, sizeof(Address)}, {eviction, eviction_bytes()}});
     chain_.odd = static_cast<std::uint32_t>(fresh_seed()) | 1U;
-    position_ = regions[1];
     context_.launch(lay_, (chain_.lines + chain_threads - 1) / chain_threads, chain_threads, chain_);
     context_.upload<Address>(position_, std::array{chain_.start});
     steps_taken_ = 0;
     // The caches must hold what they would in the long run, not what was written last.
-    if (eviction_bytes() > 0) return context_.set_bytes(regions[2], 0, eviction_bytes());
+    if (eviction_bytes() > 0) return context_.set_bytes(eviction, 0, eviction_bytes());
     while (steps_taken_ < chain_.lines) run(1);
   }
 

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "backends/cuda/suite/call_workload.hpp"
-#include "backends/cuda/suite/library.hpp"
+#include "backends/cuda/toolkit_library.hpp"
 #include "backends/cuda/workloads.hpp"
 #include "measure/problems/transforms.hpp"
 
@@ -31,20 +31,6 @@ struct CuFft {
 
 constexpr auto cufft = load_once<CuFft>;
 
-class FftPlan {
- public:
-  FftPlan() { cufft().create(&handle_); }
-  // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the library
-  ~FftPlan() { cufft().destroy.quietly(handle_); }
-  FftPlan(const FftPlan&) = delete;
-  FftPlan& operator=(const FftPlan&) = delete;
-
-  [[nodiscard]] int get() const { return handle_; }
-
- private:
-  int handle_ = 0;
-};
-
 template <typename Real>
 class Fft : public CallWorkload {
  public:
@@ -62,7 +48,7 @@ class Fft : public CallWorkload {
     core::Footprint footprint = problem_.footprint();
     footprint.transfer_seconds = transfer_seconds(context(), timer, bytes(), bytes());
     fill_graph(timer);
-    const auto kernels = static_cast<double>(Graph(context(), [&] { call(); }).launches());
+    const auto kernels = static_cast<double>(Graph(context(), 1, [&] { call(); }).launches());
     footprint.passes = kernels;
     core::Details details = details_of(footprint);
     details.insert({{"kernels", kernels}, {"workspace_bytes", static_cast<double>(scratch_bytes_)}});
@@ -77,32 +63,31 @@ class Fft : public CallWorkload {
   void make_plan() {
     const auto length = static_cast<CuFft::Size>(problem_.length());
     std::array sides{length, length};
-    plan_ = std::make_unique<FftPlan>();
-    cufft().set_auto_allocation(plan_->get(), 0);
-    cufft().plan(plan_->get(), problem_.rank(), sides.data(), nullptr, 1, 0, nullptr, 1, 0,
+    create(plan_, cufft().create);
+    cufft().set_auto_allocation(plan_.get(), 0);
+    cufft().plan(plan_.get(), problem_.rank(), sides.data(), nullptr, 1, 0, nullptr, 1, 0,
                  sizeof(Real) == 8 ? CuFft::double_complex : CuFft::single_complex,
                  static_cast<CuFft::Size>(problem_.batch()), &scratch_bytes_);
-    cufft().set_stream(plan_->get(), context().stream());
+    cufft().set_stream(plan_.get(), context().stream());
     context().require_memory(2 * bytes() + scratch_bytes_);
   }
 
   void lay_out() override {
     if (!plan_) make_plan();
-    const auto regions = context().carve({bytes(), bytes(), scratch_bytes_ + 1});
-    input_ = regions[0];
-    output_ = regions[1];
-    cufft().set_work_area(plan_->get(), regions[2]);
+    Address scratch = 0;
+    context().carve({{input_, bytes()}, {output_, bytes()}, {scratch, scratch_bytes_ + 1}});
+    cufft().set_work_area(plan_.get(), scratch);
     context().template upload<Real>(input_, problem_.input());
   }
 
   void call() override {
-    (sizeof(Real) == 8 ? cufft().run_double : cufft().run_single)(plan_->get(), input_, output_, CuFft::forward);
+    (sizeof(Real) == 8 ? cufft().run_double : cufft().run_single)(plan_.get(), input_, output_, CuFft::forward);
   }
 
   void poison() override { context().set_bytes(output_, 0xFF, bytes()); }
 
   measure::Transforms<Real> problem_;
-  std::unique_ptr<FftPlan> plan_;
+  Owned<int, &CuFft::destroy, cufft> plan_;
   std::size_t scratch_bytes_ = 0;
   Address input_ = 0;
   Address output_ = 0;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "backends/cuda/suite/call_workload.hpp"
-#include "backends/cuda/suite/library.hpp"
+#include "backends/cuda/toolkit_library.hpp"
 #include "backends/cuda/workloads.hpp"
 #include "measure/problems/picture.hpp"
 
@@ -97,12 +97,10 @@ class Image : public measure::Workload {
     std::size_t scratch_bytes = 0;
     if (problem_.operation() == ImageOperation::histogram)
       npp().histogram_scratch(size_, levels, &scratch_bytes, facts_);
-    const auto regions = context_.carve(
-        {problem_.input_bytes(), problem_.output_bytes(), problem_.filter().size() * sizeof(float), scratch_bytes + 1});
-    input_ = regions[0];
-    output_ = regions[1];
-    filter_ = regions[2];
-    scratch_ = regions[3];
+    context_.carve({{input_, problem_.input_bytes()},
+                    {output_, problem_.output_bytes()},
+                    {filter_, problem_.filter().size() * sizeof(float)},
+                    {scratch_, scratch_bytes + 1}});
     context_.upload<std::uint8_t>(input_, problem_.input());
     context_.upload<float>(filter_, problem_.filter());
     context_.set_bytes(output_, 0xFF, problem_.output_bytes());

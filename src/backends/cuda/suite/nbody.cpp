@@ -44,8 +44,8 @@ class Nbody : public CallWorkload {
   [[nodiscard]] std::uint64_t array_bytes() const { return problem_.count() * sizeof(Real); }
 
   void lay_out() override {
-    const auto regions = context().carve({4 * array_bytes(), 3 * slices * array_bytes()});
-    args_ = {regions[0], regions[1], static_cast<std::uint32_t>(problem_.count())};
+    args_.count = static_cast<std::uint32_t>(problem_.count());
+    context().carve({{args_.bodies, 4 * array_bytes()}, {args_.sums, 3 * slices * array_bytes()}});
     context().template upload<Real>(args_.bodies, problem_.input());
   }
 

@@ -1,5 +1,5 @@
 #include "backends/cuda/suite/call_workload.hpp"
-#include "backends/cuda/suite/library.hpp"
+#include "backends/cuda/toolkit_library.hpp"
 #include "backends/cuda/workloads.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/evidence/statistics.hpp"
@@ -145,13 +145,11 @@ class Solver : public measure::Workload {
 
   void lay_out() {
     context_.require_memory(2 * bytes() + scratch_bytes_);
-    const auto regions =
-        context_.carve({bytes(), bytes(), problem_.order() * sizeof(std::int64_t), sizeof(int), scratch_bytes_ + 1});
-    original_ = regions[0];
-    matrix_ = regions[1];
-    beside_ = regions[2];
-    info_ = regions[3];
-    scratch_ = regions[4];
+    context_.carve({{original_, bytes()},
+                    {matrix_, bytes()},
+                    {beside_, problem_.order() * sizeof(std::int64_t)},
+                    {info_, sizeof(int)},
+                    {scratch_, scratch_bytes_ + 1}});
   }
 
   Context& context_;

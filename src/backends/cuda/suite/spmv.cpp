@@ -1,5 +1,5 @@
 #include "backends/cuda/suite/call_workload.hpp"
-#include "backends/cuda/suite/library.hpp"
+#include "backends/cuda/toolkit_library.hpp"
 #include "backends/cuda/workloads.hpp"
 #include "measure/problems/sparse_product.hpp"
 
@@ -67,7 +67,7 @@ class Spmv : public CallWorkload {
     return details;
   }
 
-  void check() override { problem_.check(context().template fetch<Real>(y_address_, y_bytes() / sizeof(Real))); }
+  void check() override { problem_.check(context().template fetch<Real>(at_.y, y_bytes() / sizeof(Real))); }
 
  private:
   [[nodiscard]] std::uint64_t y_bytes() const {
@@ -85,17 +85,19 @@ class Spmv : public CallWorkload {
     function(handle_.get(), 0, &one, a_.get(), x_.get(), &zero, y_.get(), library_type<Real>, 0, scratch);
   }
 
-  // Returns the regions: the row starts, the columns, the values, x, y and the scratch space.
-  std::vector<Address> describe_operands() {
+  void describe_operands() {
     const core::SparseMatrix& a = problem_.matrix();
     context().require_memory(input_bytes() + y_bytes() + scratch_bytes_);
-    auto at = context().carve({4 * a.row_starts.size(), 4 * a.column_of.size(), problem_.values().size_bytes(),
-                               problem_.x().size_bytes(), y_bytes(), scratch_bytes_ + 1});
-    create(a_, cusparse().create_csr, a.rows, a.columns, std::ssize(a.column_of), at[0], at[1], at[2],
-           CuSparse::index_32_bits, CuSparse::index_32_bits, 0, library_type<Real>);
-    create(x_, cusparse().create_vector, a.columns, at[3], library_type<Real>);
-    create(y_, cusparse().create_vector, a.rows, at[4], library_type<Real>);
-    return at;
+    context().carve({{at_.row_starts, 4 * a.row_starts.size()},
+                     {at_.columns, 4 * a.column_of.size()},
+                     {at_.values, problem_.values().size_bytes()},
+                     {at_.x, problem_.x().size_bytes()},
+                     {at_.y, y_bytes()},
+                     {at_.scratch, scratch_bytes_ + 1}});
+    create(a_, cusparse().create_csr, a.rows, a.columns, std::ssize(a.column_of), at_.row_starts, at_.columns,
+           at_.values, CuSparse::index_32_bits, CuSparse::index_32_bits, 0, library_type<Real>);
+    create(x_, cusparse().create_vector, a.columns, at_.x, library_type<Real>);
+    create(y_, cusparse().create_vector, a.rows, at_.y, library_type<Real>);
   }
 
   void lay_out() override {
@@ -106,20 +108,18 @@ class Spmv : public CallWorkload {
       describe_operands();
       with_operands(cusparse().scratch_size, &scratch_bytes_);
     }
-    const auto at = describe_operands();
-    context().template upload<std::int32_t>(at[0], problem_.matrix().row_starts);
-    context().template upload<std::int32_t>(at[1], problem_.matrix().column_of);
-    context().upload(at[2], problem_.values());
-    context().upload(at[3], problem_.x());
-    y_address_ = at[4];
-    scratch_ = at[5];
-    if (const auto& preprocess = cusparse().preprocess) with_operands(*preprocess, scratch_);
+    describe_operands();
+    context().template upload<std::int32_t>(at_.row_starts, problem_.matrix().row_starts);
+    context().template upload<std::int32_t>(at_.columns, problem_.matrix().column_of);
+    context().upload(at_.values, problem_.values());
+    context().upload(at_.x, problem_.x());
+    if (const auto& preprocess = cusparse().preprocess) with_operands(*preprocess, at_.scratch);
   }
 
-  void call() override { with_operands(cusparse().spmv, scratch_); }
+  void call() override { with_operands(cusparse().spmv, at_.scratch); }
 
   // Huge, but a number: the library may multiply y by a beta of 0.
-  void poison() override { context().set_bytes(y_address_, 0x7F, y_bytes()); }
+  void poison() override { context().set_bytes(at_.y, 0x7F, y_bytes()); }
 
   measure::SparseProduct<Real> problem_;
   Owned<void*, &CuSparse::destroy, cusparse> handle_;
@@ -127,8 +127,9 @@ class Spmv : public CallWorkload {
   Owned<void*, &CuSparse::destroy_vector, cusparse> x_;
   Owned<void*, &CuSparse::destroy_vector, cusparse> y_;
   std::size_t scratch_bytes_ = 0;
-  Address y_address_ = 0;
-  Address scratch_ = 0;
+  struct {
+    Address row_starts, columns, values, x, y, scratch;
+  } at_{};
 };
 
 }  // namespace

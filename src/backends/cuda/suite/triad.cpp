@@ -44,9 +44,13 @@ class Triad : public CallWorkload {
   [[nodiscard]] std::uint64_t bytes() const { return blocks_ * triad_block_bytes; }
 
   void lay_out() override {
-    const auto regions = context().carve({bytes(), bytes(), bytes(), (arrays_ - 3) * bytes(), sizeof(TriadTally)});
-    args_ = {regions[0], regions[1],   regions[2],   arrays_ == 4 ? regions[3] : 0,
-             regions[4], fresh_seed(), args_.scalar, args_.fill};
+    context().carve({{args_.a, bytes()},
+                     {args_.b, bytes()},
+                     {args_.c, bytes()},
+                     {args_.d, (arrays_ - 3) * bytes()},
+                     {args_.tally, sizeof(TriadTally)}});
+    if (arrays_ == 3) args_.d = 0;
+    args_.seed = fresh_seed();
     context().launch(fill_, blocks_, triad_threads, args_);
   }
 

@@ -1,6 +1,39 @@
+#include <sys/utsname.h>
+
+#include <cstdlib>
+
 #include "platform/system.hpp"
 
 namespace truepeak::platform {
+
+std::filesystem::path program_file() {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/self/exe", unknown);
+}
+
+std::optional<std::filesystem::path> path_in(const char* variable) { return environment(variable); }
+
+std::string system_library(const std::string& name) { return name; }
+
+void set_environment(const char* name, const std::string& value) {
+  if (value.empty()) {
+    unsetenv(name);
+  } else {
+    setenv(name, value.c_str(), 1);
+  }
+}
+
+std::string host_name() {
+  utsname names{};
+  uname(&names);
+  return environment("TRUEPEAK_HOST").value_or(names.nodename);
+}
+
+std::string operating_system() {
+  utsname names{};
+  uname(&names);
+  return std::string(names.sysname) + " " + names.release + " " + names.machine;
+}
 
 std::optional<bool> on_battery() {
   std::optional<bool> discharging;
