@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cublasLt.h>
+#include <fmt/core.h>
 
 #include <string>
 #include <vector>
@@ -9,10 +10,10 @@
 
 namespace truepeak::cuda {
 
-// Throws DeviceFault if the GPU failed, and CannotRun otherwise.
-[[noreturn]] void raise(Failure<cublasStatus_t> failure);
-
-std::string lt_version_of(const platform::SharedLibrary& library);
+inline std::string lt_version_of(const platform::SharedLibrary& library) {
+  const std::size_t version = measure::required<decltype(::cublasLtGetVersion)>(library, "cublasLtGetVersion")();
+  return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
+}
 
 struct CublasLt {
   std::vector<std::string> notes = cleared_overrides();
@@ -38,6 +39,17 @@ struct CublasLt {
 
 // Loads the library on first use. Throws CannotRun, with the command that installs it.
 inline constexpr auto cublaslt = load_once<CublasLt>;
+
+// Throws DeviceFault if the GPU failed, and CannotRun otherwise.
+[[noreturn]] inline void raise(Failure<cublasStatus_t> failure) {
+  auto* name_of = cublaslt().library.find<decltype(::cublasLtGetStatusName)>("cublasLtGetStatusName");
+  const std::string message = fmt::format(
+      "{}: {}", failure.function, name_of != nullptr ? name_of(failure.status) : std::to_string(failure.status));
+  if (failure.status == CUBLAS_STATUS_EXECUTION_FAILED || failure.status == CUBLAS_STATUS_INTERNAL_ERROR) {
+    throw measure::DeviceFault(message);
+  }
+  throw measure::CannotRun(message);
+}
 
 template <typename Handle, auto Release>
 using LtOwned = Owned<Handle, Release, cublaslt>;

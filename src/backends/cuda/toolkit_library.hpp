@@ -1,10 +1,10 @@
 #pragma once
 
+#include <library_types.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include <library_types.h>
 
 #include "backends/cuda/import.hpp"
 
