@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "core/base/text.hpp"
-#include "core/base/throttle.hpp"
+#include "core/evidence/window.hpp"
 
 namespace truepeak::cli {
 namespace {

@@ -20,7 +20,7 @@
 #include "formats/json/json.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/terminal.hpp"
-#include "query/explain.hpp"
+#include "query/question.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace truepeak::cli {

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::measure {
 

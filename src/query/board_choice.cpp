@@ -9,7 +9,6 @@
 #include "core/catalog/catalog.hpp"
 #include "core/catalog/namesakes.hpp"
 #include "core/catalog/peaks.hpp"
-#include "core/catalog/virtual_gpu.hpp"
 
 namespace truepeak::query {
 namespace {
@@ -56,8 +55,7 @@ core::Board described_board(const std::string& name, const BoardFacts& facts, st
                            .integrated = shown.integrated.value_or(false)};
   core::Device device{.name = name, .gpu = gpu};
   device.settings.default_power_limit_w = shown.default_power_limit_w;
-  if (shown.max_pcie_gen && shown.max_pcie_width)
-    device.settings.max_link = core::Link{*shown.max_pcie_gen, *shown.max_pcie_width};
+  device.settings.max_link = core::link_of(shown.max_pcie_gen, shown.max_pcie_width);
   core::Board board = core::identify(device);
   if (board.sms == 0) board.rates.dense.clear();
   return board;
@@ -158,7 +156,7 @@ std::vector<core::Board> possible_boards(const std::optional<std::string>& name,
   }
   std::erase_if(boards, conflicts);
   if (name && boards.empty() && !facts.any() && !state.facts.sms) {
-    const core::BadInput unknown = core::unclear_name(*name, {});
+    const core::BadInput unknown = core::unknown_board(*name);
     throw core::BadInput(unknown.what(),
                          fmt::format("{} Or describe it with {}",
                                      unknown.help() + (unknown.help().ends_with('?') ? "" : "."), describing_flags));

@@ -1,5 +1,3 @@
-#include "query/explain.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/subjects/snapshot/state_ledger.hpp"
+#include "query/question.hpp"
 
 namespace truepeak::query {
 namespace {

@@ -76,4 +76,7 @@ core::Reported answer(const Question& question, const core::Board& board, const 
 // All that there is to explain on one GPU: the number that was typed, or else whatever the files hold. At least one.
 Results results_for(const Question& question, const core::Board& board, const core::GpuState& state, Notes& notes);
 
+// The ledger of the question's number or, if it has none, of everything in the files. Throws BadInput.
+core::Explanation explain(const Question& question, std::vector<core::Pasted> files);
+
 }  // namespace truepeak::query

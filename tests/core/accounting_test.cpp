@@ -1,6 +1,6 @@
 #include "core/subjects/benchmark/accounting.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "core/catalog/peaks.hpp"
 #include "core/records/run.hpp"
@@ -11,6 +11,17 @@ namespace truepeak::core {
 namespace {
 
 Verdict verdict_for(const Evidence& e, double teraflops) { return account_for(e, teraflops * tera).verdict; }
+
+Finding loss(double share, const char* advice) { return {.kept = 1 - share, .recoverable = share, .advice = advice}; }
+
+Ledger ledger_of(std::vector<Finding> findings, std::vector<Concern> concerns = {}) {
+  return build_ledger({.start = 1,
+                       .findings = std::move(findings),
+                       .needs_result = false,
+                       .concerns = std::move(concerns),
+                       .decider = Decider{"probe", "now"}},
+                      std::nullopt);
+}
 
 }  // namespace
 
@@ -69,6 +80,34 @@ TEST(Verdicts, ADeviceIsNotHealthyWhileAResultWithAPeakIsInDoubt) {
   EXPECT_EQ(verdict_of(run), Verdict::unknown);
   run.results.push_back({.outcome = Failed{"wrong"}});
   EXPECT_EQ(verdict_of(run), Verdict::suspect);
+}
+
+TEST(KeyAdvice, IsThatOfTheGravestVerdict) {
+  const Finding fault{.kept = 0.95, .degraded = true, .advice = "fault"};
+  const Ledger ledger = ledger_of({loss(0.5, "before"), fault, loss(0.6, "after")}, {{Verdict::unknown, "question"}});
+  EXPECT_EQ(ledger.verdict, Verdict::suspect);
+  EXPECT_THAT(ledger.key_advice, testing::ElementsAre("fault"));
+}
+
+TEST(KeyAdvice, IsThatOfTheLargestGainAmongLimits) {
+  const Ledger ledger = ledger_of({loss(0.2, "small"), loss(0.4, "large"), loss(0.3, "middling")});
+  EXPECT_EQ(ledger.verdict, Verdict::limited);
+  EXPECT_THAT(ledger.key_advice, testing::ElementsAre("large"));
+}
+
+TEST(KeyAdvice, OfAnOpenQuestionIsItsReasonAndItsCommand) {
+  const Ledger ledger = ledger_of({loss(0.05, "minor")}, {{Verdict::unknown, "question"}});
+  EXPECT_EQ(ledger.verdict, Verdict::unknown);
+  EXPECT_THAT(ledger.key_advice, testing::ElementsAre("question", testing::HasSubstr("`probe`")));
+  EXPECT_EQ(ledger.open_question, "question");
+  EXPECT_EQ(ledger.command, "probe");
+}
+
+TEST(KeyAdvice, IsEmptyWhenHealthy) {
+  const Ledger ledger = ledger_of({loss(0.05, "minor")}, {{Verdict::healthy, "remark"}});
+  EXPECT_EQ(ledger.verdict, Verdict::healthy);
+  EXPECT_THAT(ledger.advice, testing::ElementsAre("minor", "remark"));
+  EXPECT_THAT(ledger.key_advice, testing::IsEmpty());
 }
 
 TEST(Conditions, AFlickeringFlagDoesNotCountAndAnIdleLinkDoesNotHide) {

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "core/models/timing.hpp"
+#include "core/rules/faults.hpp"
 #include "support/evidence.hpp"
 
 namespace truepeak::core::rules {
@@ -231,6 +232,19 @@ TEST(SharedDevice, IsSizedByTheProbeNotByTheProcessCount) {
   EXPECT_FALSE(finds(e, Cause::shared_device));
   e.time_share = 0.48;
   EXPECT_DOUBLE_EQ(found(e, Cause::shared_device).kept, 0.48);
+}
+
+TEST(Heat, IsPastALimitOnlyByAMarginThatTheBoardGave) {
+  Evidence e = sustained_on("RTX 4090", "fp32", Metric::fp32, 600);
+  e.reported = e.any_work = true;
+  e.conditions = {.power_w = 449, .power_limit_w = 450, .temperature_c = 91};
+  using testing::Contains;
+  using testing::Field;
+  const auto says = [](const char* words) { return Contains(Field(&Concern::advice, HasSubstr(words))); };
+  EXPECT_THAT(hardware_concerns(e, {}), says("at 91 C"));
+  EXPECT_THAT(hardware_concerns(e, {}), testing::Not(says("its limit")));
+  e.conditions.thermal_margin_c = -4;
+  EXPECT_THAT(hardware_concerns(e, {}), says(" 4 C past its limit"));
 }
 
 TEST(Stages, RunFromTheClockToTheCall) {

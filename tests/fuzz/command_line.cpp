@@ -4,7 +4,7 @@
 #include "cli/options.hpp"
 #include "core/catalog/board_names.hpp"
 #include "fuzz/every_format.hpp"
-#include "query/explain.hpp"
+#include "query/question.hpp"
 
 namespace truepeak::fuzz {
 namespace {

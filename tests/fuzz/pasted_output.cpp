@@ -1,6 +1,6 @@
 #include "formats/pasted/pasted.hpp"
 #include "fuzz/every_format.hpp"
-#include "query/explain.hpp"
+#include "query/question.hpp"
 
 namespace truepeak::fuzz {
 

@@ -8,7 +8,6 @@
 #include "core/catalog/device.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
-#include "core/catalog/virtual_gpu.hpp"
 #include "measure/benchmarks.hpp"
 #include "support/property.hpp"
 

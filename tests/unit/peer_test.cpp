@@ -1,5 +1,6 @@
+#include "core/evidence/peer_path.hpp"
 #include "core/subjects/device/device_verdict.hpp"
-#include "core/subjects/link/nvlinks.hpp"
+#include "core/subjects/link/peer_ledger.hpp"
 #include "formats/json/json.hpp"
 #include "support/property.hpp"
 

@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/base/typed.hpp"
 #include "core/evidence/statistics.hpp"
-#include "core/models/by_experiment.hpp"
+#include "core/models/timing.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "formats/json/json.hpp"
 #include "report/terminal/terminal.hpp"

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/records/known_benchmark.hpp"
+#include "core/records/result.hpp"
 #include "formats/json/codec.hpp"
 #include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"

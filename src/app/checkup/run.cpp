@@ -9,9 +9,9 @@
 #include "app/checkup/together.hpp"
 #include "app/checkup/workloads.hpp"
 #include "app/devices/open_device.hpp"
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
-#include "core/subjects/workload/speedup.hpp"
+#include "core/subjects/workload/workload_ledger.hpp"
 
 namespace truepeak::app {
 namespace {

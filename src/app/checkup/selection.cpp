@@ -6,7 +6,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::app {
 namespace {

@@ -10,7 +10,7 @@
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
 #include "core/evidence/asked_metric.hpp"
-#include "core/models/shape_search.hpp"
+#include "core/models/multiply.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 
 namespace truepeak::app {

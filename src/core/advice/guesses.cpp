@@ -8,8 +8,8 @@
 #include "core/advice/remarks.hpp"
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/peaks.hpp"
-#include "core/rules/before.hpp"
 #include "core/rules/host_advice.hpp"
+#include "core/rules/limits.hpp"
 
 namespace truepeak::core {
 namespace {

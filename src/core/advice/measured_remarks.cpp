@@ -2,7 +2,7 @@
 
 #include "core/advice/guesses.hpp"
 #include "core/advice/remarks.hpp"
-#include "core/models/by_experiment.hpp"
+#include "core/models/timing.hpp"
 #include "core/models/usual_clock.hpp"
 #include "core/rules/host_advice.hpp"
 

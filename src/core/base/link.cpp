@@ -17,16 +17,17 @@ std::optional<double> signalling_rate(Link link) {
   return lane_bits.at(static_cast<std::size_t>(link.generation - 1)) / CHAR_BIT * link.lanes;
 }
 
+std::optional<Link> link_of(std::optional<int> generation, std::optional<int> lanes) {
+  return generation && lanes ? std::optional(Link{*generation, *lanes}) : std::nullopt;
+}
+
 std::string to_string(Link link) { return fmt::format("gen{}x{}", link.generation, link.lanes); }
 
 std::optional<Link> parse_link(std::string_view text) {
   if (!text.starts_with("gen")) return std::nullopt;
   const auto parts = split(text.substr(3), 'x');
   if (parts.size() != 2) return std::nullopt;
-  const auto generation = parse_number<int>(parts[0]);
-  const auto lanes = parse_number<int>(parts[1]);
-  if (!generation || !lanes) return std::nullopt;
-  return Link{*generation, *lanes};
+  return link_of(parse_number<int>(parts[0]), parse_number<int>(parts[1]));
 }
 
 }  // namespace truepeak::core

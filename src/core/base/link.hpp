@@ -17,6 +17,8 @@ struct Link {
 // Bytes per second in one direction, after line coding; nothing for a generation that we do not know.
 std::optional<double> signalling_rate(Link link);
 
+std::optional<Link> link_of(std::optional<int> generation, std::optional<int> lanes);
+
 std::string to_string(Link link);  // "gen5x16"
 std::optional<Link> parse_link(std::string_view text);
 

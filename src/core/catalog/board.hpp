@@ -20,7 +20,7 @@ constexpr auto ids_of(Segment /*tag*/) {
 }
 
 // `sourced` and `recalled` boards are in the catalog; a `reported` one is built from what a live
-// device says of itself.
+// device says of itself. `recalled`: the SMs, the boost clock, the bus or the data rate was not read from a source.
 enum class Confidence { sourced, recalled, reported };
 
 constexpr auto ids_of(Confidence /*tag*/) {
@@ -40,6 +40,8 @@ struct RateClass {
   std::string source;
 };
 
+// A card with several GPUs (K80, M60, M10, A16) has a row for one of them. Where a third-party table and a driver's
+// output disagree, the row follows the driver.
 struct Board {
   std::string name;
   std::vector<std::string> driver_names;
@@ -56,7 +58,7 @@ struct Board {
   std::optional<double> memory_gb;
   std::optional<double> l2_mb;
   std::optional<Link> pcie;
-  std::optional<double> tdp_w;
+  std::optional<double> tdp_w;  // a laptop's leaves out Dynamic Boost
   Confidence confidence = Confidence::reported;
   std::string source;
   bool virtual_gpu = false;  // a hypervisor may give it only a share of the board's time

@@ -10,7 +10,6 @@
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
 #include "core/catalog/catalog.hpp"
-#include "core/catalog/virtual_gpu.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -78,14 +77,6 @@ std::set<std::string> typed_words(std::string_view name) {
     if (words.erase(extra) > 0) words.erase("edition");
   }
   return words;
-}
-
-std::vector<const Board*> boards_where(const std::function<bool(const Board&)>& matches) {
-  std::vector<const Board*> found;
-  for (const Board& board : boards()) {
-    if (matches(board)) found.push_back(&board);
-  }
-  return found;
 }
 
 // "a100" of "A100 PCIe 80GB", and "500" of "RTX 500 Ada Laptop".
@@ -196,13 +187,7 @@ std::vector<const Board*> variants_covered_by(std::string_view name, const Board
   });
 }
 
-BadInput unclear_name(std::string_view name, std::span<const Board* const> found) {
-  if (!found.empty()) {
-    std::vector<std::string> names;
-    for (const Board* board : found) names.push_back(board->name);
-    return BadInput(fmt::format("'{}' names {} boards", name, found.size()),
-                    fmt::format("choose one of '{}'", fmt::join(names, "', '")));
-  }
+BadInput unknown_board(std::string_view name) {
   const auto nearest = suggestions_for(name);
   return BadInput(fmt::format("unknown board '{}'", name),
                   nearest.empty() ? "`truepeak list --boards` prints the catalog"
@@ -212,8 +197,12 @@ BadInput unclear_name(std::string_view name, std::span<const Board* const> found
 Board find_board(std::string_view name) {
   if (auto guest = board_of_profile(name)) return *guest;
   const auto found = boards_named(name);
-  if (found.size() != 1) throw unclear_name(name, found);
-  return *found.front();
+  if (found.empty()) throw unknown_board(name);
+  if (found.size() == 1) return *found.front();
+  std::vector<std::string> names(found.size());
+  std::ranges::transform(found, names.begin(), &Board::name);
+  throw BadInput(fmt::format("'{}' names {} boards", name, found.size()),
+                 fmt::format("choose one of '{}'", fmt::join(names, "', '")));
 }
 
 std::vector<const Board*> similarly_named(const Board& board) {

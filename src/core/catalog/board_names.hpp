@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -19,10 +20,14 @@ std::vector<const Board*> variants_covered_by(std::string_view name, const Board
 // Only those that a driver gives this name, since a near miss in a tool's output is another board.
 std::vector<const Board*> boards_with_driver_name(std::string_view name);
 
-// The error for a name that fits several boards, or none.
-BadInput unclear_name(std::string_view name, std::span<const Board* const> found);
+// The board behind a vGPU profile, such as "GRID A100D-40C" or "A100-3-20C", with the profile's memory and, if MIG
+// backs it, its slice. Nothing for any other name.
+std::optional<Board> board_of_profile(std::string_view name);
 
-// Throws that error unless the name fits one, or is a vGPU profile's.
+// The error for a name that fits no board, with suggestions.
+BadInput unknown_board(std::string_view name);
+
+// Throws BadInput unless the name fits just one, or is a vGPU profile's.
 Board find_board(std::string_view name);
 
 // The boards whose figures people take for this one's: those with its model number, or its chip's other models.

@@ -71,6 +71,14 @@ const std::vector<Board>& boards() {
   return all;
 }
 
+std::vector<const Board*> boards_where(const std::function<bool(const Board&)>& matches) {
+  std::vector<const Board*> found;
+  for (const Board& board : boards()) {
+    if (matches(board)) found.push_back(&board);
+  }
+  return found;
+}
+
 const Board& catalog_board(std::string_view name) {
   const auto found = std::ranges::find(boards(), name, &Board::name);
   if (found == boards().end()) throw std::logic_error("catalog: no board " + std::string(name));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace truepeak::core {
 // The contents of data/rates.tsv and data/boards.tsv.
 const std::vector<RateClass>& rate_classes();
 const std::vector<Board>& boards();
+
+std::vector<const Board*> boards_where(const std::function<bool(const Board&)>& matches);
 
 // For a name that another table gives, so a wrong one is a std::logic_error.
 const Board& catalog_board(std::string_view name);

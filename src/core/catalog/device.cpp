@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "core/base/quantity.hpp"
+#include "core/catalog/board_names.hpp"
 #include "core/catalog/catalog.hpp"
 #include "core/catalog/namesakes.hpp"
-#include "core/catalog/virtual_gpu.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -86,15 +86,6 @@ Clues clues_of(const Device& device, const GpuFacts& gpu) {
           .jetson_model = gpu.model};
 }
 
-std::vector<const Board*> namesakes_of(const std::string& driver_name, const GpuFacts& gpu) {
-  std::vector<const Board*> found;
-  for (const Board& board : boards()) {
-    if (std::ranges::count(board.driver_names, driver_name) > 0 && board.rates.capability == gpu.capability)
-      found.push_back(&board);
-  }
-  return found;
-}
-
 const Board* best_of(const std::vector<const Board*>& namesakes, const Clues& clues) {
   return namesakes.empty() ? nullptr : without_variants(likeliest(namesakes, clues)).front();
 }
@@ -130,7 +121,9 @@ Board identify_gpu(const Device& device, const GpuFacts& gpu) {
     return as_shown(*guest, {.l2_bytes = clues.l2_bytes});
   }
   const std::string card = device.name.substr(0, device.name.find(" MIG "));
-  const auto namesakes = namesakes_of(card, gpu);
+  const auto namesakes = boards_where([&](const Board& board) {
+    return std::ranges::count(board.driver_names, card) > 0 && board.rates.capability == gpu.capability;
+  });
   if (card != device.name || device.uuid.value_or("").starts_with("MIG-"))
     return slice_of(device, gpu, best_of(namesakes, clues));
   if (const Board* match = best_of(of_this_size(namesakes, clues), clues)) return as_shown(*match, clues);

@@ -17,7 +17,8 @@ constexpr auto ids_of(Provenance /*tag*/) {
       {{Provenance::measured, "measured"}, {Provenance::published, "published"}, {Provenance::estimate, "estimate"}});
 }
 
-// What healthy boards reach, mostly as a share of a limit.
+// What healthy boards reach, mostly as a share of a limit: their middle, the low edge of their range, and a figure
+// under every good board that was seen.
 struct Typical {
   double usual = 1;
   double healthy_from = 1;
@@ -34,8 +35,21 @@ struct Typical {
   }
 };
 
-// The row of data/typical.tsv that fits the board most closely. `subject` is a benchmark's id, or one of
-// the subjects in docs/catalog.md; a row for a group ("gemm") stands in for members that have none.
+// The row of data/typical.tsv that fits the board most closely: by its name, memory type with capability, memory type,
+// segment with capability, `laptop`, rate class, capability, segment, or `any`. A row for a group ("gemm") stands in
+// for members that have none. The subjects, and what their figures are shares of:
+// - a benchmark's id or group: the peak at the measured clock, the peak memory bandwidth, or the link. A workload's id
+//   may end in its format, and its share is of what its other steps leave
+// - pcie.gen1 to pcie.gen6: the link, for pinned transfers
+// - p2p.nvlink, p2p.pcie, p2p.cpu, p2p.staged: the link, by each route
+// - ecc: the peak memory bandwidth
+// - heavy_clock, light_clock: the boost clock, at the default power limit, in large tensor multiplies and in other
+//   work. Few owners give their clock, so a gemm share times heavy_clock is more trustworthy than either
+// - pcie_by_kernel: what the copy engines reach
+// - converting: an FP16 multiply, for one whose matrices are in FP32, as in `gpu_burn -tc`
+// - power_limit: the board's TDP
+// - mfu: the peak, in well-tuned training
+// - no share: nvlinks (links wired), pageable (GB/s), l2 (bytes for each SM and clock cycle)
 std::optional<Typical> typical(const Board& board, std::string_view subject);
 
 // Of large pinned transfers over this link.

@@ -1,5 +1,3 @@
-#include "core/catalog/virtual_gpu.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "core/base/table.hpp"
 #include "core/base/text.hpp"
+#include "core/catalog/board_names.hpp"
 #include "core/catalog/catalog.hpp"
 
 extern "C" const char truepeak_vgpus_tsv[];

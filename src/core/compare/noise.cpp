@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::core::compare {
 namespace {

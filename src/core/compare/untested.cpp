@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::core::compare {
 namespace {

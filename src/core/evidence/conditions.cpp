@@ -10,25 +10,6 @@
 namespace truepeak::core {
 namespace {
 
-template <typename Value>
-std::vector<Value> known(std::span<const Reading> readings, std::optional<Value> Reading::*field) {
-  std::vector<Value> values;
-  for (const Reading& reading : readings) {
-    if (const auto& value = reading.*field) values.push_back(*value);
-  }
-  return values;
-}
-
-std::optional<double> middle(const std::vector<double>& values) {
-  if (values.empty()) return std::nullopt;
-  return median(values);
-}
-
-std::optional<double> mean(const std::vector<double>& values) {
-  if (values.empty()) return std::nullopt;
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
 template <typename Value, typename Size = std::identity>
 std::optional<Value> largest(const std::vector<Value>& values, Size size = {}) {
   if (values.empty()) return std::nullopt;
@@ -72,13 +53,13 @@ Conditions conditions_of(std::span<const Reading> readings) {
   const auto highest_power = largest(powers);
   std::erase_if(powers, [limit = largest(limits)](double watts) { return !is_credible_power(watts, limit); });
   return {
-      .memory_clock_mhz = middle(known(readings, &Reading::memory_clock_mhz)),
-      .power_w = mean(powers),
+      .memory_clock_mhz = median_if_any(known(readings, &Reading::memory_clock_mhz)),
+      .power_w = mean_if_any(powers),
       .false_power_w = powers.empty() ? highest_power : std::nullopt,
-      .power_limit_w = moved ? mean(limits) : middle(limits),
+      .power_limit_w = moved ? mean_if_any(limits) : median_if_any(limits),
       .power_limit_range_w = moved,
-      .temperature_c = middle(known(readings, &Reading::temperature_c)),
-      .thermal_margin_c = middle(known(readings, &Reading::thermal_margin_c)),
+      .temperature_c = median_if_any(known(readings, &Reading::temperature_c)),
+      .thermal_margin_c = median_if_any(known(readings, &Reading::thermal_margin_c)),
       .reasons = majority_bits(known(readings, &Reading::reasons)),
       .other_processes = largest(known(readings, &Reading::other_processes)),
       .link = largest(known(readings, &Reading::link), [](Link link) { return signalling_rate(link).value_or(0); })};

@@ -25,13 +25,10 @@ struct Conditions {
   std::optional<int> other_processes;
   std::optional<Link> link;  // the fastest seen, since an idle link trains down
 
-  [[nodiscard]] bool flagged(Reason reason) const {
-    return (reasons.value_or(0) & static_cast<std::uint64_t>(reason)) != 0;
-  }
+  [[nodiscard]] bool flagged(Reason reason) const { return (reasons.value_or(0) & bit_of(reason)) != 0; }
 
   // Unlike the other reasons, these never show on a healthy board.
-  static constexpr auto fault_bits =
-      static_cast<std::uint64_t>(Reason::power_brake) | static_cast<std::uint64_t>(Reason::hardware_thermal);
+  static constexpr auto fault_bits = bit_of(Reason::power_brake) | bit_of(Reason::hardware_thermal);
   [[nodiscard]] bool names_a_fault() const { return (reasons.value_or(0) & fault_bits) != 0; }
 
   // Boards raise these at the top of their voltage range, so they are no fault.

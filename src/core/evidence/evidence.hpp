@@ -9,7 +9,6 @@
 #include "core/evidence/conditions.hpp"
 #include "core/evidence/error_counts.hpp"
 #include "core/evidence/experiments.hpp"
-#include "core/evidence/footprint.hpp"
 #include "core/evidence/timing.hpp"
 #include "core/evidence/work.hpp"
 #include "core/ledger/account.hpp"
@@ -101,7 +100,6 @@ struct Evidence {
   [[nodiscard]] bool cached() const { return timing && timing->cached; }
   [[nodiscard]] bool limited_by_memory() const { return (is_memory(metric) || memory_bound()) && !cached(); }
   [[nodiscard]] bool by_experiment() const { return timing && timing->modelled_seconds; }
-  [[nodiscard]] Basis timing_basis() const { return by_experiment() ? Basis::experiment : Basis::model; }
   [[nodiscard]] Basis basis() const { return reported ? Basis::reported : Basis::measured; }
 };
 

@@ -6,8 +6,8 @@
 
 #include "core/base/shape.hpp"
 #include "core/catalog/board.hpp"
-#include "core/evidence/details.hpp"
 #include "core/evidence/timing.hpp"
+#include "core/evidence/window.hpp"
 #include "core/evidence/work.hpp"
 
 namespace truepeak::core {

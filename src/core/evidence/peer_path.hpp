@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/catalog/device.hpp"
-#include "core/evidence/details.hpp"
+#include "core/evidence/window.hpp"
 
 namespace truepeak::core {
 

@@ -8,6 +8,19 @@
 
 namespace truepeak::core {
 
+// The values that this field has in some readings.
+template <typename Value>
+std::vector<Value> known(std::span<const Reading> readings, std::optional<Value> Reading::*field) {
+  std::vector<Value> values;
+  for (const Reading& reading : readings) {
+    if (const auto& value = reading.*field) values.push_back(*value);
+  }
+  return values;
+}
+
+std::optional<double> mean_if_any(const std::vector<double>& values);
+std::optional<double> median_if_any(std::vector<double> values);
+
 // All of these need at least one value.
 double median(std::vector<double> values);
 

@@ -104,16 +104,18 @@ constexpr auto ids_of(Signal /*tag*/) {
 }
 
 // NVML's reasons for a lower clock, gravest first. A signal is the share of the time for which its bit was set.
-inline constexpr std::array<std::pair<Signal, std::uint64_t>, 10> reason_signals{{{Signal::power_brake, 0x80},
-                                                                                  {Signal::hardware_thermal, 0x40},
-                                                                                  {Signal::hardware_slowdown, 0x8},
-                                                                                  {Signal::thermal, 0x20},
-                                                                                  {Signal::power_cap, 0x4},
-                                                                                  {Signal::clock_setting, 0x2},
-                                                                                  {Signal::sync_boost, 0x10},
-                                                                                  {Signal::display_clock, 0x100},
-                                                                                  {Signal::board_limit, 0x200},
-                                                                                  {Signal::reliability, 0x400}}};
+inline constexpr std::array<std::pair<Signal, std::uint64_t>, 10> reason_signals{{
+    {Signal::power_brake, bit_of(Reason::power_brake)},
+    {Signal::hardware_thermal, bit_of(Reason::hardware_thermal)},
+    {Signal::hardware_slowdown, bit_of(Reason::hardware_slowdown)},
+    {Signal::thermal, bit_of(Reason::software_thermal)},
+    {Signal::power_cap, bit_of(Reason::power_cap)},
+    {Signal::clock_setting, bit_of(Reason::clock_setting)},
+    {Signal::sync_boost, bit_of(Reason::sync_boost)},
+    {Signal::display_clock, bit_of(Reason::display_clock)},
+    {Signal::board_limit, bit_of(Reason::board_limit)},
+    {Signal::reliability, bit_of(Reason::reliability)},
+}};
 
 struct Interval {
   double start = 0;  // seconds since the watch began

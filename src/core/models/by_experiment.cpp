@@ -1,5 +1,3 @@
-#include "core/models/by_experiment.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -30,8 +28,7 @@ double cost_of_empty_places(const Evidence& e, Shape shape, const Tiling& tiling
   const double waves = tiling.tiles / e.board.sms;
   const double places = std::ceil(waves) / waves * overhang_of(tiling, shape);
   const double clock_mhz = e.clock_mhz.value_or(rated_clock_mhz(e.board, e.metric));
-  const double busy =
-      evenly_spread_seconds({e.board, e.metric, clock_mhz, shape, static_cast<double>(e.work.batch), 0});
+  const double busy = evenly_spread_seconds({e.board, e.metric, clock_mhz, shape, e.work.batch, 0});
   return 1 + (places - 1) * busy / ceiling;
 }
 

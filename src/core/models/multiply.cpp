@@ -7,10 +7,14 @@
 
 #include "core/base/quantity.hpp"
 #include "core/catalog/typical.hpp"
+#include "core/evidence/experiments.hpp"
 
 namespace truepeak::core {
 namespace {
 
+// Fitted to the 110 aligned single BF16 shapes of tests/recordings/h200-shapes.csv; the rate of narrow loads is from
+// its misaligned ones. The test set, h100-shapes.csv, was recorded afterwards with `bench/shapes.py --seed 2`. In
+// batches of 16, the median error is 7.4% (15 shapes).
 constexpr double operand_bytes_a_cycle = 69;  // into one SM
 constexpr double ragged_row_share = 0.70;     // of that, for rows that start inside a 32-byte sector
 constexpr double narrow_loads_a_cycle = 3;    // of up to four bytes each
@@ -25,14 +29,9 @@ constexpr double own_loads_side = 32;
 constexpr double typical_tile_side = 128;
 constexpr int sector_bytes = 32;
 
-struct Tile {
-  int rows;
-  int columns;
-};
-
 // Each also comes transposed. The accumulators of a tile must fit into an SM's registers.
-std::vector<Tile> tiles_of(const std::vector<int>& heights, const std::vector<int>& widths, int largest_area) {
-  std::vector<Tile> tiles;
+std::vector<KernelTile> tiles_of(const std::vector<int>& heights, const std::vector<int>& widths, int largest_area) {
+  std::vector<KernelTile> tiles;
   for (const int height : heights) {
     for (const int width : widths) {
       if (height * width <= largest_area) tiles.insert(tiles.end(), {{height, width}, {width, height}});
@@ -49,7 +48,7 @@ std::vector<int> fine_widths() {
   return widths;
 }
 
-const std::vector<Tile>& library_tiles(bool fine) {
+const std::vector<KernelTile>& library_tiles(bool fine) {
   static const auto coarse_tiles = tiles_of({256, 128, 64, 32}, {128, 64, 32, 16}, 256 * 128);
   static const auto fine_tiles = tiles_of({384, 320, 256, 192, 128, 64}, fine_widths(), 320 * 128);
   return fine ? fine_tiles : coarse_tiles;
@@ -66,7 +65,7 @@ double row_share(int alignment) {
 }
 
 // A small tile loads more for each operation.
-double own_loads_cost(Tile tile) {
+double own_loads_cost(KernelTile tile) {
   const auto cost = [](double rows, double columns) { return 1 + own_loads_side * (1 / rows + 1 / columns); };
   return std::max(1.0, cost(tile.rows, tile.columns) / cost(typical_tile_side, typical_tile_side));
 }
@@ -122,7 +121,7 @@ double evenly_spread_seconds(const Multiply& multiply) {
   const double outputs = static_cast<double>(multiply.shape.m) * static_cast<double>(multiply.shape.n);
   const double cycles = multiply.shape.operations() / operations_a_cycle(multiply) +
                         outputs * element_bytes(multiply.metric).output * cycles_an_output_byte;
-  return overlapped(multiply.batch * cycles / multiply.board.sms / (multiply.clock_mhz * mega),
+  return overlapped(static_cast<double>(multiply.batch) * cycles / multiply.board.sms / (multiply.clock_mhz * mega),
                     multiply.memory_seconds);
 }
 
@@ -133,17 +132,15 @@ Tiling best_tiling(const Multiply& multiply, Alignment alignment) {
   const double rate = operations_a_cycle(multiply);
   const double feed = operand_feed(multiply, alignment, narrow);
   const auto [input, output] = element_bytes(multiply.metric);
-  const auto count = [](std::uint64_t length, int side) { return std::ceil(static_cast<double>(length) / side); };
 
   Tiling best{.seconds = HUGE_VAL};
-  for (const Tile tile : library_tiles(fine)) {
+  for (const KernelTile tile : library_tiles(fine)) {
     const double area = tile.rows * tile.columns;
     const double step_cycles = norm(2 * area / rate * (own_loads ? own_loads_cost(tile) : 1),
                                     (tile.rows + tile.columns) * input / feed, operand_overlap);
     const double output_cycles = area * output * cycles_an_output_byte / row_share(alignment.output);
     for (const int splits : {1, 2, 3, 4, 6, 8, 12, 16}) {
-      const double tiles =
-          count(multiply.shape.m, tile.rows) * count(multiply.shape.n, tile.columns) * multiply.batch * splits;
+      const double tiles = tiling_of({tile.rows, tile.columns, splits}, multiply.shape, multiply.batch).tiles;
       const double cycles = std::ceil(tiles / multiply.board.sms) *
                             (step_cycles * static_cast<double>(multiply.shape.k) / splits + output_cycles);
       const double seconds =

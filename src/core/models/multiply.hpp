@@ -1,7 +1,10 @@
 #pragma once
 
-// How a library lays a multiply out on the SMs. docs/models.md gives the constants' origin and the accuracy.
+// How a library lays a multiply out on the SMs. docs/figures.md gives the model's accuracy.
 
+#include <vector>
+
+#include "core/base/shape.hpp"
 #include "core/catalog/board.hpp"
 #include "core/evidence/timing.hpp"
 #include "core/evidence/work.hpp"
@@ -13,7 +16,7 @@ struct Multiply {
   Metric metric;
   double clock_mhz;
   Shape shape;
-  double batch;
+  std::uint64_t batch;
   double memory_seconds;  // to stream the matrices once
 };
 
@@ -35,5 +38,9 @@ double overlapped(double compute_seconds, double memory_seconds);
 double evenly_spread_seconds(const Multiply& multiply);
 
 Tiling best_tiling(const Multiply& multiply, Alignment alignment);
+
+// The shapes that the model expects most of, best first: few enough to time them all. Each fits into `bytes`, and is
+// short enough to finish before power management reacts.
+std::vector<Shape> promising_shapes(const Board& board, Metric metric, double bytes, std::size_t count);
 
 }  // namespace truepeak::core

@@ -1,10 +1,9 @@
-#include "core/models/shape_search.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "core/catalog/peaks.hpp"
+#include "core/models/multiply.hpp"
 #include "core/models/timing.hpp"
 
 namespace truepeak::core {

@@ -46,7 +46,7 @@ std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& w
   const double channel_share = is_compute(metric) ? typical(board, "memory.copy").value().usual : ceiling;
   const double streaming = time.cached ? bytes / l2_rate(board) : time.traffic_seconds / channel_share;
   if (is_compute(metric) && work.shape) {
-    const Multiply multiply{board, metric, clock_mhz, *work.shape, static_cast<double>(work.batch), streaming};
+    const Multiply multiply{board, metric, clock_mhz, *work.shape, work.batch, streaming};
     time.ceiling_seconds = evenly_spread_seconds(multiply);
     time.tiling = best_tiling(multiply, {});
     time.whole_waves_seconds = time.tiling->seconds;

@@ -98,11 +98,6 @@ UsualClock usual_clock(const Evidence& e) {
   return clock;
 }
 
-double usual_clock_at_full_load(Evidence e) {
-  e.timing.reset();
-  return usual_clock(e).on_this_data;
-}
-
 bool clock_is_doubtful(const Evidence& e) {
   return e.reported && has_tensor_rating(e.metric) && e.conditions.power_share().value_or(0) < power_vouches_from &&
          e.clock_mhz > doubtful_clock_above * usual_clock(e).on_this_data;

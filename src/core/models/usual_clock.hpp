@@ -6,9 +6,6 @@ namespace truepeak::core {
 
 UsualClock usual_clock(const Evidence& e);
 
-// The same for a large multiply, whatever the work was.
-double usual_clock_at_full_load(Evidence e);
-
 // A clock that someone gave is far above what boards hold in such work, as one read at idle or the maximum is.
 bool clock_is_doubtful(const Evidence& e);
 

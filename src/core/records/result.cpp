@@ -88,4 +88,17 @@ bool saw_other_work(std::span<const Result> results) {
   });
 }
 
+bool is_workload(std::string_view id) {
+  constexpr auto groups = std::to_array<std::string_view>(
+      {"fft", "spmv", "nbody", "solver", "image", "raytrace", "cache", "latency.memory", "memory.triad", "p2p"});
+  return std::ranges::any_of(groups, [&](std::string_view group) { return in_group(id, group); });
+}
+
+bool is_known_benchmark(std::string_view id) {
+  constexpr std::string_view library = "gemm.";
+  const auto multiplies_in = [&](Metric metric) { return id.substr(library.size()) == format_of(metric); };
+  return from_id<Metric>(id) || is_workload(id) || id == "memory.memcpy" || id == "latency.launch" ||
+         id == "gemm.fp8.fast" || (id.starts_with(library) && std::ranges::any_of(compute_metrics, multiplies_in));
+}
+
 }  // namespace truepeak::core

@@ -9,12 +9,11 @@
 #include <variant>
 
 #include "core/catalog/device.hpp"
-#include "core/evidence/details.hpp"
 #include "core/evidence/evidence.hpp"
 #include "core/evidence/window.hpp"
 #include "core/evidence/work.hpp"
 #include "core/ledger/ledger.hpp"
-#include "core/records/standing.hpp"
+#include "core/records/forecast.hpp"
 
 namespace truepeak::core {
 
@@ -34,6 +33,24 @@ struct Unavailable {
 
 struct Failed {
   std::string reason;
+};
+
+// The place of a result on its board's roofline.
+struct RooflinePoint {
+  Bound bound = Bound::compute;
+  double roof = 0;  // the lower of the rated arithmetic and what the memory allows, in the result's unit
+  double bytes_per_second = 0;
+  std::optional<double> intensity;  // operations a byte
+};
+
+// A GPU's result against the CPU's on the same kind of problem.
+struct Speedup {
+  double cpu_value = 0;
+  std::uint64_t threads = 0;
+  std::string library;
+  std::optional<std::uint64_t> cpu_order;  // of a solver, which gets a smaller matrix
+  double without_transfers = 0;
+  std::optional<double> with_transfers;
 };
 
 struct Result {
@@ -91,5 +108,11 @@ Evidence evidence_of(const Device& device, const Result& result, bool other_work
 
 // Whether a probe met another process's work at any time. A neighbour that works now and then escapes most of them.
 bool saw_other_work(std::span<const Result> results);
+
+// Whether a benchmark is in the group `workloads`, and so not in the check-up.
+bool is_workload(std::string_view id);
+
+// Whether the rules were written for this benchmark. A saved run may hold one of a later version.
+bool is_known_benchmark(std::string_view id);
 
 }  // namespace truepeak::core

@@ -1,5 +1,3 @@
-#include "core/rules/expectation.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,10 +9,11 @@
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/catalog.hpp"
 #include "core/catalog/peaks.hpp"
+#include "core/rules/rules.hpp"
 
 extern "C" const char truepeak_quoted_tsv[];
 
-namespace truepeak::core {
+namespace truepeak::core::rules {
 namespace {
 
 // How far-fetched each confusion is. People mix up the accumulators and sparsity far more often than formats.
@@ -223,4 +222,4 @@ std::vector<Finding> steps_to_peak(const Board& board, Metric metric, double exp
                : "that figure matches no rating, so it may be someone's measurement; this is the peak"}};
 }
 
-}  // namespace truepeak::core
+}  // namespace truepeak::core::rules

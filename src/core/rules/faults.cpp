@@ -38,10 +38,6 @@ constexpr std::uint64_t spare_rows_of_a_bank = 8;
 // Chance flips a bit in days. So many within one run come from a bad cell.
 constexpr std::uint64_t many_corrected_errors = 1000;
 
-bool holds(std::span<const Finding> sized, Cause cause) {
-  return std::ranges::count(sized, cause, &Finding::cause) > 0;
-}
-
 bool has_a_clock_to_size(const Evidence& e) { return is_compute(e.metric) && e.clock_mhz && e.board.boost_mhz > 0; }
 
 Candidate reported_by_the_board(Cause cause) {
@@ -104,8 +100,9 @@ std::optional<Concern> overheating(const Evidence& e, std::span<const Finding> s
 
 // Where no clock shows what it costs.
 std::optional<Concern> heat(const Evidence& e, std::span<const Finding> sized) {
-  if (holds(sized, Cause::thermal) || e.conditions.flagged(Reason::hardware_thermal) ||
-      e.board.segment == Segment::cpu || has_a_clock_to_size(e) || !e.reported || is_pcie(e.metric))
+  if (std::ranges::count(sized, Cause::thermal, &Finding::cause) > 0 ||
+      e.conditions.flagged(Reason::hardware_thermal) || e.board.segment == Segment::cpu || has_a_clock_to_size(e) ||
+      !e.reported || is_pcie(e.metric))
     return std::nullopt;
   const Heat level = heat_of(e.conditions);
   const bool flagged = heat_is_flagged(e);

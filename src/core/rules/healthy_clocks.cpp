@@ -1,5 +1,3 @@
-#include "core/rules/healthy_clocks.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/ledger/policy.hpp"
@@ -14,7 +16,7 @@ namespace truepeak::core {
 namespace {
 
 // Shares of what the steps explain, for someone else's result. The model's error is larger in small work, and more so
-// on the kernels that it was not fitted to: see docs/models.md.
+// on the kernels that it was not fitted to: see docs/figures.md.
 constexpr Edges large_work{0.93, 0.73};
 constexpr Edges work_of_unknown_size{0.89, 0.73};
 constexpr Edges small_work{0.78, 0.7};
@@ -31,6 +33,12 @@ constexpr Edges without_a_range{0.85, 0.75};
 // may pass that clock by as much.
 constexpr double most_above_the_rating = 1.25;
 constexpr double underrated_above = 1.15;
+// H100 boards differ by 3% under their power cap, and a board's short runs are up to 14% faster than its long ones.
+constexpr Edges between_twins{0.92, 0.83};
+// Laptops with one GPU differ by their makers' power limits.
+constexpr Edges between_laptops{0.9, 0.7};
+// Transfers also depend on the host: one H100 gave from 38 to 49 GB/s within minutes.
+constexpr Edges between_transfers{0.85, 0.7};
 
 double kept_of(std::span<const Finding> findings, Cause cause) {
   const auto found = std::ranges::find(findings, cause, &Finding::cause);
@@ -141,6 +149,38 @@ Edges healthy_edges(const Evidence& e, std::span<const Finding> findings) {
   if (!e.clock_mhz || !clock_is_doubtful(e)) return edges;
   const Edges clock = usual_clock(e).edges.times(1 / *e.clock_mhz);
   return {edges.healthy_from * clock.healthy_from, edges.suspect_below * clock.suspect_below};
+}
+
+Edges edges_against_before(const Evidence& e) {
+  if (is_pcie(e.metric)) return between_transfers;
+  return e.in_laptop() ? between_laptops : between_twins;
+}
+
+void hold_to_before(const Evidence& e, double usual, Account& account) {
+  const double before = e.before.value();
+  if (before > account.physical_limit) {
+    account.concerns.push_back(
+        {Verdict::healthy, "The figure of --before is more than this board can give, so it was left out."});
+    return;
+  }
+  // A state that is better than the usual one may have been so before too.
+  const double explained = account.start.value() * kept_by(account.findings);
+  const double kept = before / std::max(usual, explained);
+  account.findings.push_back(
+      {.cause = Cause::reference,
+       .kept = kept,
+       .basis = Basis::reported,
+       .evidence = fmt::format("the same code gave {} before", format_quantity(before, e.metric))});
+
+  // The range of healthy boards stays where it was. But what was as slow before is no news of a fault.
+  const Edges against = edges_against_before(e);
+  const double whole_fall = before / (explained * kept);
+  const double usual_healthy_from = account.edges.healthy_from / kept;
+  const bool users_to_change = e.work.code != Code::tuned || e.work.host_memory == HostMemory::pageable;
+  account.limited_below = users_to_change ? std::min(account.limited_below / kept, usual_healthy_from) : 0;
+  account.edges = {std::max(usual_healthy_from, against.healthy_from * whole_fall),
+                   against.suspect_below * (rules::has_unexcused_clock(e, account.findings) ? whole_fall : 1)};
+  account.too_good_above = std::max(account.too_good_above / kept, account.too_good_above);
 }
 
 }  // namespace truepeak::core

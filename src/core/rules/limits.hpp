@@ -23,4 +23,12 @@ Edges healthy_edges(const Evidence& e, std::span<const Finding> findings);
 // The same for one of truepeak's own kernels that has this typical range.
 Edges measured_edges(const Evidence& e, const Typical& range);
 
+// Of a result against what the same code gave earlier, or on a twin, as shares of that. The code's own losses are in
+// both figures, so a fall is the machine's.
+Edges edges_against_before(const Evidence& e);
+
+// Adds the step from the rate of a healthy board in its default state, `usual`, to the earlier result, and holds the
+// result to that one too.
+void hold_to_before(const Evidence& e, double usual, Account& account);
+
 }  // namespace truepeak::core

@@ -25,8 +25,7 @@ void withdraw_remedies_before_the_roof(std::vector<Finding>& findings) {
 
 std::vector<Finding> findings_of(const Evidence& e) {
   std::vector<Finding> findings;
-  for (const auto stage :
-       {clock_stage, traffic_stage, board_stage, ceiling_stage, transfer_stage, multiply_stage, call_stage})
+  for (const auto stage : {clock_stage, traffic_stage, board_stage, ceiling_stage, multiply_stage, call_stage})
     std::ranges::move(stage(e), std::back_inserter(findings));
   if (e.limited_by_memory() && e.memory_bound()) withdraw_remedies_before_the_roof(findings);
   return findings;

@@ -29,6 +29,17 @@ std::optional<Finding> shared_device(const Evidence& e);
 // The clock's cause as steps: one for each spell of a log, and two where it accounts for only a part of the loss.
 std::vector<Finding> clock_findings(const Evidence& e);
 
+// The steps from the figure that someone expected to the board's dense peak for `metric`, by the likeliest reading of
+// that figure. There are none if it is that peak, give or take its rounding.
+std::vector<Finding> steps_to_peak(const Board& board, Metric metric, double expected);
+
+// In MHz: the clocks that healthy boards hold in this work, at this power limit and this draw, where `cause` is what
+// sets the clock. Nothing where there is no such range: on a CPU, on a Jetson, and on battery.
+std::optional<Edges> healthy_clocks(const Evidence& e, Cause cause);
+
+// One of these findings is a clock below the healthy ones that has no reason.
+bool has_unexcused_clock(const Evidence& e, std::span<const Finding> findings);
+
 // The limit that a ledger starts from: the work's own or, for a format that the board lacks, its best 16-bit one.
 Metric rated_metric(const Evidence& e);
 
@@ -42,6 +53,12 @@ Typical pageable_share(const Board& board, double pinned_rate);
 std::optional<std::string> higher_limit_advice(const Evidence& e);
 
 bool at_power_limit(const Evidence& e);
+
+// A step of the size that the catalog gives.
+Finding typical_finding(Cause cause, const Typical& share, std::string evidence);
+
+// Tells the user what to do to win back a loss that kept this share, and what that would gain.
+void offer_remedy(Finding& finding, std::string_view remedy, double kept);
 
 // Whether a model's step is too small to show.
 bool negligible(double kept);

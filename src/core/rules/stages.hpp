@@ -16,7 +16,6 @@ std::vector<Finding> clock_stage(const Evidence& e);
 std::vector<Finding> traffic_stage(const Evidence& e);
 std::vector<Finding> board_stage(const Evidence& e);
 std::vector<Finding> ceiling_stage(const Evidence& e);
-std::vector<Finding> transfer_stage(const Evidence& e);
 std::vector<Finding> multiply_stage(const Evidence& e);
 std::vector<Finding> call_stage(const Evidence& e);
 
@@ -26,14 +25,17 @@ std::vector<Finding> run_rules(const Evidence& e, std::initializer_list<Rule> ru
 // The steps about `e.clock_mhz`, leaving the spells aside.
 std::vector<Finding> findings_at_one_clock(const Evidence& e);
 
+// A long load leaves the board well below its power limit.
+bool has_power_to_spare(const Evidence& e);
+
+// A clock explains a result, but excuses it only if healthy boards hold no higher one. Marks a finding about the clock
+// as inconclusive or degraded where they do.
+void compare_with_healthy_clocks(const Evidence& e, Finding& finding);
+
 // The share of its rate that a transfer keeps for being pageable, which is 1 for any other work.
 double kept_by_pageable(const Evidence& e);
 
-// A step of the size that the catalog gives.
-Finding typical_finding(Cause cause, const Typical& share, std::string evidence);
-
-// Tells the user what to do to win back a loss that kept this share, and what that would gain.
-void offer_remedy(Finding& finding, std::string_view remedy, double kept);
+// The remedy for a laptop that holds itself back.
 void blame_power_saving(const Evidence& e, Finding& finding);
 
 // "25% faster", for this ratio of speeds.

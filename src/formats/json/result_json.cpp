@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/ledger/account.hpp"
-#include "core/records/known_benchmark.hpp"
+#include "core/records/result.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
 #include "formats/json/fields.hpp"
 

@@ -4,7 +4,7 @@
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/sweep/cliffs.hpp"
 #include "core/subjects/sweep/subject.hpp"
-#include "core/subjects/workload/speedup.hpp"
+#include "core/subjects/workload/workload_ledger.hpp"
 #include "formats/json/document.hpp"
 #include "formats/json/json.hpp"
 #include "formats/json/result_json.hpp"

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/base/throttle.hpp"
+#include "core/evidence/window.hpp"
 #include "formats/pasted/pasted.hpp"
 
 namespace truepeak::formats {

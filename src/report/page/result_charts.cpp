@@ -9,7 +9,7 @@
 
 #include "core/base/typed.hpp"
 #include "core/catalog/peaks.hpp"
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "report/page/composing.hpp"
 #include "report/summary/result_summary.hpp"
 #include "report/summary/workload_summary.hpp"

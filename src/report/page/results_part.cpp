@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/page/composing.hpp"
 #include "report/summary/answer.hpp"

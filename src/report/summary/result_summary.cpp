@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "report/summary/gemm_summary.hpp"
 #include "report/summary/workload_summary.hpp"
 

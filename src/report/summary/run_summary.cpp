@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/summary/reasons.hpp"
 #include "report/summary/result_summary.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
 #include "report/summary/result_summary.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/summary/answer.hpp"
 #include "report/summary/gemm_summary.hpp"

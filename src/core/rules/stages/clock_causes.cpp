@@ -7,7 +7,6 @@
 #include "core/catalog/peaks.hpp"
 #include "core/models/usual_clock.hpp"
 #include "core/rules/faults.hpp"
-#include "core/rules/healthy_clocks.hpp"
 #include "core/rules/stages.hpp"
 
 namespace truepeak::core::rules {

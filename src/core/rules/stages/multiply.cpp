@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/models/by_experiment.hpp"
 #include "core/models/multiply.hpp"
+#include "core/models/timing.hpp"
 #include "core/models/usual_clock.hpp"
 #include "core/rules/stages.hpp"
 
@@ -60,8 +60,8 @@ std::optional<Finding> quantization(const Evidence& e) {
   const Shape shape = *e.work.shape;
   const double kept = time.this_board_seconds / time.whole_waves_seconds;
   if (negligible(kept)) return std::nullopt;
-  Finding finding{
-      .cause = Cause::quantization, .kept = kept, .basis = e.timing_basis(), .evidence = waves_text(e, tiling, shape)};
+  const Basis basis = e.by_experiment() ? Basis::experiment : Basis::model;
+  Finding finding{.cause = Cause::quantization, .kept = kept, .basis = basis, .evidence = waves_text(e, tiling, shape)};
   // A home-made kernel has tiles of its own.
   if (kept > usual_tile_loss_above || e.work.code == Code::own_kernel) return finding;
   if (e.by_experiment() && (advise_by_experiment(e, time, shape, finding) || !is_small(tiling))) return finding;
@@ -120,9 +120,12 @@ std::optional<Finding> alignment(const Evidence& e) {
     return finding;
   }
   // Narrow loads leave power to spare, which the padded multiply will not.
+  Evidence at_full_load = e;
+  at_full_load.timing.reset();
   const double clock_mhz = e.assumed_clock ? e.assumed_clock->on_this_data : e.clock_mhz.value_or(0);
   const double worth =
-      narrow ? std::min(kept * std::max(1.0, clock_mhz / usual_clock_at_full_load(e)), std::sqrt(kept)) : kept;
+      narrow ? std::min(kept * std::max(1.0, clock_mhz / usual_clock(at_full_load).on_this_data), std::sqrt(kept))
+             : kept;
   offer_remedy(finding, remedy, worth);
   return finding;
 }

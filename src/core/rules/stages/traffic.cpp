@@ -1,7 +1,7 @@
 // What the work needs of the memory.
 
 #include "core/catalog/peaks.hpp"
-#include "core/models/by_experiment.hpp"
+#include "core/models/timing.hpp"
 #include "core/rules/stages.hpp"
 
 namespace truepeak::core::rules {

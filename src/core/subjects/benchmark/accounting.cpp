@@ -7,14 +7,10 @@
 
 #include "core/advice/remarks.hpp"
 #include "core/catalog/peaks.hpp"
-#include "core/models/by_experiment.hpp"
 #include "core/models/timing.hpp"
 #include "core/models/usual_clock.hpp"
-#include "core/rules/before.hpp"
 #include "core/rules/doubts.hpp"
-#include "core/rules/expectation.hpp"
 #include "core/rules/faults.hpp"
-#include "core/rules/healthy_clocks.hpp"
 #include "core/rules/host_advice.hpp"
 #include "core/rules/limits.hpp"
 #include "core/rules/rules.hpp"
@@ -150,7 +146,7 @@ Account account_of(Evidence evidence) {
   allow_for_spilling(e, account);
   if (e.before) hold_to_before(e, healthy_range(in_default_state(e)).usual, account);
   if (e.expected) {
-    const auto to_peak = steps_to_peak(e.board, rated, *e.expected);
+    const auto to_peak = rules::steps_to_peak(e.board, rated, *e.expected);
     // Where the expected figure is the peak, the first step takes up its rounding.
     if (to_peak.empty() && !account.findings.empty()) account.findings.front().kept *= rated_peak / *e.expected;
     account.findings.insert(account.findings.begin(), to_peak.begin(), to_peak.end());

@@ -3,12 +3,20 @@
 #include <algorithm>
 
 #include "core/catalog/peaks.hpp"
-#include "core/records/known_benchmark.hpp"
+#include "core/records/result.hpp"
 #include "core/rules/faults.hpp"
 #include "core/subjects/benchmark/accounting.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
 
 namespace truepeak::core {
+namespace {
+
+Ledger ledger_of_counters(const DeviceUse& run) {
+  const auto concerns = error_concerns(run.health.value_or(Health{}), run.seconds);
+  return build_ledger({.needs_result = false, .concerns = concerns}, std::nullopt);
+}
+
+}  // namespace
 
 void explain(const Device& device, Result& result, bool other_work_seen) {
   if (is_workload(result.id)) return explain_workload(device, result, other_work_seen);
@@ -19,18 +27,9 @@ void explain(const Device& device, Result& result, bool other_work_seen) {
         account_for(evidence_of(device, result, other_work_seen), main_figure(*measured, result.unit()).value);
 }
 
-Verdict verdict_on_counters(const DeviceUse& run) {
-  if (!run.health) return Verdict::healthy;
-  return build_ledger({.needs_result = false, .concerns = error_concerns(*run.health, run.seconds)}, std::nullopt)
-      .verdict;
-}
+Verdict verdict_on_counters(const DeviceUse& run) { return ledger_of_counters(run).verdict; }
 
-std::vector<std::string> warnings_of(const DeviceUse& run) {
-  std::vector<std::string> warnings;
-  if (!run.health) return warnings;
-  for (const Concern& concern : error_concerns(*run.health, run.seconds)) warnings.push_back(concern.advice);
-  return warnings;
-}
+std::vector<std::string> warnings_of(const DeviceUse& run) { return ledger_of_counters(run).advice; }
 
 bool was_shared(const DeviceRun& run) {
   const auto has_company = [](const Reading& reading) { return reading.other_processes > 0; };

@@ -45,16 +45,13 @@ std::optional<Finding> idle_sms(const KernelProfile& kernel, const Board& board)
     evidence +=
         fmt::format("; {:.0f} blocks{}", *kernel.blocks, board.sms > 0 ? fmt::format(" on {} SMs", board.sms) : "");
   }
-  return Finding{.cause = brief ? Cause::launch_overhead : Cause::quantization,
-                 .kept = *kept,
-                 .evidence = evidence,
-                 .recoverable = 1 - *kept,
-                 .advice = fmt::format("{}: {}.",
-                                       brief ? "Do more work in each launch, by batching or by fusing kernels"
-                                             : "Launch more and smaller blocks, or a multiple of the number of SMs",
-                                       rules::gain_text(*kept)),
-                 // Most of the SMs are enough to keep the memory busy.
-                 .may_be_hidden = true};
+  Finding finding{.cause = brief ? Cause::launch_overhead : Cause::quantization, .kept = *kept, .evidence = evidence};
+  finding.may_be_hidden = true;  // most of the SMs are enough to keep the memory busy
+  rules::offer_remedy(finding,
+                      brief ? "Do more work in each launch, by batching or by fusing kernels"
+                            : "Launch more and smaller blocks, or a multiple of the number of SMs",
+                      *kept);
+  return finding;
 }
 
 // CUTLASS names the elements that a kernel loads at once.

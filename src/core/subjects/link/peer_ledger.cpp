@@ -3,16 +3,56 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "core/advice/remarks.hpp"
+#include "core/base/text.hpp"
 #include "core/catalog/catalog.hpp"
+#include "core/catalog/typical.hpp"
+#include "core/evidence/peer_path.hpp"
 #include "core/ledger/account.hpp"
 #include "core/rules/rules.hpp"
-#include "core/subjects/link/nvlinks.hpp"
 
 namespace truepeak::core {
 namespace {
+
+// Earlier meshes give some pairs more links than others, and some none.
+constexpr double ampere_capability = 8.0;
+// Data sheets quote multiples of this rate, and the line code adds up to this factor.
+constexpr double rated_step = 25 * giga;
+constexpr double most_line_coding = 1.07;
+
+// The NVLinks of one pair of GPUs.
+struct PairLinks {
+  int serving = 0;
+  int down = 0;           // they should serve this pair too
+  bool doubtful = false;  // links are inactive that may be down, or may never have been wired
+  bool switched = false;
+};
+
+// An inactive link alone is no fault: cards without bridges have them, and so do virtual machines with a part of a
+// mesh.
+PairLinks links_of(const Board& board, const PeerPath& path) {
+  const auto wired = typical(board, "nvlinks");
+  const int due = wired ? static_cast<int>(wired->usual) : 0;
+  const auto [fewer, more] = std::minmax(path.source.switch_nvlinks, path.peer.switch_nvlinks);
+  if (more > 0) return {.serving = fewer, .down = std::max(due, more) - fewer, .switched = true};
+
+  // A link that fails between the two shows at both ends.
+  const int inactive = std::min(path.source.inactive_nvlinks, path.peer.inactive_nvlinks);
+  PairLinks links{.serving = path.pair_nvlinks};
+  if (!wired) {
+    // A bridge carries one link, or an even number.
+    links.doubtful = inactive > 0 && links.serving > 1 && links.serving % 2 == 1;
+    return links;
+  }
+  const int missing = std::clamp(due - std::max(path.source.active_nvlinks, path.peer.active_nvlinks), 0, inactive);
+  const bool even_mesh = parse_number<double>(board.rates.capability) >= ampere_capability;
+  if (even_mesh) links.down = std::clamp(path.widest_pair_nvlinks - links.serving, 0, missing);
+  links.doubtful = missing > 0 && links.down == 0;
+  return links;
+}
 
 struct GpuPair {
   const Evidence& source;
@@ -34,12 +74,11 @@ Board board_at(const PeerEnd& end, const std::string& name) {
 }
 
 GpuPair pair_of(const Device& source, const Evidence& e, const Result& result, const PeerPath& path) {
-  const Details& details = result.measured()->details;
   GpuPair pair{.source = e,
                .peer_board = board_at(path.peer, text_in(result.params, "peer_board")),
                .path = path,
                .nvlink_rate = path.nvlink_rate.value_or(0),
-               .direct = details.contains(peer_access_detail) && details.at(peer_access_detail) != 0,
+               .direct = find_detail(result.measured()->details, peer_access_detail).value_or(0) != 0,
                .sliced = source.uuid.value_or("").starts_with("MIG-") ||
                          text_in(result.params, "peer_uuid").starts_with("MIG-")};
   if (!pair.sliced) pair.links = links_of(e.board, path);
@@ -139,11 +178,8 @@ void add_typical_losses(const GpuPair& pair, Account& account) {
                                 .basis = Basis::typical,
                                 .evidence = "without peer access, the driver copies through the host's memory"});
   }
-  account.findings.push_back(
-      {.cause = Cause::practical_ceiling,
-       .kept = ceiling.usual,
-       .basis = Basis::typical,
-       .evidence = fmt::format("copies typically get {:.0f}% of {}", 100 * ceiling.usual, route_text(pair))});
+  const std::string evidence = fmt::format("copies typically get {:.0f}% of {}", 100 * ceiling.usual, route_text(pair));
+  account.findings.push_back(rules::typical_finding(Cause::practical_ceiling, ceiling, evidence));
   account.edges = whole.relative_edges();
 }
 
@@ -202,6 +238,11 @@ Account account_of_pair(const GpuPair& pair) {
 }
 
 }  // namespace
+
+double rated_nvlink_rate(double signalled) {
+  const double rounded = std::floor(signalled / rated_step) * rated_step;
+  return signalled <= most_line_coding * rounded ? rounded : signalled;
+}
 
 void explain_peer_copy(const Device& source, const Evidence& e, double got, Result& result) {
   const auto path = peer_path_in(result.measured()->details);

@@ -15,7 +15,7 @@
 namespace truepeak::core {
 namespace {
 
-constexpr auto idle_bit = static_cast<std::uint64_t>(Reason::idle);
+constexpr auto idle_bit = bit_of(Reason::idle);
 // nvidia-smi's utilisation, in percent, from which a sample counts.
 constexpr float loaded_from = 50;
 // Shares of the power limit. An idle board draws under the first, and over the others it works whatever else it says.
@@ -96,10 +96,6 @@ std::optional<double> thermal_margin_of(const Snapshot& snapshot, const PastedFa
   return margin || of_memory <= 0 ? std::optional(std::min(margin.value_or(HUGE_VAL), of_memory)) : std::nullopt;
 }
 
-std::optional<Link> link_of(std::optional<int> generation, std::optional<int> lanes) {
-  return generation && lanes ? std::optional(Link{*generation, *lanes}) : std::nullopt;
-}
-
 void summarise(GpuState& state, std::span<const Snapshot* const> snapshots) {
   std::optional<double> any_limit;
   for (const Snapshot* snapshot : snapshots) fill(any_limit, snapshot->power_limit_w);
@@ -123,10 +119,8 @@ void summarise(GpuState& state, std::span<const Snapshot* const> snapshots) {
   }
   state.snapshots = snapshots.size();
   state.snapshots_under_load = loaded.size();
-  if (!all_busy.empty())
-    state.mean_busy_percent =
-        std::accumulate(all_busy.begin(), all_busy.end(), 0.0) / static_cast<double>(all_busy.size());
-  if (!busy.empty()) state.busy_percent = median(std::move(busy));
+  state.mean_busy_percent = mean_if_any(all_busy);
+  state.busy_percent = median_if_any(std::move(busy));
   if (!loaded.empty()) {
     const auto spells = spells_in(std::move(loaded));
     state.clock_mhz = spells.front().clock_mhz;

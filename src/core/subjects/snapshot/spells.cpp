@@ -24,16 +24,8 @@ constexpr double share_of_a_short_log = 0.2;
 // What limits the clock in one sample.
 enum class Limiter { usual, dip, heat, slowdown, fault };
 
-std::vector<double> clocks_of(std::span<const Reading> readings) {
-  std::vector<double> clocks;
-  for (const Reading& reading : readings) {
-    if (reading.clock_mhz) clocks.push_back(*reading.clock_mhz);
-  }
-  return clocks;
-}
-
 double high_clock(std::span<const Reading> readings) {
-  auto clocks = clocks_of(readings);
+  auto clocks = known(readings, &Reading::clock_mhz);
   if (clocks.empty()) return 0;
   const auto high = clocks.begin() + static_cast<std::ptrdiff_t>(high_quantile * static_cast<double>(clocks.size()));
   std::ranges::nth_element(clocks, high);
@@ -53,14 +45,9 @@ Limiter limiter_of(const Reading& reading, double high_mhz) {
   return reading.clock_mhz.value_or(high_mhz) < low * high_mhz ? Limiter::dip : Limiter::usual;
 }
 
-std::optional<double> median_clock(std::span<const Reading> readings) {
-  auto clocks = clocks_of(readings);
-  return clocks.empty() ? std::nullopt : std::optional(median(std::move(clocks)));
-}
-
 Spell spell_of(std::span<const Reading> readings, std::size_t all) {
   return {.share = static_cast<double>(readings.size()) / static_cast<double>(all),
-          .clock_mhz = median_clock(readings),
+          .clock_mhz = median_if_any(known(readings, &Reading::clock_mhz)),
           .conditions = conditions_of(readings)};
 }
 
@@ -78,7 +65,7 @@ std::vector<Spell> spells_in(std::vector<Reading> readings) {
   std::erase_if(readings, [&](const Reading& reading) { return limiter_of(reading, high_mhz) != Limiter::usual; });
   if (parts.empty() || !whole.clock_mhz || readings.empty()) return {whole};
 
-  const double usual_mhz = median_clock(readings).value_or(0);
+  const double usual_mhz = median_if_any(known(readings, &Reading::clock_mhz)).value_or(0);
   std::vector<Spell> spells;
   for (const auto& [limiter, part] : parts) {
     const Spell spell = spell_of(part, all);

@@ -8,11 +8,10 @@
 
 #include "core/advice/remarks.hpp"
 #include "core/models/usual_clock.hpp"
-#include "core/rules/before.hpp"
 #include "core/rules/doubts.hpp"
 #include "core/rules/faults.hpp"
-#include "core/rules/healthy_clocks.hpp"
 #include "core/rules/host_advice.hpp"
+#include "core/rules/limits.hpp"
 #include "core/rules/rules.hpp"
 
 namespace truepeak::core {

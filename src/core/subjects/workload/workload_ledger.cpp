@@ -7,6 +7,7 @@
 #include "core/advice/remarks.hpp"
 #include "core/base/errors.hpp"
 #include "core/catalog/peaks.hpp"
+#include "core/records/result.hpp"
 #include "core/rules/doubts.hpp"
 #include "core/rules/faults.hpp"
 #include "core/rules/limits.hpp"
@@ -51,6 +52,28 @@ void explain_call(Evidence e, const Footprint& call, double got, Result& result)
   result.roofline = place_of(e, call, result.unit(), got);
 }
 
+// The CPU gets fewer transforms or bodies and a smaller dense matrix, so those sizes do not count.
+bool same_kind(const Result& one, const Result& other) {
+  const auto param = [](const Result& result, const char* key) {
+    return result.params.contains(key) ? std::optional(result.params.at(key)) : std::nullopt;
+  };
+  constexpr std::array keys{"format", "variant", "matrix", "rows", "nonzeros", "length"};
+  return one.id == other.id && other.measured() != nullptr &&
+         std::ranges::all_of(keys, [&](const char* key) { return param(one, key) == param(other, key); });
+}
+
+Speedup speedup_of(const Result& gpu, const Footprint& call, const Result& cpu) {
+  const double rate = main_figure(*gpu.measured(), gpu.unit()).value;
+  Speedup speedup{.cpu_value = main_figure(*cpu.measured(), cpu.unit()).value,
+                  .threads = std::get<std::uint64_t>(cpu.params.at("threads")),
+                  .library = text_in(cpu.params, "library")};
+  if (cpu.params.contains("order")) speedup.cpu_order = std::get<std::uint64_t>(cpu.params.at("order"));
+  speedup.without_transfers = rate / speedup.cpu_value;
+  if (call.transfer_seconds)
+    speedup.with_transfers = call.amount() / (call.amount() / rate + *call.transfer_seconds) / speedup.cpu_value;
+  return speedup;
+}
+
 }  // namespace
 
 void explain_cache(const Evidence& e, double got, Result& result) {
@@ -70,12 +93,10 @@ void explain_cache(const Evidence& e, double got, Result& result) {
       .physical_limit = (1 + policy::timing_error) * limit * std::max(1.0, *e.clock_mhz / e.board.boost_mhz),
       .decider = Decider{"truepeak", "while nothing else uses the machine"}};
   if (auto finding = rules::shared_device(e)) account.findings.push_back(*std::move(finding));
-  account.findings.push_back(
-      {.cause = Cause::practical_ceiling,
-       .kept = range.usual,
-       .basis = Basis::typical,
-       .evidence = fmt::format("an SM can read at most {:.0f} bytes per clock cycle, and typically gets {:.0f}{}",
-                               bytes_per_cycle, bytes_per_cycle * range.usual, l2 ? " when all SMs read" : "")});
+  account.findings.push_back(rules::typical_finding(
+      Cause::practical_ceiling, range,
+      fmt::format("an SM can read at most {:.0f} bytes per clock cycle, and typically gets {:.0f}{}", bytes_per_cycle,
+                  bytes_per_cycle * range.usual, l2 ? " when all SMs read" : "")));
   account.concerns = hardware_concerns(e, account.findings);
   if (auto doubt = sharing_doubt(e)) account.doubts.push_back(*std::move(doubt));
   if (range.is_estimate()) account.doubts.push_back({unmeasured_doubt});
@@ -107,6 +128,19 @@ void explain_workload(const Device& device, Result& result, bool other_work_seen
     result.peak = peak(e.board, *result.metric);
     if (call) return explain_call(e, *call, got, result);
     result.ledger = account_for(e, got);
+  }
+}
+
+void compare_with_cpu(BenchmarkRun& run) {
+  const auto cpu = std::ranges::find_if(run.devices, [](const DeviceRun& each) { return each.device.cpu.has_value(); });
+  if (cpu == run.devices.end()) return;
+  for (DeviceRun& gpu : run.devices) {
+    for (Result& result : gpu.results) {
+      if (&gpu == &*cpu || !is_workload(result.id) || result.measured() == nullptr) continue;
+      const auto call = footprint_in(result.measured()->details);
+      const auto twin = std::ranges::find_if(cpu->results, [&](const Result& each) { return same_kind(result, each); });
+      if (call && twin != cpu->results.end()) result.speedup = speedup_of(result, *call, *twin);
+    }
   }
 }
 

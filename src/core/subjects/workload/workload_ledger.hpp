@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/records/result.hpp"
+#include "core/records/run.hpp"
 
 namespace truepeak::core {
 
@@ -12,5 +13,8 @@ void explain_cache(const Evidence& e, double got, Result& result);
 
 // Of a measured n-body run; nothing for other work.
 std::optional<double> interactions_per_second(const Result& result);
+
+// Gives each workload of a GPU its speed-up, if the run has the CPU's result for the same kind of problem.
+void compare_with_cpu(BenchmarkRun& run);
 
 }  // namespace truepeak::core
