@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "formats/json/json.hpp"
+#include "report/layout/ruler.hpp"
 #include "report/page/privacy.hpp"
-#include "report/page/ruler.hpp"
 #include "support/property.hpp"
 #include "support/recording.hpp"
 

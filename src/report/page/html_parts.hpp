@@ -3,8 +3,8 @@
 // The parts of the HTML writer. Charts are placed in percent and lettered in HTML, so that their text keeps its size
 // on any screen. page.css reads the variables --x, --y and --w.
 
+#include "report/layout/ruler.hpp"
 #include "report/page/page.hpp"
-#include "report/page/ruler.hpp"
 
 namespace truepeak::report {
 
