@@ -10,9 +10,9 @@
 
 #include "cli/renderers.hpp"
 #include "core/compare/compare.hpp"
-#include "formats/json/fields.hpp"
 #include "formats/json/comparison_json.hpp"
 #include "formats/json/digest_json.hpp"
+#include "formats/json/fields.hpp"
 #include "report/comparison/comparison_report.hpp"
 #include "report/terminal/terminal.hpp"
 #include "support/recording.hpp"

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "cli/input/input.hpp"
-#include "core/records/known_benchmark.hpp"
+#include "core/records/result.hpp"
 #include "formats/json/codec.hpp"
 #include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"

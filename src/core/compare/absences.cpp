@@ -10,7 +10,7 @@
 
 #include "core/base/text.hpp"
 #include "core/compare/checks.hpp"
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 
 namespace truepeak::core::compare {
 namespace {

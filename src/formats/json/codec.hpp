@@ -17,7 +17,7 @@
 #include "core/base/errors.hpp"
 #include "core/base/ids.hpp"
 #include "core/base/link.hpp"
-#include "core/evidence/details.hpp"
+#include "core/evidence/window.hpp"
 
 namespace truepeak::formats {
 

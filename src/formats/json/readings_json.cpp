@@ -2,7 +2,7 @@
 
 #include <fmt/compile.h>
 
-#include "core/base/throttle.hpp"
+#include "core/evidence/window.hpp"
 #include "formats/json/fields.hpp"
 
 namespace truepeak::formats {

@@ -1,10 +1,10 @@
 #include "formats/json/result_checks.hpp"
 
-#include "core/evidence/experiments.hpp"
-#include "core/evidence/footprint.hpp"
-#include "core/records/workload_ids.hpp"
-#include "formats/json/codec.hpp"
 #include "core/base/typed.hpp"
+#include "core/evidence/experiments.hpp"
+#include "core/evidence/work.hpp"
+#include "core/records/result.hpp"
+#include "formats/json/codec.hpp"
 
 namespace truepeak::formats {
 namespace {
@@ -69,7 +69,8 @@ void require_usable(const core::Result& result, const core::Device& device, core
   const core::Measured* measured = result.measured();
   const bool is_multiply = kind == core::RunKind::gemm || (params.contains("shape") && params.contains("layout"));
   if (is_multiply) check_multiply(params);
-  if (core::in_group(result.id, "gemm") && params.contains("shape")) core::read_shape("'shape'", core::text_in(params, "shape"));
+  if (core::in_group(result.id, "gemm") && params.contains("shape"))
+    core::read_shape("'shape'", core::text_in(params, "shape"));
   if (measured == nullptr) return;
   const core::Details& details = measured->details;
   check_details(details);

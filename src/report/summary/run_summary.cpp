@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/records/workload_ids.hpp"
+#include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/summary/result_summary.hpp"
 #include "report/summary/workload_summary.hpp"
@@ -128,7 +128,8 @@ std::vector<std::string> sentences_by_reason(std::string_view label, const Reaso
     if (ids.empty()) in_order.push_back(reason);
     if (ids.empty() || ids.back() != id) ids.push_back(id);
   }
-  for (std::string& each : in_order) each = fmt::format("{} {}: {}.", label, fmt::join(ids_of_reason[each], ", "), each);
+  for (std::string& each : in_order)
+    each = fmt::format("{} {}: {}.", label, fmt::join(ids_of_reason[each], ", "), each);
   return in_order;
 }
 

@@ -19,9 +19,7 @@ std::string sweep_answer(const core::Swept& swept);
 const char* axis_title(const core::Swept& swept);
 
 // The name of the cliff with this index.
-constexpr char cliff_letter(std::size_t index) {
-  return static_cast<char>('A' + static_cast<int>(index % 26));
-}
+constexpr char cliff_letter(std::size_t index) { return static_cast<char>('A' + static_cast<int>(index % 26)); }
 
 class SweepSummary {
  public:

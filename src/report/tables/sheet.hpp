@@ -3,9 +3,9 @@
 // Results of every kind in one plain shape, for the formats that machines read.
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
-#include <span>
 
 #include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"

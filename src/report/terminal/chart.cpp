@@ -86,7 +86,8 @@ std::string draw(const Plot& plot) {
     if (!series.name.empty()) key.push_back(fmt::format("{} {}", symbol_of(series.stroke), series.name));
   }
   const std::string indent(chart_margin, ' ');
-  return text + horizontal_axis(frame.x) + marker_lines(plot.markers, frame.x) + wrap(indent, plot.x.title, chart_margin) +
+  return text + horizontal_axis(frame.x) + marker_lines(plot.markers, frame.x) +
+         wrap(indent, plot.x.title, chart_margin) +
          (key.size() > 1 ? wrap(indent, fmt::format("({})", fmt::join(key, ", ")), chart_margin) : "");
 }
 
