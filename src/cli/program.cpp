@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/checkup/inventory.hpp"
+#include "app/checkup/run.hpp"
 #include "app/checkup/selection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/input.hpp"

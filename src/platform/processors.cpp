@@ -4,7 +4,6 @@
 #include <fstream>
 #include <iterator>
 #include <limits>
-#include <map>
 #include <set>
 #include <sstream>
 

@@ -49,7 +49,7 @@ bool is_held_by_power(const Result& result) {
          });
 }
 
-// The scatter that docs/compare.md gives for real boards and hosts.
+// The scatter that core/compare/noise.cpp gives for real boards and hosts.
 void scatter(DeviceRun& run, std::mt19937_64& random) {
   const auto normal = [&](double deviation) { return std::normal_distribution(1.0, deviation)(random); };
   const double silicon = normal(0.015);

@@ -1,4 +1,4 @@
-#include "formats/pasted/lists/host_list.hpp"
+#include "formats/pasted/lists/lists.hpp"
 
 #include "fuzz/targets.hpp"
 

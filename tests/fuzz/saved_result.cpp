@@ -1,6 +1,6 @@
 #include "core/compare/compare.hpp"
-#include "formats/json/comparison_json.hpp"
 #include "formats/json/digest_json.hpp"
+#include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"
 #include "formats/text/decoder.hpp"
 #include "fuzz/every_format.hpp"

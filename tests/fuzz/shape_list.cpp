@@ -1,4 +1,4 @@
-#include "formats/pasted/lists/shape_list.hpp"
+#include "formats/pasted/lists/lists.hpp"
 
 #include "fuzz/targets.hpp"
 

@@ -121,7 +121,7 @@ def test_an_interruption_keeps_the_points_so_far(machine):
     outcome = machine.finish(process)
     assert (outcome.status, outcome.saved["complete"]) == (130, False)
     assert 0 < len(values_of(outcome)) < 1024
-    assert "+---------+" in outcome.out  # the chart's axis
+    assert "---+---" in outcome.out  # the chart's axis
 
 
 def test_a_replay_finds_the_cliffs_afresh(machine):

@@ -298,7 +298,11 @@ def test_without_a_gpu_or_nvml_there_is_nothing_to_watch(machine):
 
 
 def test_the_manual_lists_every_finding_and_signal():
-    manual = (ROOT / "docs" / "watch.md").read_text()
-    for header in ("bottleneck.hpp", "timeline.hpp"):
-        ids = (ROOT / "src" / "core" / "watch" / header).read_text().split("std::string_view>(")[1].split("})")[0]
-        assert [name for name in ids.split('"')[1::2] if f"`{name}`" not in manual] == []
+    for header, page, quote in (
+        ("records/watched.hpp", "speed-up.md", "`"),
+        ("evidence/timeline.hpp", "schema/watch.json", '"'),
+    ):
+        ids = (ROOT / "src" / "core" / header).read_text().split("ids_of(")[1].split("});")[0].split('"')[1::2]
+        manual = (ROOT / "docs" / page).read_text()
+        assert len(ids) > 10
+        assert [name for name in ids if quote + name + quote not in manual] == []

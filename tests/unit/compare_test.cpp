@@ -6,8 +6,8 @@
 
 #include "core/compare/checks.hpp"
 #include "core/compare/outliers.hpp"
-#include "formats/json/comparison_json.hpp"
 #include "formats/json/digest_json.hpp"
+#include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"
 #include "report/comparison/comparison_report.hpp"
 #include "support/property.hpp"

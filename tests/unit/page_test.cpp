@@ -151,7 +151,7 @@ TEST(Page, IsHealthyOnlyIfEveryGpuWasJudgedSoToTheEnd) {
 
 TEST(Page, DrawsNoTimeAxisForBurstsAlone) {
   EXPECT_THAT(to_html(std::array{page_of_recording("h100")}),
-              AllOf(HasSubstr("laid end to end"), HasSubstr("flagged: power-cap")));
+              AllOf(HasSubstr("laid end to end"), HasSubstr("throttled: power-cap")));
   EXPECT_THAT(to_html(std::array{page_of_recording("h100-quick")}), Not(HasSubstr("Clock and power")));
 }
 

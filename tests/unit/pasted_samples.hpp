@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "core/base/errors.hpp"
-#include "formats/json/readings_json.hpp"
+#include "formats/json/document.hpp"
 #include "formats/pasted/pasted.hpp"
 
 namespace truepeak::formats::samples {

@@ -154,7 +154,7 @@ class LargestGap : public testing::Test {
   // With wrapped lines joined again.
   [[nodiscard]] std::string text() const {
     std::string rendered = report::render(run, {});
-    for (std::size_t at = 0; (at = rendered.find("\n  ", at)) != std::string::npos;) rendered.replace(at, 3, " ");
+    std::ranges::replace(rendered, '\n', ' ');
     return rendered;
   }
 
@@ -163,12 +163,12 @@ class LargestGap : public testing::Test {
 };
 
 TEST_F(LargestGap, IsNotClaimedWhereAResultWithoutAVerdictLostMore) {
-  EXPECT_THAT(text(), testing::HasSubstr("Largest gap, gemm.fp32: "));
+  EXPECT_THAT(text(), testing::HasSubstr("Largest gap, in gemm.fp32: "));
   Ledger& other = ledger_of("fp64");
   other.steps.back().to /= 2;
   other.verdict = Verdict::unknown;
   other.advice = {"Nobody has measured such a board."};
-  EXPECT_THAT(text(), testing::HasSubstr("Largest gap with a verdict, gemm.fp32: "));
+  EXPECT_THAT(text(), testing::HasSubstr("Largest gap with a verdict, in gemm.fp32: "));
 }
 
 TEST_F(LargestGap, SaysHowFarTheDeviceIsFromATypicalFigure) {

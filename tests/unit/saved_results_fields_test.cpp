@@ -8,11 +8,11 @@
 #include <regex>
 #include <set>
 
-#include "cli/renderers.hpp"
+#include "cli/output/output.hpp"
 #include "core/compare/compare.hpp"
-#include "formats/json/comparison_json.hpp"
 #include "formats/json/digest_json.hpp"
 #include "formats/json/fields.hpp"
+#include "formats/json/json.hpp"
 #include "report/comparison/comparison_report.hpp"
 #include "report/terminal/terminal.hpp"
 #include "support/recording.hpp"

@@ -1,4 +1,4 @@
-#include "app/checkup/inventory.hpp"
+#include "app/checkup/run.hpp"
 
 #include <fmt/core.h>
 

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "app/checkup/outcome.hpp"
+#include "core/catalog/board.hpp"
+#include "core/records/inventory.hpp"
 #include "core/records/run.hpp"
 
 namespace truepeak::app {
@@ -21,5 +23,11 @@ using RunOutcome = Outcome<core::BenchmarkRun>;
 
 // Throws BadInput or DeviceUnusable, but only before it measures anything.
 RunOutcome run(const RunRequest& request, const Observer& observer);
+
+// Opens each device and asks which benchmarks it can run. What is broken goes into the answer.
+core::Inventory take_inventory();
+
+// The first GPU's board. Throws BadInput on a machine without one.
+core::Board local_board();
 
 }  // namespace truepeak::app

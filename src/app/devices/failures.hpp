@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 
-#include "core/records/run.hpp"
 #include "measure/sensor.hpp"
 
 namespace truepeak::app {

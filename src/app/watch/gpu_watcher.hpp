@@ -3,7 +3,6 @@
 #include <memory>
 #include <thread>
 
-#include "core/records/run.hpp"
 #include "core/records/watched.hpp"
 #include "measure/sensor.hpp"
 #include "measure/stopwatch.hpp"

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/base/text.hpp"
-#include "platform/shared_library.hpp"
 #include "platform/system.hpp"
 
 namespace truepeak::cpu {

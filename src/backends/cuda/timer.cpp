@@ -1,7 +1,6 @@
 #include "backends/cuda/timer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 #include <map>

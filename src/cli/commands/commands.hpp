@@ -3,7 +3,6 @@
 // The commands that are too long for program.cpp. All of them throw BadInput before they write anything.
 
 #include "cli/output/output.hpp"
-#include "core/compare/comparison.hpp"
 
 namespace truepeak::cli {
 

@@ -6,11 +6,10 @@
 #include <variant>
 
 #include "cli/commands/commands.hpp"
-#include "cli/input/compare_input.hpp"
 #include "cli/input/input.hpp"
 #include "cli/output/console.hpp"
 #include "core/subjects/watch/command_names.hpp"
-#include "formats/json/comparison_json.hpp"
+#include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"
 #include "report/comparison/comparison_report.hpp"
 #include "report/terminal/terminal.hpp"

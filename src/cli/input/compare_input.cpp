@@ -1,4 +1,4 @@
-#include "cli/input/compare_input.hpp"
+#include "cli/input/input.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,6 @@
 #include <set>
 #include <variant>
 
-#include "cli/input/input.hpp"
 #include "cli/output/file_names.hpp"
 #include "core/base/text.hpp"
 #include "formats/json/digest_json.hpp"

@@ -1,4 +1,4 @@
-#include "cli/input/existing_file.hpp"
+#include "cli/input/input.hpp"
 
 #include <algorithm>
 #include <system_error>

@@ -2,14 +2,17 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "app/gemm/gemm.hpp"
+#include "core/compare/compare.hpp"
 #include "core/evidence/pasted.hpp"
 #include "core/evidence/sparse_matrix.hpp"
 #include "core/records/sweep.hpp"
+#include "formats/json/saved_text.hpp"
 
 namespace truepeak::cli {
 
@@ -39,5 +42,20 @@ core::SweepRun read_sweep(const std::string& path);
 // The multiplies typed and those in the files, each once, with `defaults` for what they leave out. Throws BadInput.
 app::JobList read_jobs(std::span<const std::string> shapes, std::span<const std::string> paths,
                        const app::MultiplyJob& defaults);
+
+// Which counts, where a folder has both a run and a partial one that was saved beside it.
+enum class Prefer { latest, whole };
+
+// The files named, and every .json file in the folders named. A bad file is only noted.
+core::compare::Runs read_runs(std::span<const std::string> paths, Prefer preferred);
+
+// Throws BadInput with the cause. `role` is as in "there is no baseline".
+void require_a_run(const core::compare::Runs& runs, const char* role);
+
+// Nothing if it is no saved result.
+std::optional<formats::SavedLabel> label_of(const std::string& path);
+
+// The rows near the start of a list of shapes, without its header. Nothing for any other file that is not empty.
+std::optional<std::size_t> first_shapes_in(const std::string& path);
 
 }  // namespace truepeak::cli

@@ -7,8 +7,8 @@
 
 #include "cli/options/subcommand.hpp"
 #include "core/base/text.hpp"
-#include "core/base/throttle.hpp"
 #include "core/catalog/catalog.hpp"
+#include "core/evidence/window.hpp"
 #include "formats/pasted/pasted.hpp"
 
 namespace truepeak::cli {
@@ -198,6 +198,12 @@ void add_spec(CLI::App& program, Options& options) {
       "  truepeak spec 'H100 SXM' --clock 1400");
 }
 
+std::string causes_help() {
+  std::string text = "Causes:\n";
+  for (const core::CauseRow& cause : core::causes) text += fmt::format("  {:<19}{}\n", cause.id, cause.meaning);
+  return text + "\n";
+}
+
 void add_explain(CLI::App& program, Options& options) {
   const Subcommand command(program, options, "explain",
                            "Explain a speed that you measured, or another tool's output; needs no GPU");
@@ -222,11 +228,11 @@ void add_explain(CLI::App& program, Options& options) {
   add_state(command, question);
   add_board_facts(command, question.facts);
   command.outputs();
-  command.footer(
-      "Examples:\n"
-      "  truepeak explain --gpu 4090 --metric fp8 --got 335TFLOPS --expected 660TFLOPS\n"
-      "  truepeak explain --gpu 3090 --clock 1200 --power 180 --temperature 91\n"
-      "  nvidia-smi -q | truepeak explain --from -");
+  command.footer(causes_help() +
+                 "Examples:\n"
+                 "  truepeak explain --gpu 4090 --metric fp8 --got 335TFLOPS --expected 660TFLOPS\n"
+                 "  truepeak explain --gpu 3090 --clock 1200 --power 180 --temperature 91\n"
+                 "  nvidia-smi -q | truepeak explain --from -");
 }
 
 void add_predict(CLI::App& program, Options& options) {

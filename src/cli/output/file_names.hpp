@@ -3,7 +3,6 @@
 // Names such as results/{host}-{rank}-{device}.json, with which the tasks of a job fill one folder.
 
 #include <string>
-#include <string_view>
 
 #include "core/records/run.hpp"
 

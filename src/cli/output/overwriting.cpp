@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <system_error>
 
-#include "cli/input/existing_file.hpp"
+#include "cli/input/input.hpp"
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
 #include "platform/input_file.hpp"
-#include "platform/locations.hpp"
 #include "platform/output_file.hpp"
+#include "platform/system.hpp"
 
 namespace truepeak::cli {
 namespace {

@@ -6,7 +6,6 @@
 #include <set>
 #include <system_error>
 
-#include "cli/input/existing_file.hpp"
 #include "cli/input/input.hpp"
 #include "formats/json/json.hpp"
 #include "platform/output_file.hpp"

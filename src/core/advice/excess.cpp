@@ -1,7 +1,5 @@
 // Why a result may be higher than its steps explain.
 
-#include <fmt/core.h>
-
 #include <climits>
 
 #include "core/advice/guesses.hpp"

@@ -9,7 +9,6 @@
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/rules/host_advice.hpp"
-#include "core/rules/limits.hpp"
 
 namespace truepeak::core {
 namespace {

@@ -7,7 +7,6 @@
 #include <functional>
 #include <set>
 
-#include "core/base/errors.hpp"
 #include "core/base/text.hpp"
 #include "core/catalog/catalog.hpp"
 

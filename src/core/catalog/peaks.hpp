@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "core/base/quantity.hpp"
 #include "core/catalog/board.hpp"
 
 namespace truepeak::core {

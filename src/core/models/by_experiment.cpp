@@ -4,6 +4,7 @@
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
 #include "core/ledger/policy.hpp"
+#include "core/models/multiply.hpp"
 #include "core/models/timing.hpp"
 
 namespace truepeak::core {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 
 #include "core/base/quantity.hpp"
 #include "core/catalog/typical.hpp"

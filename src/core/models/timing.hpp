@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "core/evidence/evidence.hpp"
-#include "core/models/multiply.hpp"
 
 namespace truepeak::core {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
 
 namespace truepeak::core {

@@ -13,7 +13,7 @@ namespace truepeak::core {
 using AnyRun = std::variant<BenchmarkRun, GemmRun, SweepRun, WatchRun>;
 
 inline const RunInfo& info_of(const AnyRun& any) {
-  return std::visit([](const RunInfo& info) -> const RunInfo& { return info; }, any);
+  return *std::visit([](const RunInfo& info) { return &info; }, any);
 }
 
 inline RunKind kind_of(const AnyRun& any) {

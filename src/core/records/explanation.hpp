@@ -7,7 +7,6 @@
 
 #include "core/evidence/pasted.hpp"
 #include "core/ledger/account.hpp"
-#include "core/records/result.hpp"
 
 namespace truepeak::core {
 

@@ -1,4 +1,4 @@
-#include "formats/json/comparison_json.hpp"
+#include "formats/json/json.hpp"
 
 #include "formats/json/document.hpp"
 

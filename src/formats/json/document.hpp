@@ -2,8 +2,10 @@
 
 // What the documents have in common.
 
+#include <span>
 #include <string>
 
+#include "core/evidence/pasted.hpp"
 #include "formats/json/fields.hpp"
 
 namespace truepeak::formats {
@@ -20,5 +22,9 @@ Json device_json(const core::Device& device);
 
 // `indent` -1 gives one line.
 std::string to_text(const Json& document, int indent);
+
+// Appends the array of docs/schema/readings.json. It is written straight into the text, because a day's log would take
+// seconds and gigabytes as a tree of JSON values.
+void append_readings_json(std::string& json, std::span<const core::Pasted> pasted);
 
 }  // namespace truepeak::formats

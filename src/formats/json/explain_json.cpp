@@ -4,7 +4,6 @@
 
 #include "formats/json/document.hpp"
 #include "formats/json/json.hpp"
-#include "formats/json/readings_json.hpp"
 
 namespace truepeak::formats {
 namespace {

@@ -1,9 +1,8 @@
-#include "formats/json/readings_json.hpp"
+#include "formats/json/document.hpp"
 
 #include <fmt/compile.h>
 
 #include "core/evidence/window.hpp"
-#include "formats/json/fields.hpp"
 
 namespace truepeak::formats {
 

@@ -1,4 +1,4 @@
-#include "formats/json/result_checks.hpp"
+#include "formats/json/run_parts.hpp"
 
 #include "core/base/typed.hpp"
 #include "core/evidence/experiments.hpp"

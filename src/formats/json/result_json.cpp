@@ -4,7 +4,6 @@
 #include "core/records/result.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
 #include "formats/json/fields.hpp"
-#include "formats/json/result_checks.hpp"
 #include "formats/json/run_parts.hpp"
 
 namespace truepeak::formats {

@@ -1,6 +1,5 @@
 #include "formats/pasted/words.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <string>
 

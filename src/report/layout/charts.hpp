@@ -63,7 +63,6 @@ struct Histogram {
   std::vector<Bin> bins;
   std::vector<Marker> markers;
   std::optional<Band> shaded;  // one end may be infinite
-  std::string caption;
 };
 
 struct PlotPoint {

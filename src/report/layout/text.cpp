@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <locale>
-#include <vector>
 
 #include "core/base/text.hpp"
 

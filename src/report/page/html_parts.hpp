@@ -4,7 +4,6 @@
 // on any screen. page.css reads the variables --x, --y and --w.
 
 #include "report/layout/ruler.hpp"
-#include "report/page/page.hpp"
 
 namespace truepeak::report {
 

@@ -179,12 +179,8 @@ std::string html_of(const Histogram& histogram) {
         R"(<i class="bin" style="--x:{:.2f}%;--w:{:.2f}%;--y:{:.2f}%" data-tip="{:.5g} to {:.5g}: {}"></i>)", from,
         frame.x.percent(bin.to) - from, frame.y.percent(static_cast<double>(bin.count)), bin.from, bin.to, bin.count);
   }
-  return framed({.x = histogram.axis,
-                 .y = {histogram.counted},
-                 .markers = histogram.markers,
-                 .low = true,
-                 .caption = histogram.caption},
-                frame, drawing);
+  return framed({.x = histogram.axis, .y = {histogram.counted}, .markers = histogram.markers, .low = true}, frame,
+                drawing);
 }
 
 }  // namespace truepeak::report

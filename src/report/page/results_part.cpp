@@ -91,7 +91,7 @@ Section result_section(const core::Result& result, const core::Device& device) {
   return section;
 }
 
-Cell loss_with_verdict(const std::string& loss, const core::Result& result) {
+Cell loss_with_verdict(const core::Result& result, const std::string& loss) {
   const Mark mark = mark_of_trouble(verdict_on(result));
   if (mark == Mark::none) return loss;
   return {fmt::format("{}{}{}", id_of(verdict_on(result)), loss.empty() ? "" : ": ", loss), mark};
@@ -108,7 +108,7 @@ Table results_table(const Results& results) {
     table.rows.push_back({short_title(*result), limit ? number(*limit) : "",
                           number(core::burst_figure(measured.burst, result->unit()).value),
                           measured.sustained ? number(main_value(*result)) : "", std::string(scale.name),
-                          loss_with_verdict(loss_text(*result), *result)});
+                          loss_with_verdict(*result, loss_text(*result))});
   }
   return table;
 }
@@ -143,7 +143,7 @@ DevicePart results_part(const core::DeviceRun& run, core::RunKind kind) {
   part.sections.push_back({"Roofline", {roofline_plot(run)}});
   if (results.size() > shown.size())
     part.sections.push_back(kind == core::RunKind::gemm
-                                ? Section{"Results", {shapes_table(results), Paragraph{shapes_key}}}
+                                ? Section{"Results", {shapes_table(results, loss_with_verdict), Paragraph{shapes_key}}}
                                 : Section{"Results", {results_table(results)}});
   for (const core::Result* result : std::span(results).first(std::min(results.size(), most_folded_ledgers))) {
     if (std::ranges::count(shown, result) > 0) continue;

@@ -84,7 +84,8 @@ Facts kernel_facts(const core::Result& result, int sms) {
   return facts;
 }
 
-Table shapes_table(std::span<const core::Result* const> results) {
+Table shapes_table(std::span<const core::Result* const> results,
+                   Cell (*loss_cell)(const core::Result&, const std::string&)) {
   Table table{{{"Shape"},
                {"Format"},
                {"Layout"},

@@ -7,8 +7,9 @@
 
 namespace truepeak::report {
 
-// A row for each measured multiply.
-Table shapes_table(std::span<const core::Result* const> results);
+// A row for each measured multiply. `loss_cell` adds its verdict to its main loss.
+Table shapes_table(std::span<const core::Result* const> results,
+                   Cell (*loss_cell)(const core::Result&, const std::string&));
 
 inline constexpr const char* shapes_key =
     "Tuned is the gain from the library's fastest kernel over its default one, or ? if the others were not timed.";

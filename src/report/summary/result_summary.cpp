@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/records/result.hpp"
 #include "report/summary/gemm_summary.hpp"
 #include "report/summary/workload_summary.hpp"
 

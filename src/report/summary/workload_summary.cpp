@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/records/result.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
 #include "report/summary/result_summary.hpp"

@@ -1,6 +1,5 @@
 #include "report/tables/sheet.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <iomanip>
 #include <sstream>

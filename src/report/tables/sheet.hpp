@@ -52,7 +52,7 @@ struct Sheet {
 // "format=fp32 length=1024"
 std::string params_in_line(const core::Params& params);
 
-Sheet sheet_of(const core::AnyRun& run);
+Sheet sheet_of(const core::AnyRun& any);
 Sheet sheet_of(const core::Explanation& explanation);
 
 // One table with a row for each result. docs/outputs.md lists the columns.

@@ -1,4 +1,4 @@
-// The output of `spec` and `list`.
+// The output of `spec`, `list` and `predict`.
 
 #include <fmt/format.h>
 
@@ -131,6 +131,24 @@ std::string render(std::span<const core::Board> boards) {
                           core::format_number(core::peak(board, core::Metric::memory_read).value() / core::giga)});
   }
   return table_text(table);
+}
+
+std::string render(const core::Forecast& forecast) {
+  Table table{{{"Board"}, {"At the peak", true}, {"Expected", true}, {"Rate", true}, {"Limit"}, {"Speed", true}}};
+  for (const core::Prediction& each : forecast.predictions) {
+    if (!each.fits) {
+      table.rows.push_back({each.board, "does not fit"});
+      continue;
+    }
+    table.rows.push_back({each.board, core::format_seconds(each.roofline_seconds), core::format_seconds(each.seconds),
+                          core::format_quantity(each.rate, each.metric), std::string(id_of(each.bound)),
+                          forecast.predictions.size() > 1 ? core::format_number(forecast.speed_of(each)) : ""});
+  }
+  return wrap(forecast.work) + "\n" + table_text(table) + "\n" +
+         wrap(
+             "The first time follows from the data sheet alone. The expected time is what tuned code takes on a "
+             "healthy board, which may run above its rated clock.") +
+         note_lines(forecast.notes);
 }
 
 }  // namespace truepeak::report

@@ -18,6 +18,7 @@ std::string in_six_letters(double rate) {
 std::string opening_lines(std::string_view subject, std::string_view word, core::Verdict verdict,
                           std::string_view answer, const Style& style) {
   std::string line = wrap(fmt::format("{}: {}.", subject, word));
+  if (!answer.empty() && line.size() + answer.size() <= line_width) line.back() = ' ';
   line.replace(line.rfind(word), word.size(), paint(word, verdict, style));
   return answer.empty() ? line : line + wrap("", answer, 0);
 }

@@ -92,11 +92,10 @@ class LimitsTable {
     const bool with_library = std::ranges::any_of(rows, [](const Row& row) { return row.library != nullptr; });
     const char* library = !compute ? "  driver's copy" : cpu ? "  OpenBLAS" : "  NVIDIA's library";
     const std::string heads = cells("burst", "sust.", "main loss");
-    // Only the first section names both halves.
+    // The first section names both halves, on the line that also sets the table off from the opening.
     std::string text;
     if (first)
-      text =
-          with_library ? "\n" + line("", "", fmt::format("{:<{}}", "  truepeak's code", heads.size()), library) : "\n";
+      text = with_library ? line("", "", fmt::format("{:<{}}", "  truepeak's code", heads.size()), library) : "\n";
     text += line(scale.name, "peak", heads, !with_library ? "" : first ? heads : library);
     for (const Row& row : rows) {
       const Result& result = row.any();

@@ -28,11 +28,10 @@ std::string opening(const core::DeviceRun& run, const std::string& title, const 
   if (run.error) return wrap(fmt::format("{} cannot be used: {}.", title, *run.error));
   if (count_measured(run) == 0 && !has_failures(run)) return wrap(title + ": nothing was measured.");
   const Verdict verdict = core::verdict_of(run);
-  return opening_lines(title, has_failures(run) ? "failed" : id_of(verdict), verdict, answer, style) + tally_of(run) +
-         "\n";
+  return opening_lines(title, has_failures(run) ? "failed" : id_of(verdict), verdict, answer, style);
 }
 
-std::string largest_gap_line(const core::DeviceRun& run, const Result& result) {
+std::string largest_gap_sentence(const core::DeviceRun& run, const Result& result) {
   const core::Ledger& ledger = result.ledger.value();
   const core::Step* loss = largest_loss(ledger);
   if (loss == nullptr || loss->cause == core::Cause::unexplained) return {};
@@ -42,7 +41,7 @@ std::string largest_gap_line(const core::DeviceRun& run, const Result& result) {
                               ? ""
                               : fmt::format("; this {} did {:.0f}% {}", run.device.cpu ? "CPU" : "board",
                                             100 * std::abs(beyond), beyond > 0 ? "better" : "worse");
-  return wrap(fmt::format("{}, in {}: {}{}.", why_it_tells(run, result), result.id, loss->evidence, own));
+  return fmt::format("{}, in {}: {}{}. ", why_it_tells(run, result), result.id, loss->evidence, own);
 }
 
 std::string troubles(const core::DeviceRun& run, std::string_view said, const Style& style) {
@@ -76,15 +75,15 @@ std::string latency_lines(const core::DeviceRun& run) {
 
 std::string summary(const core::DeviceRun& run, const Style& style) {
   std::string text = render_table(run, style) + latency_lines(run);
-  const Result* telling = most_telling(run);
-  if (telling != nullptr && verdict_on(*telling) == Verdict::healthy && !core::is_workload(telling->id))
-    text += largest_gap_line(run, *telling);
   const auto add = [&](const Table& table, const std::string& remark) {
     if (!table.rows.empty()) text += "\n" + table_text(table, style) + (remark.empty() ? "" : wrap(remark));
   };
   add(workloads_table(run), interactions_sentence(run));
   add(speedups_table(run), speedups_key);
-  return text;
+  const Result* telling = most_telling(run);
+  const bool has_gap =
+      telling != nullptr && verdict_on(*telling) == Verdict::healthy && !core::is_workload(telling->id);
+  return text + wrap("", (has_gap ? largest_gap_sentence(run, *telling) : "") + tally_of(run), 0);
 }
 
 std::string shapes_summary(const core::DeviceRun& run, const Style& style) {
@@ -92,13 +91,15 @@ std::string shapes_summary(const core::DeviceRun& run, const Style& style) {
   for (const Result& result : run.results) {
     if (result.measured() != nullptr) measured.push_back(&result);
   }
-  return "\n" + table_text(shapes_table(measured), style) + wrap(shapes_key);
+  return "\n" + table_text(shapes_table(measured, loss_cell), style) +
+         wrap("", fmt::format("{} {}", shapes_key, tally_of(run)), 0);
 }
 
 std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool one_of_several, const Style& style) {
   const bool few = count_measured(run) <= few_results;
   const std::string said = answer_on(run);
   std::string text = opening(run, device_title(run.device, one_of_several), said, style);
+  if (few && (count_measured(run) > 0 || has_failures(run))) text += tally_of(run) + "\n";
   if (!few) text += kind == core::RunKind::gemm ? shapes_summary(run, style) : summary(run, style);
   if (few || style.all_ledgers) {
     for (const Result& result : run.results) {

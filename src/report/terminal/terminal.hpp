@@ -7,13 +7,12 @@
 #include "core/records/explanation.hpp"
 #include "core/records/forecast.hpp"
 #include "core/records/inventory.hpp"
-#include "core/records/run.hpp"
 #include "core/subjects/benchmark/specification.hpp"
 #include "report/layout/text.hpp"
 
 namespace truepeak::report {
 
-std::string render(const core::AnyRun& run, const Style& style);
+std::string render(const core::AnyRun& any, const Style& style);
 std::string render(const core::Explanation& explanation, const Style& style);
 std::string render(const core::Forecast& forecast);
 std::string render(const core::Specification& specification);

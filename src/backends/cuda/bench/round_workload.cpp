@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "backends/cuda/workloads.hpp"
-#include "measure/workload.hpp"
 
 namespace truepeak::cuda {
 namespace {

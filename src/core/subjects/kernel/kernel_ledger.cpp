@@ -6,7 +6,6 @@
 #include <cmath>
 #include <functional>
 
-#include "core/ledger/policy.hpp"
 #include "core/rules/limits.hpp"
 #include "core/rules/rules.hpp"
 

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "core/catalog/granules.hpp"
-#include "core/models/multiply.hpp"
 #include "core/subjects/sweep/swept.hpp"
 
 namespace truepeak::core {

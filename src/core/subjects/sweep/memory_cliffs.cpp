@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/catalog/peaks.hpp"
 #include "core/subjects/sweep/swept.hpp"
 

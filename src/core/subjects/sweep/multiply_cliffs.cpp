@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/evidence/experiments.hpp"
+#include "core/models/multiply.hpp"
 #include "core/subjects/sweep/swept.hpp"
 
 namespace truepeak::core {

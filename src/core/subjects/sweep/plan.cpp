@@ -8,7 +8,6 @@
 #include "core/base/errors.hpp"
 #include "core/catalog/granules.hpp"
 #include "core/catalog/peaks.hpp"
-#include "core/models/multiply.hpp"
 
 namespace truepeak::core {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "core/ledger/policy.hpp"
 #include "core/rules/host_advice.hpp"
-#include "core/rules/limits.hpp"
 #include "core/rules/rules.hpp"
 #include "core/subjects/watch/bottleneck.hpp"
 

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <map>
 
-#include "core/catalog/peaks.hpp"
 #include "core/ledger/policy.hpp"
 #include "core/rules/faults.hpp"
 #include "core/rules/rules.hpp"

@@ -7,7 +7,6 @@
 #include "core/advice/remarks.hpp"
 #include "core/base/errors.hpp"
 #include "core/catalog/peaks.hpp"
-#include "core/records/result.hpp"
 #include "core/rules/doubts.hpp"
 #include "core/rules/faults.hpp"
 #include "core/rules/limits.hpp"

@@ -1,8 +1,5 @@
 #include "formats/pasted/benchmarks/gpu_burn_progress.hpp"
 
-#include <algorithm>
-#include <string>
-
 #include "core/base/text.hpp"
 #include "formats/pasted/reader.hpp"
 #include "formats/pasted/words.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,5 +23,10 @@ struct ShapeList {
 
 // The multiplies in cuBLASLt's log, in a table with the columns m, n and k, or in lines of MxNxK. Throws BadInput.
 ShapeList read_shape_list(std::string bytes);
+
+constexpr std::size_t most_hosts = 1'000'000;
+
+// The names in an MPI host file or a list, which has one on each line or all on one line. Throws core::BadInput.
+std::vector<std::string> read_host_list(std::string bytes);
 
 }  // namespace truepeak::formats
