@@ -365,3 +365,10 @@ def test_what_a_log_loses_is_noted(machine):
 def test_lone_numbers_are_cubes_with_a_note(machine):
     assert holds(gemm(machine, "4096", "2048", "1024").out, "4096x2048x1024")
     assert gemm(machine, "2048").saved["notes"] == []
+
+
+def test_a_shape_list_in_a_windows_code_page_is_refused_with_the_cause(machine, tmp_path):
+    (tmp_path / "shapes.txt").write_bytes("8×128x256x512\n".encode("cp1252"))
+    outcome = machine.run("gemm", "--shapes", tmp_path / "shapes.txt")
+    assert outcome.status == 2
+    assert "UTF-8" in outcome.err

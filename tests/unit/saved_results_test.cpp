@@ -164,6 +164,10 @@ TEST(SavedResults, EachNumberOfAListMustFitItsType) {
   for (const char* wrong : {"[1e29]", "[2, -1]", "[0.5]", "4"}) EXPECT_THROW(counts(wrong), core::BadInput) << wrong;
 }
 
+TEST(SavedResults, AZeroByteDoesNotHideWhatFollowsIt) {
+  EXPECT_THAT(refusal_of(std::string("{}") + '\0' + "{}"), HasSubstr("zero"));
+}
+
 TEST(SavedResults, TheLimitsOfDepthAndWidthHold) {
   const auto nested = [](std::size_t depth) {
     return R"({"a":)" + std::string(depth - 1, '[') + std::string(depth - 1, ']') + "}";

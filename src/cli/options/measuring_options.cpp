@@ -67,8 +67,7 @@ void add_gemm(CLI::App& program, Options& options) {
   const Subcommand command(program, options, "gemm", "Time matrix multiplies of your shapes, and explain their speed");
   auto& gemm = command.values<GemmCommand>();
   auto* shapes = command.option(
-      "MxNxK", "",
-      "The shapes. Each multiplies an M by K matrix and a K by N one: C[M,N] = A[M,K] B[N,K]', stored row by row",
+      "MxNxK", "", "The shapes. Each multiplies an M by K matrix by a K by N one; --layout says how they are stored",
       gemm.shapes);
   offer(command.text("--metric", "FORMAT",
                      "The number format, such as bf16 (default), fp16, fp8, int8, tf32, fp32 or fp64",

@@ -37,9 +37,9 @@ void guess_power_cap(const Evidence& e, const Standing& standing, std::span<cons
   const auto step = std::ranges::find(steps, Cause::clock, &Step::cause);
   if (step != steps.end() && step->basis != Basis::specification && step->change() < capped_clock_below &&
       !e.conditions.reasons && !is_jetson(e.board)) {
-    guesses.add(
-        Cause::power_cap, possible - 2,
-        "a clock this low usually comes from the power limit; give `nvidia-smi -q`, taken under load, to --from");
+    guesses.add(Cause::power_cap, possible - 2,
+                "a clock this low usually comes from the power limit; run `nvidia-smi -q > gpu.txt` under load, and "
+                "add --from gpu.txt");
   }
 }
 

@@ -28,8 +28,9 @@ std::string share_of_peak(const Evidence& e, double got) {
   }
   if (is_pcie(e.metric) && e.conditions.link) limit = signalling_rate(*e.conditions.link).value_or(limit);
   const double percent = 100 * got * (e.work.counted_once ? 2 : 1) / limit;
-  return fmt::format("The result is {:.{}f}% of the {} ({}).", percent, percent < 1 ? 2 : 0, name,
-                     format_quantity(limit, e.metric));
+  return fmt::format("{} result is {:.{}f}% of the {} ({}).",
+                     e.work.counted_once ? "Counting both reads and writes, the" : "The", percent, percent < 1 ? 2 : 0,
+                     name, format_quantity(limit, e.metric));
 }
 
 std::string program_summary(const Evidence& e, const Standing& standing) {

@@ -24,7 +24,7 @@ constexpr std::array slow_link_divisors{2, 4, 8, 16};
 constexpr const char* profile_check =
     "profile the program with `ncu --csv --page raw --set basic --clock-control none -c 20 ./program > k.csv`, then "
     "run `truepeak explain --from k.csv`";
-constexpr const char* clock_check = "the clock may be low; give --clock, or `nvidia-smi -q` taken under load to --from";
+constexpr const char* clock_check = "the clock may be low; give --clock, or save `nvidia-smi -q` under load for --from";
 constexpr const char* partial_spill_check =
     "when the GPU's memory is full, Windows, WSL and managed memory move data to the host, and even a little of that "
     "costs this much; time it with less data";
@@ -51,7 +51,7 @@ void guess_slow_calls(const Evidence& e, Guesses& guesses) {
 void guess_slow_clock(const Evidence& e, Guesses& guesses) {
   if (!e.clock_mhz && is_jetson(e.board)) {
     guesses.add(Cause::clock, very_common,
-                "the power mode sets the clock; give `tegrastats`, taken under load, to --from");
+                "the power mode sets the clock; save the output of `tegrastats` under load, and give it to --from");
     guesses.add(Cause::thermal, rare + 2, "see the GPU's temperature in `tegrastats` under load");
   } else if (!e.clock_mhz) {
     guesses.add(Cause::clock, possible - 4, clock_check);
@@ -112,7 +112,7 @@ void guess_slow_memory(const Evidence& e, double explained, Guesses& guesses) {
       guesses.add_if_near(explained / 2, Cause::counted_once, very_common,
                           "a copy reads and writes each byte; if you divided the size by the time, double the rate");
     guesses.add(Cause::copy_path, common + 4,
-                fmt::format("the driver's copy can be slow on a healthy board; {} it with a copy kernel",
+                fmt::format("the driver's copy can be slow on a healthy board; {} it with a kernel that copies",
                             can_be_measured(e.board) ? "`truepeak run memory` compares" : "compare"));
   }
   if (const auto cost = typical(e.board, "ecc"); cost && cost->usual < 1 && !e.ecc) {

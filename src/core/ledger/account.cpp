@@ -13,7 +13,7 @@ namespace truepeak::core {
 namespace {
 
 constexpr const char* far_too_slow =
-    "The result is far below what healthy devices give. Follow the advice below before you blame the hardware.";
+    "The result is far below what a healthy device would give. Follow the advice below before you blame the hardware.";
 constexpr const char* slower_than_tuned =
     "Well-tuned code would be faster on this device. The advice below may show why.";
 

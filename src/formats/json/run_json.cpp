@@ -175,7 +175,11 @@ std::string to_json(const core::AnyRun& any) {
 core::AnyRun run_from_json(std::string_view text) {
   const Json document = read_document(text);
   switch (run_kind_of(document)) {
-    case core::RunKind::sweep: return read_run<core::SweepRun>(document, read_swept_device);
+    case core::RunKind::sweep: {
+      auto run = read_run<core::SweepRun>(document, read_swept_device);
+      if (!run.complete && !run.devices.empty()) core::mark_cut_short({&run.devices.back(), 1}, false);
+      return run;
+    }
     case core::RunKind::watch: {
       auto run = read_run<core::WatchRun>(document, read_watched_gpu);
       take_watch(document, run);

@@ -101,6 +101,9 @@ std::size_t size_of_object(std::string_view text) {
 }  // namespace
 
 Json parse_saved(std::string_view text) {
+  // The library takes a zero byte for the end of the text.
+  if (text.find('\0') != std::string_view::npos)
+    throw core::BadInput("it holds zero bytes, so it is no JSON text", save_it_again);
   Json root;
   TreeBuilder builder(root, text.size(), deepest_nesting);
   Json::sax_parse(text, &builder);

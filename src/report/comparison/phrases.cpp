@@ -23,7 +23,7 @@ std::string place_of(const core::compare::Origin& origin) {
     // A rank that is bound to one GPU calls it 0, so only the address tells which card it is.
     std::string_view address = origin.pci_address ? std::string_view(*origin.pci_address) : "";
     if (address.starts_with("0000:")) address.remove_prefix(std::string_view("0000:").size());
-    return fmt::format("{} GPU {}{}{}", *origin.host, *origin.ordinal, address.empty() ? "" : " at ", address);
+    return fmt::format("{} GPU {}{}{}", *origin.host, *origin.ordinal, address.empty() ? "" : " at address ", address);
   }
   return *origin.host + (origin.name ? " CPU" : "");
 }

@@ -8,7 +8,6 @@
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/page/composing.hpp"
 #include "report/summary/answer.hpp"
-#include "report/summary/gemm_summary.hpp"
 #include "report/summary/result_summary.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/workload_summary.hpp"

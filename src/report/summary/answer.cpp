@@ -28,7 +28,7 @@ std::vector<std::string> what_to_do(const core::Ledger& ledger) {
 
 std::string_view answer_to(core::Verdict verdict) {
   switch (verdict) {
-    case core::Verdict::healthy: return "Nothing is wrong, so no action is needed.";
+    case core::Verdict::healthy: return "Nothing is wrong.";
     case core::Verdict::limited: return "Something that you can change is costing speed.";
     case core::Verdict::suspect: return "Something looks wrong.";
     case core::Verdict::impossible: return "This cannot be true, so check how the work was timed and counted.";
@@ -41,12 +41,15 @@ std::string answer_on(const core::Ledger& ledger) { return answer_with(ledger.ve
 
 std::string answer_on(const core::DeviceRun& run) {
   const core::Verdict verdict = verdict_of(run);
-  if (verdict == core::Verdict::healthy) return answer_with(verdict, {});
+  if (verdict == core::Verdict::healthy) return answer_with(verdict, {"You can use it as it is."});
   if (has_failures(run))
     return answer_with(verdict,
                        {"A benchmark failed, as described below. If it fails again, the device may be faulty."});
   if (verdict_on_counters(run) == verdict) return answer_with(verdict, warnings_of(run));
-  if (verdict == core::Verdict::unknown) return answer_with(verdict, {"The reasons are below.", how_to_decide(run)});
+  if (verdict == core::Verdict::unknown) {
+    const char* why = gaps_of(run, false).empty() ? "It has no peak to judge such work by." : "The reasons are below.";
+    return answer_with(verdict, {why, how_to_decide(run)});
+  }
   const core::Result& gravest =
       *std::ranges::min(troubled_results(run), {}, [](const core::Result* each) { return gravity_of(*each); });
   std::vector<std::string> sentences = what_to_do(gravest.ledger.value());

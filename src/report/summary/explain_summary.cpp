@@ -54,7 +54,7 @@ std::string reported_subject(const Reported& result) {
 std::string reported_figure(const Reported& result) {
   if (!result.value) return {};
   return result.ledger.unit == core::Unit::share
-             ? core::format_number(100 * *result.value) + "%"
+             ? core::format_number(100 * *result.value) + (result.id == "change" ? "% of its earlier speed" : "%")
              : core::format_in(reported_scale(result, *result.value), *result.value);
 }
 

@@ -1,11 +1,10 @@
-#include "report/summary/gemm_summary.hpp"
+#include "report/summary/result_summary.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/evidence/experiments.hpp"
-#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/summary/gemm_summary.hpp"
 #include "report/summary/workload_summary.hpp"
 
 namespace truepeak::report {

@@ -57,7 +57,7 @@ Series sweep_guide(const core::Swept& swept, const SweepSummary& summary) {
 
 Series teeth_of(std::size_t index, const core::Swept& swept, const SweepSummary& summary) {
   const core::Cliff& cliff = swept.sweep.cliffs[index];
-  Series teeth{fmt::format("falls of {}", cliff_letter(index)), Stroke::dots};
+  Series teeth{fmt::format("the drops of {}", cliff_letter(index)), Stroke::dots};
   for (const double tooth : cliff.teeth) {
     const core::Spot spot = swept.spot(swept.point_at(tooth));
     teeth.points.push_back({spot.at, spot.value / summary.scale().factor,
@@ -94,7 +94,7 @@ std::string sweep_answer(const Swept& swept) {
   std::vector<std::string> causes;
   for (const Cliff& cliff : cliffs) causes.push_back(cliff.title);
   core::remove_repeats(causes);
-  return fmt::format("The curve has {}: {}. The details are below the chart.", count_of(cliffs.size(), "turning point"),
+  return fmt::format("The curve has {}: {}. The details are below.", count_of(cliffs.size(), "turning point"),
                      fmt::join(causes, "; "));
 }
 
@@ -214,7 +214,7 @@ std::string SweepSummary::change_text(const Cliff& cliff) const {
 std::string SweepSummary::what_happens(const Cliff& cliff) const {
   if (cliff.kind == CliffKind::knee) return "The curve bends at " + swept_.text(cliff.position);
   if (cliff.kind != CliffKind::sawtooth) return change_text(cliff);
-  return fmt::format("{} falls between {} and {}", cliff.teeth.size(), swept_.text(cliff.teeth.front()),
+  return fmt::format("The speed drops {} times between {} and {}", cliff.teeth.size(), swept_.text(cliff.teeth.front()),
                      swept_.text(cliff.teeth.back()));
 }
 

@@ -6,7 +6,7 @@
 
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/watch/bottleneck.hpp"
-#include "report/summary/gemm_summary.hpp"
+#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 

@@ -83,8 +83,9 @@ std::string draw(const Plot& plot) {
   }
   std::vector<std::string> key{"* measured"};
   for (const Series& series : plot.series) {
-    if (!series.name.empty()) key.push_back(fmt::format("{} {}", symbol_of(series.stroke), series.name));
+    if (!series.name.empty()) key.push_back(series.stroke == Stroke::dots ? "v a drop in speed" : ". " + series.name);
   }
+  key.erase(std::unique(key.begin(), key.end()), key.end());
   const std::string indent(chart_margin, ' ');
   return text + horizontal_axis(frame.x) + marker_lines(plot.markers, frame.x) +
          wrap(indent, plot.x.title, chart_margin) +

@@ -7,7 +7,6 @@
 #include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/summary/answer.hpp"
-#include "report/summary/gemm_summary.hpp"
 #include "report/summary/result_summary.hpp"
 #include "report/summary/run_summary.hpp"
 #include "report/summary/workload_summary.hpp"
@@ -50,7 +49,7 @@ std::string troubles(const core::DeviceRun& run, std::string_view said, const St
   std::string text;
   for (const Result* result : shown) text += "\n" + render_ledger(*result, run.device, said, style);
   if (troubled.size() > shown.size()) {
-    text += fmt::format("\n'!' marks the {} results that are not healthy; --verbose prints their ledgers.\n",
+    text += fmt::format("\n'!' marks the {} results that have a problem; --verbose prints their ledgers.\n",
                         troubled.size());
   }
   return text;
@@ -111,7 +110,7 @@ std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool o
   std::vector<std::string> remarks = gaps_of(run, few || style.all_ledgers);
   std::ranges::move(warnings_and_notes(run), std::back_inserter(remarks));
   std::erase_if(remarks, [&](const std::string& each) {
-    return count_measured(run) > 0 && said.find(each) != std::string::npos;
+    return !run.error && count_measured(run) > 0 && said.find(each) != std::string::npos;
   });
   return remarks.empty() ? text : text + "\n" + paragraphs(remarks);
 }

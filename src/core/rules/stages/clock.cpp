@@ -40,7 +40,7 @@ void dilute(Finding& finding, const Evidence& e, const Spell& spell) {
   finding.edges.reset();
   if (spell.share < nearly_all)
     finding.evidence +=
-        fmt::format(", in {:.0f}% of the {}", 100 * spell.share, e.reported ? "samples under load" : "work");
+        fmt::format(", in {:.0f}% of the {}", 100 * spell.share, e.reported ? "samples under load" : "working time");
   if (finding.cause == Cause::clock && spell.share < lasting_share && finding.degraded) {
     finding.degraded = false;
     finding.inconclusive = true;

@@ -86,11 +86,11 @@ std::optional<Finding> slow_kernel(const Evidence& e) {
   const char* which = "at other values of k too, this kernel";
   if (time.with_misalignment_seconds < time.default_kernel_seconds) which = "even the library's best kernel";
   if (e.experiments->padded && time.best_kernel_seconds < time.with_misalignment_seconds)
-    which = "the kernel for padded rows";
+    which = "even with padded rows, the kernel";
   return Finding{.cause = Cause::slow_kernel,
                  .kept = kept,
                  .basis = Basis::experiment,
-                 .evidence = fmt::format("{} is slower than its tiles and waves explain", which)};
+                 .evidence = fmt::format("{} is slower than expected", which)};
 }
 
 std::optional<Finding> alignment(const Evidence& e) {
@@ -103,8 +103,9 @@ std::optional<Finding> alignment(const Evidence& e) {
       .cause = Cause::alignment,
       .kept = kept,
       .basis = Basis::model,
-      .evidence = fmt::format("rows start at multiples of only {} bytes, so {}", std::min(rows.input, rows.output),
-                              narrow ? "the library must load them in small pieces" : "they straddle cache lines")};
+      .evidence = fmt::format(
+          "rows start at multiples of only {} bytes, so {}", std::min(rows.input, rows.output),
+          narrow ? "the library must load them in small pieces" : "they load more slowly than at multiples of 128")};
   if (narrow) finding.edges = among_narrow_kernels.times(kept);
 
   const Shape padded = padded_shape(e.work, e.metric);
@@ -143,8 +144,7 @@ std::optional<Finding> first_pick(const Evidence& e) {
                  .evidence = "the library's first pick is slower than another of its kernels" +
                              (tile ? fmt::format(", with tiles of {}x{}", tile->rows, tile->columns) : ""),
                  .recoverable = 1 - 1 / gain,
-                 .advice = fmt::format("Time the kernels that the library offers and keep the best, as an autotuner "
-                                       "does: {}.",
+                 .advice = fmt::format("Time the kernels that the library offers and keep the best: {}.",
                                        measured_gain_text(gain))};
 }
 

@@ -15,11 +15,12 @@ std::optional<Finding> memory_bound(const Evidence& e) {
   const double intensity = amount_of(e.work, e.metric).value() / traffic_of(e.work, e.metric).value();
   const double kept = e.timing->arithmetic_seconds / e.timing->traffic_seconds;
   const std::string bandwidth = format_quantity(peak(e.board, Metric::memory_read).value(), Metric::memory_read);
-  Finding finding{.cause = Cause::memory_bound,
-                  .kept = kept,
-                  .basis = Basis::model,
-                  .evidence = fmt::format("the work does {} operations per byte; at {}, the peak needs {}",
-                                          format_number(intensity), bandwidth, format_number(intensity / kept))};
+  Finding finding{
+      .cause = Cause::memory_bound,
+      .kept = kept,
+      .basis = Basis::model,
+      .evidence = fmt::format("the work does {} operations per byte; at {}, reaching the peak takes {} per byte",
+                              format_number(intensity), bandwidth, format_number(intensity / kept))};
   if (!e.cached() && !e.footprint) {
     finding.advice = fmt::format(
         "Memory bandwidth limits this work, so faster arithmetic would not help. To move fewer bytes, {} or use a "

@@ -63,7 +63,8 @@ std::string slow_kernel_check(const KernelProfile& kernel, double reached) {
   if (const double caches = kernel.memory_share.value_or(0);
       caches > std::max(caches_busy_above, reached + clearly_busier)) {
     return fmt::format(
-        "the caches are the busiest unit ({} at {:.0f}%); coalesce the accesses, and reuse data in registers",
+        "the caches are the busiest unit ({} at {:.0f}%); let adjacent threads read adjacent addresses, and keep "
+        "reused data in registers",
         kernel.l2_share.value_or(0) > caches - clearly_busier ? "L2" : "L1", 100 * caches);
   }
   if (const double threads = kernel.block_threads.value_or(0); std::fmod(threads, warp_threads) != 0)
@@ -72,7 +73,8 @@ std::string slow_kernel_check(const KernelProfile& kernel, double reached) {
   if (occupancy >= few_warps_below)
     return "no unit is busy, so the warps are waiting; `ncu --section WarpStateStats` says for what";
   return fmt::format(
-      "no unit is busy, and an occupancy of {:.0f}% is too low to hide latency; use {}, or more independent loads in "
+      "no unit is busy, and an occupancy of {:.0f}% leaves the SMs idle while they wait for memory; use {}, or more "
+      "independent loads in "
       "each thread",
       100 * occupancy,
       kernel.possible_occupancy.value_or(1) < held_by_resources_below ? "fewer registers and less shared memory"

@@ -74,7 +74,12 @@ std::string readings_text(const GpuState& state, const Evidence& e) {
     facts.push_back(now.power_limit_w ? fmt::format("{:.0f} of {:.0f} W", *now.power_w, *now.power_limit_w)
                                       : fmt::format("{:.0f} W", *now.power_w));
   if (now.temperature_c) facts.push_back(fmt::format("{:.0f} C", *now.temperature_c));
-  return facts.empty() ? "" : fmt::format("The GPU reports {}.", fmt::join(facts, ", "));
+  return facts.empty() ? ""
+                       : fmt::format("{} GPU reports {}.",
+                                     state.snapshots_under_load > 0 && state.snapshots_under_load < state.snapshots
+                                         ? "While working, the"
+                                         : "The",
+                                     fmt::join(facts, ", "));
 }
 
 bool is_held_by_its_limit(const Evidence& e) {

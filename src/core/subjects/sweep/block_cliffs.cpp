@@ -53,7 +53,7 @@ std::optional<Cliff> small_block_knee(const Swept& swept) {
   if (swept.detail(0, "most_blocks_per_sm") == blocks_at(swept, 0) &&
       accounts_for(std::log(resident_at(swept, reached) / resident_at(swept, 0)), gain)) {
     name_cliff(
-        *knee, Mechanism::few_threads, "too few resident threads",
+        *knee, Mechanism::few_threads, "too few threads on each SM",
         fmt::format("{}, with {:.0f} threads on each SM. An SM holds at most {:.0f} blocks, however small they are",
                     knee->evidence, resident_at(swept, reached), blocks_at(swept, 0)));
   }
@@ -96,7 +96,7 @@ Cliff block_cliff(const Swept& swept, Fall fall) {
             : fmt::format("a partial warp counts as a whole one, so a block of {} needs {} warps. As a result, ", block,
                           warps);
     name_cliff(
-        cliff, Mechanism::few_threads, "fewer resident threads",
+        cliff, Mechanism::few_threads, "fewer threads on each SM",
         fmt::format("{}an SM holds {:.0f} such blocks instead of {:.0f}, which is {:.0f} threads instead of {:.0f}",
                     partial, blocks_at(swept, fall.after), blocks_at(swept, fall.before),
                     resident_at(swept, fall.after), resident_at(swept, fall.before)));

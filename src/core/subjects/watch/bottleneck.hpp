@@ -2,9 +2,10 @@
 
 // Reads what holds a GPU back from its activity. The thresholds come from PyTorch programs on H100 and H200 boards.
 
+#include <span>
+
 #include "core/catalog/device.hpp"
 #include "core/records/watched.hpp"
-#include "core/subjects/watch/working_part.hpp"
 
 namespace truepeak::core {
 
@@ -62,5 +63,15 @@ struct BottleneckText {
 
 // For those that bottleneck_in() finds, except `idle` and `shared`. The sentences are in explanations.cpp.
 BottleneckText describe(Bottleneck bottleneck, const Interval& work, const Device& device);
+
+// Which part of a timeline is the watched work.
+bool is_at_rest(const Interval& interval);
+
+// Whether NVML lists anyone. In some containers, and under WSL, it never does.
+bool lists_processes(const Interval& interval);
+
+// From the GPU's first real work to its last, which leaves out a program's start-up and exit. Empty for an idle GPU,
+// and for one on which NVML lists only processes that were there before the watched command.
+std::span<const Interval> working_part(std::span<const Interval> timeline);
 
 }  // namespace truepeak::core

@@ -150,7 +150,7 @@ BottleneckText describe_mixed(const Interval& work) {
               "No single unit limits it: the tensor cores work for {} of the time, memory for {} and "
               "plain FP32 for {}.",
               percent_of(work, Signal::tensor), percent_of(work, Signal::dram), percent_of(work, Signal::fp32)),
-          .advice = {fmt::format("Either kernels of different kinds take turns, or latency limits them. Nsight Systems "
+          .advice = {fmt::format("Either kernels of different kinds take turns, or they wait for data. Nsight Systems "
                                  "shows which kernels take the time, and {} lists the multiplies that lose most.",
                                  list_the_shapes)}};
 }

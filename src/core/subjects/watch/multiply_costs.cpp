@@ -7,7 +7,7 @@
 #include "core/evidence/experiments.hpp"
 #include "core/ledger/policy.hpp"
 #include "core/models/timing.hpp"
-#include "core/subjects/watch/working_part.hpp"
+#include "core/subjects/watch/bottleneck.hpp"
 
 namespace truepeak::core {
 namespace {

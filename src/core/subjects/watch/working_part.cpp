@@ -1,4 +1,4 @@
-#include "core/subjects/watch/working_part.hpp"
+#include "core/subjects/watch/bottleneck.hpp"
 
 #include <algorithm>
 

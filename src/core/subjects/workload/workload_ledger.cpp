@@ -74,8 +74,7 @@ Speedup speedup_of(const Result& gpu, const Footprint& call, const Result& cpu) 
   return speedup;
 }
 
-}  // namespace
-
+// Its peak is what the SMs can read at the boost clock.
 void explain_cache(const Evidence& e, double got, Result& result) {
   const bool l2 = e.benchmark == "cache.l2";
   const double bytes_per_cycle = l2 ? most_l2_bytes_a_cycle : shared_bytes_per_cycle;
@@ -110,6 +109,8 @@ std::optional<double> interactions_per_second(const Result& result) {
   if (!call || !call->interactions) return std::nullopt;
   return main_figure(*result.measured(), result.unit()).value / call->amount() * *call->interactions;
 }
+
+}  // namespace
 
 void explain_workload(const Device& device, Result& result, bool other_work_seen) {
   const Measured* measured = result.measured();

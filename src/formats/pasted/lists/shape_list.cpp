@@ -289,6 +289,12 @@ ShapeList logged_shapes(const std::string& text) {
 
 ShapeList read_shape_list(std::string bytes) {
   const std::string text = text_of(std::move(bytes));
+  // It may have been the sign between two sizes, as in a file that was saved in a Windows code page.
+  for (std::size_t at = 0; (at = text.find("\uFFFD", at + 1)) != npos;) {
+    if (is_digit(text[at - 1]) || (at > 1 && text[at - 1] == ' ' && is_digit(text[at - 2])))
+      throw core::BadInput("a character after a number is not valid UTF-8",
+                           "save the file as UTF-8, or write x in shapes");
+  }
   ShapeTable table;
   bool is_log = false;
   for_each_line(text, [&](const Line& line) { is_log = is_log || contains(line.text, "[cublaslt]"); });
