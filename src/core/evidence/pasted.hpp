@@ -12,6 +12,7 @@
 #include "core/base/shape.hpp"
 #include "core/catalog/device.hpp"
 #include "core/evidence/error_counts.hpp"
+#include "core/evidence/timing.hpp"
 #include "core/evidence/work.hpp"
 
 namespace truepeak::core {
@@ -103,7 +104,7 @@ struct LoggedMultiply {
   Layout layout = Layout::nt;
   Metric metric = Metric::fp32;  // the limit that its types run against
   // The bytes that all leading dimensions and addresses are multiples of: a power of two up to 128.
-  int alignment_bytes = 128;
+  int alignment_bytes = Alignment::whole_line;
   std::uint64_t calls = 1;
 };
 

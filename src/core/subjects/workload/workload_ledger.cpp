@@ -104,13 +104,13 @@ void explain_cache(const Evidence& e, double got, Result& result) {
   result.ledger = build_ledger(account, got);
 }
 
+}  // namespace
+
 std::optional<double> interactions_per_second(const Result& result) {
   const auto call = footprint_in(result.measured()->details);
   if (!call || !call->interactions) return std::nullopt;
   return main_figure(*result.measured(), result.unit()).value / call->amount() * *call->interactions;
 }
-
-}  // namespace
 
 void explain_workload(const Device& device, Result& result, bool other_work_seen) {
   const Measured* measured = result.measured();
