@@ -41,10 +41,10 @@ void each_reading(Result& result, const std::function<void(Reading&)>& change) {
   each_window(result, [&](Window& window) { std::ranges::for_each(window.readings, change); });
 }
 
-bool computes(const Result& result) { return result.metric && is_compute(*result.metric); }
+bool computes(const Result& result) { return result.metric && is_compute(result.metric.value()); }
 
 bool is_held_by_power(const Result& result) {
-  return result.ledger && std::ranges::any_of(result.ledger->steps, [](const Step& step) {
+  return result.ledger && std::ranges::any_of(result.ledger.value().steps, [](const Step& step) {
            return step.cause == Cause::power_cap && step.change() < -0.03;
          });
 }
@@ -113,8 +113,8 @@ void simulate(const std::filesystem::path& folder, int gpus, std::mt19937_64 ran
     run.id = fmt::format("{:016x}", random());
     run.host.name = fmt::format("node{:04}", gpu / gpus_a_host);
     DeviceRun& device = run.devices.front();
-    device.device.gpu->ordinal = gpu % gpus_a_host;
-    device.device.gpu->pci_address = fmt::format("0000:{:02x}:00.0", 0x19 + 0x1c * (gpu % gpus_a_host));
+    device.device.gpu.value().ordinal = gpu % gpus_a_host;
+    device.device.gpu.value().pci_address = fmt::format("0000:{:02x}:00.0", 0x19 + 0x1c * (gpu % gpus_a_host));
     device.device.uuid = fmt::format("GPU-{:08x}-1111-2222-3333-444444444444", gpu);
     scatter(device, random);
     if (gpu % gpus_a_fault == gpus_a_fault - 1) {

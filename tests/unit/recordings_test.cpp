@@ -25,8 +25,9 @@ TEST_P(HealthyRecording, IsHealthyWithLittleUnexplained) {
   EXPECT_EQ(verdict_of(device), Verdict::healthy);
   EXPECT_EQ(std::ranges::count_if(device.results, [](const Result& result) { return result.ledger.has_value(); }), 26);
   for (const Result& result : device.results) {
-    if (!result.ledger || is_pcie(*result.metric)) continue;
-    EXPECT_LE(std::abs(result.ledger->steps.back().change()), in_group(result.id, "gemm") ? 0.05 : 0.02) << result.id;
+    if (!result.ledger || is_pcie(result.metric.value())) continue;
+    EXPECT_LE(std::abs(result.ledger.value().steps.back().change()), in_group(result.id, "gemm") ? 0.05 : 0.02)
+        << result.id;
   }
 }
 
@@ -35,10 +36,10 @@ TEST_P(HealthyRecording, IsSuspectWithTheSameEvidenceAndHalfTheWork) {
     if (!result.ledger) continue;
     auto& measured = std::get<Measured>(result.outcome);
     for (Sample& sample : (measured.sustained ? *measured.sustained : measured.burst).samples) sample.work /= 2;
-    const double explained = result.ledger->steps.back().from;
+    const double explained = result.ledger.value().steps.back().from;
     explain(device.device, result);
-    EXPECT_EQ(result.ledger->verdict, Verdict::suspect) << result.id;
-    EXPECT_EQ(result.ledger->steps.back().from, explained) << result.id;
+    EXPECT_EQ(result.ledger.value().verdict, Verdict::suspect) << result.id;
+    EXPECT_EQ(result.ledger.value().steps.back().from, explained) << result.id;
   }
 }
 
@@ -55,10 +56,11 @@ TEST(WarmRecording, HeatIsNamedButCostsOnlyWhatThePowerLimitLeaves) {
 TEST(CappedRecording, AllArithmeticIsLimitedByThePowerCapAndMemoryPointsToIt) {
   const core::BenchmarkRun run = recorded("h200-capped");
   for (const Result& result : run.devices.at(0).results) {
-    if (!result.ledger || is_pcie(*result.metric)) continue;
-    const bool arithmetic = is_compute(*result.metric);
-    EXPECT_EQ(result.ledger->verdict, arithmetic ? Verdict::limited : Verdict::unknown) << result.id;
-    EXPECT_EQ(arithmetic ? result.ledger->steps.front().cause : result.ledger->candidates.at(0).cause, Cause::power_cap)
+    if (!result.ledger || is_pcie(result.metric.value())) continue;
+    const bool arithmetic = is_compute(result.metric.value());
+    EXPECT_EQ(result.ledger.value().verdict, arithmetic ? Verdict::limited : Verdict::unknown) << result.id;
+    EXPECT_EQ(arithmetic ? result.ledger.value().steps.front().cause : result.ledger.value().candidates.at(0).cause,
+              Cause::power_cap)
         << result.id;
   }
 }
@@ -67,11 +69,11 @@ TEST(CappedRecording, TheDefaultLimitGivesAboutWhatTheAdviceSays) {
   const core::BenchmarkRun capped = recorded("h200-capped");
   const core::BenchmarkRun free = recorded("h200");
   for (const Result& result : capped.devices.at(0).results) {
-    if (!result.ledger || !is_compute(*result.metric)) continue;
-    const std::string& advice = result.ledger->advice.at(0);
+    if (!result.ledger || !is_compute(result.metric.value())) continue;
+    const std::string& advice = result.ledger.value().advice.at(0);
     const double promised = 1 + std::stod(advice.substr(advice.find("about ") + 6)) / 100;
     const Result& at_default = *std::ranges::find(free.devices.at(0).results, result.id, &Result::id);
-    const double gain = at_default.ledger.value().steps.back().to / result.ledger->steps.back().to;
+    const double gain = at_default.ledger.value().steps.back().to / result.ledger.value().steps.back().to;
     EXPECT_NEAR(promised / gain, 1, 0.35) << result.id;
   }
 }
@@ -83,11 +85,11 @@ TEST(GemmRecording, ExperimentsExplainRandomShapesWithoutTheirResults) {
   for (Result& result : device.results) {
     const Step remainder = result.ledger.value().steps.back();
     left.push_back(std::abs(remainder.change()));
-    EXPECT_GT(result.ledger->verdict, Verdict::suspect);
+    EXPECT_GT(result.ledger.value().verdict, Verdict::suspect);
     for (Sample& sample : std::get<Measured>(result.outcome).sustained.value().samples) sample.work /= 2;
     explain(device.device, result);
-    EXPECT_EQ(result.ledger->steps.back().from, remainder.from);
-    EXPECT_NE(result.ledger->verdict, Verdict::healthy);
+    EXPECT_EQ(result.ledger.value().steps.back().from, remainder.from);
+    EXPECT_NE(result.ledger.value().verdict, Verdict::healthy);
   }
   EXPECT_EQ(left.size(), 20U);
   EXPECT_LE(median(left), 0.02);
@@ -99,17 +101,17 @@ TEST(GemmRecording, ExperimentsThatTakeTwiceAsLongAreNotBlamedOnTheTiles) {
   DeviceRun& device = run.devices.at(0);
   const auto kept_by = [](const Result& result, Cause cause) {
     double kept = 1;
-    for (const Step& step : result.ledger->steps) kept *= step.cause == cause ? step.to / step.from : 1;
+    for (const Step& step : result.ledger.value().steps) kept *= step.cause == cause ? step.to / step.from : 1;
     return kept;
   };
   int large = 0;
   for (Result& result : device.results) {
-    if (work_of(result).shape->operations() < 5e10) continue;
+    if (work_of(result).shape.value().operations() < 5e10) continue;
     ++large;
     for (auto& [key, value] : std::get<Measured>(result.outcome).details) value *= key.ends_with(".seconds") ? 2 : 1;
     explain(device.device, result);
-    EXPECT_GT(kept_by(result, Cause::quantization), 0.8) << to_string(*work_of(result).shape);
-    EXPECT_LT(kept_by(result, Cause::slow_kernel), 0.6) << to_string(*work_of(result).shape);
+    EXPECT_GT(kept_by(result, Cause::quantization), 0.8) << to_string(work_of(result).shape.value());
+    EXPECT_LT(kept_by(result, Cause::slow_kernel), 0.6) << to_string(work_of(result).shape.value());
   }
   EXPECT_GE(large, 3);
 }
@@ -122,10 +124,10 @@ TEST_P(HealthyRecording, PassesAsTheControlOfAMultiplyUnlessSlowed) {
     Evidence evidence{
         .board = identify(device.device),
         .benchmark = result.id,
-        .metric = *result.metric,
+        .metric = result.metric.value(),
         .experiments = Experiments{.control = Trial{shape, shape.operations() / burst.value, burst.clock_mhz}}};
     EXPECT_FALSE(control_shortfall(evidence)) << result.id;
-    evidence.experiments->control->seconds *= 2;
+    evidence.experiments.value().control.value().seconds *= 2;
     EXPECT_NEAR(control_shortfall(evidence).value_or(1), 0.5, 0.02) << result.id;
   }
 }
@@ -187,9 +189,9 @@ TEST(Recordings, ASecondProcessIsNamed) {
   EXPECT_EQ(verdict_of(run.devices.at(0)), Verdict::limited);
   for (const Result& result : run.devices[0].results) {
     if (!result.ledger) continue;
-    EXPECT_NE(result.ledger->verdict, Verdict::healthy) << result.id;
-    EXPECT_EQ(std::ranges::count(result.ledger->steps, Cause::shared_device, &Step::cause) +
-                  std::ranges::count(result.ledger->candidates, Cause::shared_device, &Candidate::cause),
+    EXPECT_NE(result.ledger.value().verdict, Verdict::healthy) << result.id;
+    EXPECT_EQ(std::ranges::count(result.ledger.value().steps, Cause::shared_device, &Step::cause) +
+                  std::ranges::count(result.ledger.value().candidates, Cause::shared_device, &Candidate::cause),
               1)
         << result.id;
   }

@@ -64,6 +64,7 @@ std::string fault_of(const auto& read, const auto& use) try {
 }
 
 // The places of all fields, and of the first element of a list of plain values.
+// NOLINTNEXTLINE(misc-no-recursion): our own recordings are shallow
 void list_places(const Json& node, const Json::json_pointer& place, std::vector<Json::json_pointer>& places) {
   for (const auto& [key, child] : node.items()) {
     places.push_back(place / key);

@@ -103,7 +103,8 @@ RC_GTEST_PROP(SavedResults, AnyStartOfAFileIsCutShortAndStillKnownAsARun, ()) {
 
 TEST(SavedResults, AFaultOfOursIsNotBlamedOnTheFile) {
   const auto read_and_throw = [](const auto& fault) {
-    cli::read_saved(RECORDINGS "/h100-warm.json", [&](const std::string& /*text*/) { throw fault; });
+    cli::read_saved(RECORDINGS "/h100-warm.json",
+                    [&](const std::string& /*text*/) { std::rethrow_exception(std::make_exception_ptr(fault)); });
   };
   EXPECT_THROW(read_and_throw(std::bad_optional_access()), std::bad_optional_access);
   EXPECT_THROW(read_and_throw(std::bad_variant_access()), std::bad_variant_access);
@@ -195,7 +196,7 @@ TEST(SavedResults, WorkOfALaterVersionKeepsItsFiguresAndGetsNoVerdict) {
     const core::Result later = std::get<core::BenchmarkRun>(run_from_json(document.dump())).devices[0].results[1];
     EXPECT_EQ(later.unit(), core::Unit::operations_per_second);
     EXPECT_EQ(main_figure(*later.measured(), later.unit()).value, main_figure(*known.measured(), known.unit()).value);
-    EXPECT_EQ(later.ledger->verdict, core::Verdict::unknown);
+    EXPECT_EQ(later.ledger.value().verdict, core::Verdict::unknown);
     EXPECT_THAT(in_every_format(document), HasSubstr("No verdict on " + later.id));
   }
 }

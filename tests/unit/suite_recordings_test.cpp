@@ -26,8 +26,8 @@ class Workloads : public testing::Test {
   }
 
   static double kept_by(const Result& result, Cause cause) {
-    const auto step = std::ranges::find(result.ledger->steps, cause, &Step::cause);
-    return step == result.ledger->steps.end() ? 1 : step->to / step->from;
+    const auto step = std::ranges::find(result.ledger.value().steps, cause, &Step::cause);
+    return step == result.ledger.value().steps.end() ? 1 : step->to / step->from;
   }
 
   core::BenchmarkRun run = recorded("h100-workloads");
@@ -40,58 +40,58 @@ TEST_F(Workloads, AreHealthyAndTheirStepsChainFromThePeakToTheResult) {
   for (const Result& result : gpu.results) {
     if (!result.peak) continue;
     double rate = *result.peak;
-    for (const Step& step : result.ledger->steps)
+    for (const Step& step : result.ledger.value().steps)
       EXPECT_DOUBLE_EQ(step.from, std::exchange(rate, step.to)) << result.id;
     EXPECT_EQ(rate, main_figure(*result.measured(), result.unit()).value);
-    EXPECT_EQ(result.ledger->unit, result.unit());
-    EXPECT_LT(std::abs(result.ledger->steps.back().change()), result.id == "spmv" ? 0.2 : 0.1) << result.id;
+    EXPECT_EQ(result.ledger.value().unit, result.unit());
+    EXPECT_LT(std::abs(result.ledger.value().steps.back().change()), result.id == "spmv" ? 0.2 : 0.1) << result.id;
   }
 }
 
 TEST_F(Workloads, AreSuspectAtHalfTheRateAndImpossibleFarAboveItWithTheSameSteps) {
   for (Result& result : gpu.results) {
     if (!result.peak) continue;
-    const double explained = result.ledger->steps.back().from;
+    const double explained = result.ledger.value().steps.back().from;
     scale(result, 0.5);
-    EXPECT_EQ(result.ledger->verdict, Verdict::suspect) << result.id;
-    EXPECT_EQ(result.ledger->steps.back().from, explained) << result.id;
+    EXPECT_EQ(result.ledger.value().verdict, Verdict::suspect) << result.id;
+    EXPECT_EQ(result.ledger.value().steps.back().from, explained) << result.id;
     scale(result, 100);
-    EXPECT_EQ(result.ledger->verdict, Verdict::impossible) << result.id;
+    EXPECT_EQ(result.ledger.value().verdict, Verdict::impossible) << result.id;
   }
 }
 
 TEST_F(Workloads, EachHasItsBoundAndItsCause) {
-  EXPECT_EQ(named("spmv fp64 stencil").roofline->bound, Bound::memory);
+  EXPECT_EQ(named("spmv fp64 stencil").roofline.value().bound, Bound::memory);
   EXPECT_EQ(kept_by(named("spmv fp64 stencil"), Cause::scattered_reads), 1);
   EXPECT_LT(kept_by(named("spmv fp32 power-law"), Cause::scattered_reads), 0.5);
-  EXPECT_EQ(named("spmv fp32 circuit").roofline->bound, Bound::launch);
-  EXPECT_EQ(named("fft.1d").roofline->bound, Bound::memory);
-  EXPECT_NEAR(named("fft.1d fp32").roofline->intensity.value(), 5.0 * 12 / 16, 1e-6);
-  EXPECT_EQ(named("nbody").roofline->bound, Bound::compute);
+  EXPECT_EQ(named("spmv fp32 circuit").roofline.value().bound, Bound::launch);
+  EXPECT_EQ(named("fft.1d").roofline.value().bound, Bound::memory);
+  EXPECT_NEAR(named("fft.1d fp32").roofline.value().intensity.value(), 5.0 * 12 / 16, 1e-6);
+  EXPECT_EQ(named("nbody").roofline.value().bound, Bound::compute);
   EXPECT_LT(kept_by(named("solver.lu"), Cause::empty_sms), 0.7);
-  EXPECT_TRUE(named("raytrace primary").ledger->steps.empty());
+  EXPECT_TRUE(named("raytrace primary").ledger.value().steps.empty());
 }
 
 TEST_F(Workloads, AUsersMatrixThatIsSlowSaysNothingAgainstTheBoard) {
   Result& result = named("spmv fp32 stencil");
   result.params["matrix"] = "mine.mtx";
   scale(result, 0.2);
-  EXPECT_EQ(result.ledger->verdict, Verdict::unknown);
+  EXPECT_EQ(result.ledger.value().verdict, Verdict::unknown);
 }
 
 TEST_F(Workloads, ASlowClockOrAnUnmeasuredBoardLeavesAShortfallUnknown) {
   Result& fft = named("fft.2d fp32");
-  for (Sample& sample : std::get<Measured>(fft.outcome).sustained->samples) sample.clock_mhz = 1100;
-  for (Reading& reading : std::get<Measured>(fft.outcome).sustained->readings)
+  for (Sample& sample : std::get<Measured>(fft.outcome).sustained.value().samples) sample.clock_mhz = 1100;
+  for (Reading& reading : std::get<Measured>(fft.outcome).sustained.value().readings)
     reading.reasons = static_cast<std::uint64_t>(Reason::clock_setting);
   scale(fft, 0.55);
-  EXPECT_GT(fft.ledger->verdict, Verdict::suspect);
+  EXPECT_GT(fft.ledger.value().verdict, Verdict::suspect);
 
   gpu.device.name = "NVIDIA X1";
-  gpu.device.gpu->capability = "8.9";
+  gpu.device.gpu.value().capability = "8.9";
   for (const char* name : {"cache.shared", "solver.qr fp32", "image.colour"}) {
     scale(named(name), 0.3);
-    EXPECT_EQ(named(name).ledger->verdict, Verdict::unknown) << name;
+    EXPECT_EQ(named(name).ledger.value().verdict, Verdict::unknown) << name;
   }
 }
 
@@ -101,7 +101,7 @@ TEST_F(Workloads, ConstantDataExcusesOnlyALibrary) {
                                       {"memory.triad", Verdict::suspect}}) {
     named(name).params["data"] = "zeros";
     scale(named(name), 0.4);
-    EXPECT_EQ(named(name).ledger->verdict, verdict) << name;
+    EXPECT_EQ(named(name).ledger.value().verdict, verdict) << name;
   }
 }
 

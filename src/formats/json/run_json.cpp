@@ -177,7 +177,8 @@ core::AnyRun run_from_json(std::string_view text) {
   switch (run_kind_of(document)) {
     case core::RunKind::sweep: {
       auto run = read_run<core::SweepRun>(document, read_swept_device);
-      if (!run.complete && !run.devices.empty()) core::mark_cut_short({&run.devices.back(), 1}, false);
+      if (!run.complete && !run.devices.empty())
+        core::mark_cut_short({static_cast<core::DeviceRun*>(&run.devices.back()), 1}, false);
       return run;
     }
     case core::RunKind::watch: {

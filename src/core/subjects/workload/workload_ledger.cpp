@@ -7,6 +7,7 @@
 #include "core/advice/remarks.hpp"
 #include "core/base/errors.hpp"
 #include "core/catalog/peaks.hpp"
+#include "core/records/result.hpp"
 #include "core/rules/doubts.hpp"
 #include "core/rules/faults.hpp"
 #include "core/rules/limits.hpp"
@@ -74,7 +75,8 @@ Speedup speedup_of(const Result& gpu, const Footprint& call, const Result& cpu) 
   return speedup;
 }
 
-// Its peak is what the SMs can read at the boost clock.
+}  // namespace
+
 void explain_cache(const Evidence& e, double got, Result& result) {
   const bool l2 = e.benchmark == "cache.l2";
   const double bytes_per_cycle = l2 ? most_l2_bytes_a_cycle : shared_bytes_per_cycle;
@@ -103,8 +105,6 @@ void explain_cache(const Evidence& e, double got, Result& result) {
   result.peak = limit;
   result.ledger = build_ledger(account, got);
 }
-
-}  // namespace
 
 std::optional<double> interactions_per_second(const Result& result) {
   const auto call = footprint_in(result.measured()->details);
