@@ -1,6 +1,7 @@
 """Times multiplies by the method behind mamf-finder's published H100 records, for figures that compare with them.
 
 The method is that of compute/accelerator/benchmarks/mamf-finder.py in github.com/stas00/ml-engineering, as of 2025.
+Its records are at 2048x2048x13312 in BF16, and at 1024x9216x14336 in FP8, where its output is FP8 and ours is BF16.
 docs/figures.md sets its results beside truepeak's.
 """
 
