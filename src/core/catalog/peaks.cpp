@@ -4,6 +4,8 @@
 
 #include <climits>
 
+#include "core/base/quantity.hpp"
+
 namespace truepeak::core {
 
 double rated_clock_mhz(const Board& board, Metric metric) {

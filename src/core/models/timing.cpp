@@ -4,6 +4,7 @@
 
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
+#include "core/models/multiply.hpp"
 
 namespace truepeak::core {
 namespace {

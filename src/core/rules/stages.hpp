@@ -2,8 +2,11 @@
 
 // What the files of core/rules share. Other boxes use rules.hpp.
 
+#include <fmt/core.h>
+
 #include <initializer_list>
 
+#include "core/rules/host_advice.hpp"
 #include "core/rules/rules.hpp"
 
 namespace truepeak::core::rules {

@@ -7,6 +7,7 @@
 
 #include "core/subjects/watch/bottleneck.hpp"
 #include "report/page/composing.hpp"
+#include "report/summary/result_summary.hpp"
 #include "report/summary/watch_summary.hpp"
 
 namespace truepeak::report {
