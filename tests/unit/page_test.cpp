@@ -129,7 +129,7 @@ TEST(Page, AThousandShapesStaySmallWithTheTroubleFirst) {
   auto& results = run.devices[0].results;
   results.reserve(1000);
   while (results.size() < 1000) results.push_back(results[results.size() % 20]);
-  results.back().ledger->verdict = core::Verdict::suspect;
+  results.back().ledger.value().verdict = core::Verdict::suspect;
   const std::array pages{page_of(run)};
   EXPECT_LT(to_html(pages).size(), 600000U);
   EXPECT_LT(to_markdown(pages).size(), 10000U);
