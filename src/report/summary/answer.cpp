@@ -17,8 +17,7 @@ std::string answer_with(core::Verdict verdict, const std::vector<std::string>& s
 }
 
 std::vector<std::string> what_to_do(const core::Ledger& ledger) {
-  std::vector<std::string> sentences = ledger.key_advice;
-  if (ledger.verdict == core::Verdict::healthy || !sentences.empty()) return sentences;
+  if (ledger.verdict == core::Verdict::healthy || !ledger.key_advice.empty()) return ledger.key_advice;
   if (!ledger.candidates.empty()) return {"Check the possible causes below, from the top."};
   if (!ledger.advice.empty()) return {"The reasons are below."};
   return {};
@@ -41,7 +40,7 @@ std::string answer_on(const core::Ledger& ledger) { return answer_with(ledger.ve
 
 std::string answer_on(const core::DeviceRun& run) {
   const core::Verdict verdict = verdict_of(run);
-  if (verdict == core::Verdict::healthy) return answer_with(verdict, {"You can use it as it is."});
+  if (verdict == core::Verdict::healthy) return answer_with(verdict, {"These results need no action."});
   if (has_failures(run))
     return answer_with(verdict,
                        {"A benchmark failed, as described below. If it fails again, the device may be faulty."});

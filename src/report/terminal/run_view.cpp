@@ -22,10 +22,15 @@ using core::Verdict;
 // With so few results the ledgers fit the screen, and a table adds nothing.
 constexpr std::ptrdiff_t few_results = 2;
 
+// Empty where the opening has no verdict to answer for.
+std::string answer_if_judged(const core::DeviceRun& run) {
+  return run.error || (count_measured(run) == 0 && !has_failures(run)) ? "" : answer_on(run);
+}
+
 std::string opening(const core::DeviceRun& run, const std::string& title, const std::string& answer,
                     const Style& style) {
   if (run.error) return wrap(fmt::format("{} cannot be used: {}.", title, *run.error));
-  if (count_measured(run) == 0 && !has_failures(run)) return wrap(title + ": nothing was measured.");
+  if (answer.empty()) return wrap(title + ": nothing was measured.");
   const Verdict verdict = core::verdict_of(run);
   return opening_lines(title, has_failures(run) ? "failed" : id_of(verdict), verdict, answer, style);
 }
@@ -60,8 +65,7 @@ std::string latency_lines(const core::DeviceRun& run) {
   for (const Result& result : run.results) {
     if (result.id != "latency.launch" || result.measured() == nullptr) continue;
     const core::Measured& measured = *result.measured();
-    text += fmt::format("{}: {}", result.id,
-                        core::format_quantity(core::main_figure(measured, core::Unit::seconds).value, {}));
+    text += fmt::format("{}: {}", result.id, core::format_quantity(main_value(result), {}));
     if (const auto queued = measured.details.find("queued_launch_seconds"); queued != measured.details.end()) {
       text +=
           fmt::format(" to start a kernel and wait for it, {} if queued", core::format_quantity(queued->second, {}));
@@ -96,7 +100,7 @@ std::string shapes_summary(const core::DeviceRun& run, const Style& style) {
 
 std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool one_of_several, const Style& style) {
   const bool few = count_measured(run) <= few_results;
-  const std::string said = answer_on(run);
+  const std::string said = answer_if_judged(run);
   std::string text = opening(run, device_title(run.device, one_of_several), said, style);
   if (few && (count_measured(run) > 0 || has_failures(run))) text += tally_of(run) + "\n";
   if (!few) text += kind == core::RunKind::gemm ? shapes_summary(run, style) : summary(run, style);
@@ -109,9 +113,7 @@ std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool o
   }
   std::vector<std::string> remarks = gaps_of(run, few || style.all_ledgers);
   std::ranges::move(warnings_and_notes(run), std::back_inserter(remarks));
-  std::erase_if(remarks, [&](const std::string& each) {
-    return !run.error && count_measured(run) > 0 && said.find(each) != std::string::npos;
-  });
+  std::erase_if(remarks, [&](const std::string& each) { return said.find(each) != std::string::npos; });
   return remarks.empty() ? text : text + "\n" + paragraphs(remarks);
 }
 
