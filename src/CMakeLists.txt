@@ -35,9 +35,10 @@ truepeak_box(core/subjects/snapshot USES core/advice)
 truepeak_box(core/subjects/kernel USES core/advice)
 truepeak_box(core/subjects/sweep USES core/advice)
 truepeak_box(core/subjects/watch USES core/advice)
+truepeak_box(core/subjects/step USES core/models)
 truepeak_box(core/compare USES core/subjects/device core/subjects/snapshot core/subjects/kernel core/subjects/sweep
                                core/subjects/watch)
-truepeak_box(query USES core/compare)
+truepeak_box(query USES core/compare core/subjects/step)
 
 truepeak_box(platform)
 truepeak_box(measure USES core/models platform)

@@ -45,6 +45,11 @@ enum class Cause {
   empty_sms,
   scattered_reads,
   spilled_memory,
+  unfused,
+  layout,
+  slowest_rank,
+  profiler,
+  unjudged,
   practical_ceiling,
   unexplained,  // stays the last
 };
@@ -92,6 +97,11 @@ inline constexpr auto causes = std::to_array<CauseRow>({
     {Cause::empty_sms, "empty-sms", "waiting", "Some of the SMs have no work."},
     {Cause::scattered_reads, "scattered-reads", "scatter", "Scattered reads fetch unused bytes."},
     {Cause::spilled_memory, "spilled-memory", "spilled-memory", "Data that does not fit has moved to the host."},
+    {Cause::unfused, "unfused", "unfused", "Data goes through memory between kernels that could be one."},
+    {Cause::layout, "layout", "layout", "Images are not stored in the order that the fast kernels need."},
+    {Cause::slowest_rank, "slowest-rank", "slowest-rank", "The GPU waits for the slowest GPU of the job."},
+    {Cause::profiler, "profiler", "profiler", "Recording the trace slowed the program."},
+    {Cause::unjudged, "unjudged", "unjudged", "The trace says too little of these kernels to judge them."},
     {Cause::practical_ceiling, "practical-ceiling", "ceiling", "Even healthy boards stay below the peak."},
     {Cause::unexplained, "unexplained", "other", "This is what the other steps leave."},
 });

@@ -1,0 +1,1 @@
+#include "core/subjects/step/sample.hpp"
