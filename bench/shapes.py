@@ -1,6 +1,6 @@
 """Times PyTorch's multiplies on random shapes, with the counted clock, as CSV: a test set for the multiply model.
 
-Each is replayed in a CUDA graph for 0.3 s on the same buffers.
+Each is replayed in a CUDA graph on the same buffers.
 """
 
 import argparse
@@ -30,6 +30,7 @@ STAMP = b"""
 }
 """
 TYPES = {"bf16": torch.bfloat16, "tf32": torch.float32, "fp32": torch.float32, "fp64": torch.float64}
+PLANS = ["bf16:nt:1:120", "bf16:nt:16:16", "fp8:nt:1:24", "tf32:nt:1:24", "fp32:nt:1:24", "fp64:nt:1:16"]
 
 
 class Stamps:
@@ -59,24 +60,34 @@ class Stamps:
         return nanoseconds / 1e9 / times, 1e3 * median(a[0] - b[0] for b, a in pairs) / nanoseconds
 
 
-def multiply(kind: str, batch: int, m: int, n: int, k: int) -> Callable[[], object]:
+def multiply(kind: str, batch: int, m: int, n: int, k: int, layout: str) -> Callable[[], object]:
     torch.backends.cuda.matmul.allow_tf32 = kind == "tf32"
     a, b = (torch.randn(batch, rows, k, device="cuda") for rows in (m, n))
     if kind == "fp8":
         a, b, one = a[0].to(torch.float8_e4m3fn), b[0].to(torch.float8_e4m3fn), torch.ones((), device="cuda")
         return lambda: torch._scaled_mm(a, b.T, one, one, out_dtype=torch.bfloat16)
     a, b = a.to(TYPES[kind]), b.to(TYPES[kind])
+    a = a.mT.contiguous().mT if layout[0] == "t" else a
+    b = b.mT.contiguous().mT if layout[1] == "n" else b
     return (lambda: torch.bmm(a, b.mT)) if batch > 1 else (lambda: torch.mm(a[0], b[0].T))
 
 
-def measure(stamps: Stamps, work: Callable[[], object]) -> tuple[float, float]:
+def measure(stamps: Stamps, work: Callable[[], object], duration: float) -> tuple[float, float]:
     calls = max(1, min(200, int(2e-3 / stamps.time(work, 2)[0])))
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         for _ in range(calls):
             work()
-    seconds, clock = stamps.time(graph.replay, max(1, int(0.3 / stamps.time(graph.replay, 2)[0])))
+    seconds, clock = stamps.time(graph.replay, max(1, int(duration / stamps.time(graph.replay, 2)[0])))
     return seconds / calls, clock
+
+
+def longest_kernel(work: Callable[[], object]) -> str:
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profiler:
+        work()
+        torch.cuda.synchronize()
+    name: str = max(((event.device_time, event.name) for event in profiler.events()), default=(0, ""))[1]
+    return name.split("(")[0].replace(",", ";")[:120]
 
 
 def draw(source: random.Random, least: int, most: int, step: int) -> int:
@@ -86,10 +97,13 @@ def draw(source: random.Random, least: int, most: int, step: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    source, stamps = random.Random(parser.parse_args().seed), Stamps()
-    print("gpu,format,batch,m,n,k,microseconds,clock_mhz")
-    plans = [("bf16", 1, 120), ("bf16", 16, 16), ("fp8", 1, 24), ("tf32", 1, 24), ("fp32", 1, 24), ("fp64", 1, 16)]
-    for kind, batch, count in plans:
+    parser.add_argument("--seconds", type=float, default=0.3, help="for each shape")
+    parser.add_argument("plans", nargs="*", default=PLANS, help="each is FORMAT:LAYOUT:BATCH:COUNT")
+    arguments = parser.parse_args()
+    source, stamps, rows = random.Random(arguments.seed), Stamps(), []
+    for plan in arguments.plans:
+        kind, layout, *numbers = plan.split(":")
+        batch, count = map(int, numbers)
         for index in range(count):
             step = 64 if index % 2 else 16 if kind == "fp8" else 8
             least, most = (64, 2048) if batch > 1 else (256, 12288)
@@ -98,10 +112,14 @@ def main() -> None:
                 m = draw(source, 1, 256, 1)
             if index % 12 == 11 and kind != "fp8":
                 k += source.choice([1, 2, 3, 4])
-            seconds, clock = measure(stamps, multiply(kind, batch, m, n, k))
-            print(
-                f"{torch.cuda.get_device_name()},{kind},{batch},{m},{n},{k},{seconds * 1e6:.2f},{clock:.0f}", flush=True
-            )
+            work = multiply(kind, batch, m, n, k, layout)
+            rows.append((kind, batch, m, n, k, layout, *measure(stamps, work, arguments.seconds)))
+    # Last, because the profiler slows every later launch.
+    print("gpu,format,batch,m,n,k,layout,microseconds,clock_mhz,kernel")
+    for kind, batch, m, n, k, layout, seconds, clock in rows:
+        work = multiply(kind, batch, m, n, k, layout)
+        timing = f"{seconds * 1e6:.2f},{clock:.0f},{longest_kernel(work)}"
+        print(f"{torch.cuda.get_device_name()},{kind},{batch},{m},{n},{k},{layout},{timing}", flush=True)
 
 
 if __name__ == "__main__":
