@@ -27,7 +27,7 @@ def attend(q: Tensor, k: Tensor, v: Tensor, fused: bool, causal: bool = False) -
     return scores.softmax(-1) @ v
 
 
-def text(kind: str, batch: int, length: int, fused: bool = True, train: bool = True, **config: Any) -> Task:
+def text(kind: str, batch: int, length: int, fused: bool = True, train: bool = True, **config: object) -> Task:
     """A language model of Hugging Face's."""
     settings = transformers.AutoConfig.for_model(kind, **config)
     if kind in ("bert", "roberta", "distilbert", "electra", "albert"):
@@ -40,13 +40,13 @@ def text(kind: str, batch: int, length: int, fused: bool = True, train: bool = T
     return Task(model, tokens, lambda x: model(x, labels=x).loss if train else model(x).logits)
 
 
-def speech(batch: int, fused: bool = True, **config: Any) -> Task:
+def speech(batch: int, fused: bool = True, **config: object) -> Task:
     settings = transformers.WhisperConfig(**config)
     model = transformers.AutoModel.from_config(settings, attn_implementation="sdpa" if fused else "eager").encoder
     return Task(model, torch.randn(batch, 80, 3000), lambda x: model(x).last_hidden_state.float().square().mean())
 
 
-def vision(name: str, batch: int, side: int = 224, fused: bool = True, **config: Any) -> Task:
+def vision(name: str, batch: int, side: int = 224, fused: bool = True, **config: object) -> Task:
     timm.layers.set_fused_attn(fused)
     model, labels = timm.create_model(name, **config).cuda(), torch.randint(1000, (batch,))
     return Task(model, torch.randn(batch, 3, side, side), lambda x: functional.cross_entropy(model(x), labels))

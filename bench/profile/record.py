@@ -13,6 +13,7 @@ import os
 import re
 import time
 import traceback
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -41,7 +42,7 @@ def seconds_of(step: Step) -> float:
     return median(mean_of(max(6, int(0.12 / once))) for _ in range(5 if once < 0.03 else 1))
 
 
-def traced(step: Step, stacks: bool) -> Any:
+def traced(step: Step, stacks: bool) -> torch.profiler.profile:
     schedule = torch.profiler.schedule(wait=0, warmup=3, active=3, repeat=1)
     with torch.profiler.profile(schedule=schedule, record_shapes=True, with_stack=stacks) as profiler:
         for _ in range(6):
@@ -50,14 +51,28 @@ def traced(step: Step, stacks: bool) -> Any:
     return profiler
 
 
-def record(name: str, program: Program, folder: Path, locks: dict[str, Any], results: Any) -> None:
+def warmed_up(program: Program) -> Step:
+    step = step_of(program)
+    for _ in range(20):
+        try:
+            step()
+            step()
+            break
+        except torch.OutOfMemoryError:  # the others give theirs back soon
+            pass
+        torch.cuda.empty_cache()
+        time.sleep(1)
+    torch.cuda.empty_cache()
+    return step
+
+
+def record(
+    name: str, program: Program, folder: Path, locks: dict[str, Any], results: "SimpleQueue[tuple[str, float]]"
+) -> None:
     step = None
     try:
         with locks["compiling" if program.compiled else "loading"]:
-            step = step_of(program)
-            step()
-            step()
-            torch.cuda.empty_cache()
+            step = warmed_up(program)
     except Exception:
         print(name, traceback.format_exc()[-400:], flush=True)
         step = None
@@ -97,7 +112,7 @@ def main() -> None:
     for first in range(0, len(runs), SIDE_BY_SIDE):
         start, group, results = time.time(), runs[first : first + SIDE_BY_SIDE], processes.SimpleQueue()
         locks = {
-            "loading": processes.Semaphore(6),
+            "loading": processes.Semaphore(4),
             "compiling": processes.Semaphore(SIDE_BY_SIDE),
             "ready": processes.Barrier(len(group), timeout=300),
             "gpu": processes.Lock(),
