@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 set(linked_headers ${PROJECT_BINARY_DIR}/third_party)
 file(MAKE_DIRECTORY ${linked_headers})
 
-foreach(header CLI/CLI.hpp fmt/core.h nlohmann/json.hpp utf8/checked.h)
+foreach(header CLI/CLI.hpp fmt/core.h nlohmann/json.hpp rapidjson/reader.h utf8/checked.h)
   cmake_path(GET header PARENT_PATH folder)
   find_path(${folder}_INCLUDE_DIR ${header} PATHS /usr/include /usr/local/include NO_CMAKE_FIND_ROOT_PATH)
   if(NOT ${folder}_INCLUDE_DIR)

@@ -56,6 +56,7 @@ truepeak_box(formats/text)
 truepeak_box(formats/pasted USES formats/text core/records)
 truepeak_box(formats/matrix_market USES formats/text core/records)
 truepeak_box(formats/json USES core/compare)
+truepeak_box(formats/trace USES formats/text core/evidence platform)
 
 truepeak_box(report/layout USES core/ledger)
 truepeak_box(report/summary USES report/layout core/compare)
@@ -64,8 +65,8 @@ truepeak_box(report/tables USES report/summary)
 truepeak_box(report/page USES report/summary)
 truepeak_box(report/comparison USES report/page report/tables)
 
-truepeak_box(cli USES app/sweep app/watch formats/json formats/matrix_market formats/pasted report/comparison
-                      report/terminal)
+truepeak_box(cli USES app/sweep app/watch formats/json formats/matrix_market formats/pasted formats/trace
+                      report/comparison report/terminal)
 
 foreach(table boards quoted rates typical vgpus)
   truepeak_embed(truepeak_core_catalog truepeak_${table}_tsv ${PROJECT_SOURCE_DIR}/data/${table}.tsv)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "core/evidence/trace.hpp"
+
+namespace truepeak::formats {
+
+// A trace of PyTorch's profiler or an SQLite export of Nsight Systems, plain or gzipped. Throws core::BadInput, whose
+// message names the file.
+core::Trace read_trace(const std::filesystem::path& file);
+
+// The traces in a folder of ranks, with rank2 before rank10. Throws core::BadInput if there is none.
+std::vector<std::filesystem::path> trace_files_in(const std::filesystem::path& folder);
+
+}  // namespace truepeak::formats
