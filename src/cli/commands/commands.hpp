@@ -23,6 +23,7 @@ enum class Status {
 
 inline Status status_of_writing(bool written) { return written ? Status::done : Status::write_failed; }
 
+Status execute(const ProfileCommand& command, const Options& options);
 Status execute(const CompareCommand& command, const Options& options);
 Status execute(const ReportCommand& command, const Options& options);
 

@@ -17,10 +17,12 @@
 namespace truepeak::cli {
 namespace {
 
-using SavedResult = std::variant<core::AnyRun, core::Explanation>;
+using SavedResult = std::variant<core::AnyRun, core::Explanation, core::Profile>;
 
 SavedResult saved_result_in(const std::string& text) {
-  if (formats::kind_of(text) == "explain") return formats::explanation_from_json(text);
+  const auto kind = formats::kind_of(text);
+  if (kind == "explain") return formats::explanation_from_json(text);
+  if (kind == "profile") return formats::profile_from_json(text);
   return formats::run_from_json(text);
 }
 
@@ -69,6 +71,9 @@ class Rendition {
           if (wants(Format::csv) || wants(Format::prometheus)) sheets_.push_back(report::sheet_of(each));
         },
         result);
+    if (wants(Format::csv) && sheets_.front().profiled.empty() != sheets_.back().profiled.empty())
+      throw core::BadInput("--csv cannot put a profile and another kind of result into one table",
+                           "their columns differ, so run `truepeak report` on the profiles alone");
   }
 
   [[nodiscard]] bool write(const Output& output) const {

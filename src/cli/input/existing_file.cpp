@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "formats/text/decoder.hpp"
 #include "platform/input_file.hpp"
+#include "platform/output_file.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -26,6 +27,12 @@ std::optional<formats::SavedLabel> label_of(const std::string& path) {
   auto whole = platform::read_input(path, formats::largest_saved);
   if (!whole) throw std::system_error(std::make_error_code(std::errc::file_too_large));
   return formats::label_in(formats::text_of(*std::move(whole)));
+}
+
+std::optional<formats::SavedLabel> label_at_start(const std::string& path) try {
+  return platform::is_plain_file(path) ? formats::label_in(start_of(path)) : std::nullopt;
+} catch (const std::system_error&) {
+  return std::nullopt;  // its reader will name the cause
 }
 
 // `gemm --shapes` is more lenient, and would find a shape in a program's source too.

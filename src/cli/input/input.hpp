@@ -13,6 +13,7 @@
 #include "core/evidence/sparse_matrix.hpp"
 #include "core/records/sweep.hpp"
 #include "formats/json/saved_text.hpp"
+#include "query/profile.hpp"
 
 namespace truepeak::cli {
 
@@ -43,6 +44,12 @@ core::SweepRun read_sweep(const std::string& path);
 app::JobList read_jobs(std::span<const std::string> shapes, std::span<const std::string> paths,
                        const app::MultiplyJob& defaults);
 
+// The files named, and the traces in the folders named. Throws BadInput for a folder that has none.
+std::vector<std::string> trace_files(std::span<const std::string> paths);
+
+// Reads those files one at a time. Throws BadInput, which names the file.
+core::Profile profile_of_traces(std::span<const std::string> paths, const query::ProfileRequest& request);
+
 // Which counts, where a folder has both a run and a partial one that was saved beside it.
 enum class Prefer { latest, whole };
 
@@ -54,6 +61,8 @@ void require_a_run(const core::compare::Runs& runs, const char* role);
 
 // Nothing if it is no saved result.
 std::optional<formats::SavedLabel> label_of(const std::string& path);
+// The same for a file that may be huge or unreadable. It misses a result whose keys another program has sorted.
+std::optional<formats::SavedLabel> label_at_start(const std::string& path);
 
 // The rows near the start of a list of shapes, without its header. Nothing for any other file that is not empty.
 std::optional<std::size_t> first_shapes_in(const std::string& path);

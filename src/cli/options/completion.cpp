@@ -22,7 +22,7 @@ struct Argument {
   bool repeatable = false;
   bool comma_separated = false;
 
-  [[nodiscard]] bool takes_file() const { return placeholder == "FILE"; }
+  [[nodiscard]] bool takes_file() const { return placeholder == "FILE" || placeholder == "TRACE"; }
 };
 
 struct CommandReference {

@@ -262,9 +262,34 @@ void add_predict(CLI::App& program, Options& options) {
       "  truepeak predict --gpu c1060,c2050 --metric fp64 --rows 1M --nonzeros 30M");
 }
 
+void add_profile(CLI::App& program, Options& options) {
+  const Subcommand command(program, options, "profile",
+                           "Explain a program's step from its trace, and say what each fix would gain; needs no GPU");
+  auto& profile = command.values<ProfileCommand>();
+  command.option("TRACE", "",
+                 "Traces of PyTorch's profiler, plain or gzipped; SQLite exports of Nsight Systems; or a folder with a "
+                 "trace for each rank (process) of a job",
+                 profile.traces);
+  offer(command.option("--gpu", "NAME", "The board (GPU model), if the trace does not name it", profile.request.gpu),
+        board_words());
+  offer(command.list("--on", "Also predict the step on these boards", profile.request.on), board_words());
+  command.verbose("Print every GPU in full, with more of its operations");
+  command.outputs();
+  command.footer(
+      "To record a trace, run a few steps of your program like this:\n"
+      "  with torch.profiler.profile(record_shapes=True) as profiler:\n"
+      "      for _ in range(3): step()\n"
+      "  profiler.export_chrome_trace('trace.json')\n\n"
+      "Examples:\n"
+      "  truepeak profile trace.json\n"
+      "  truepeak profile trace.json --on h100-sxm,b200 --html step.html\n"
+      "  truepeak profile traces/ --json profile.json");
+}
+
 }  // namespace
 
 void add_catalog_commands(CLI::App& program, Options& options) {
+  add_profile(program, options);
   add_spec(program, options);
   add_explain(program, options);
   add_predict(program, options);

@@ -11,6 +11,7 @@
 #include "app/watch/watch.hpp"
 #include "cli/output/destinations.hpp"
 #include "query/predict.hpp"
+#include "query/profile.hpp"
 #include "query/question.hpp"
 
 namespace truepeak::cli {
@@ -50,6 +51,11 @@ struct ExplainCommand {
   std::vector<std::string> files;
 };
 
+struct ProfileCommand {
+  std::vector<std::string> traces;  // and folders
+  query::ProfileRequest request;
+};
+
 struct ReportCommand {
   std::vector<std::string> files;
   bool full_command = false;
@@ -74,7 +80,7 @@ struct PrintCommand {
 
 struct Options {
   std::variant<RunCommand, GemmCommand, SweepCommand, app::WatchRequest, ListCommand, SpecCommand, ExplainCommand,
-               query::PredictRequest, ReportCommand, CompareCommand, PrintCommand>
+               query::PredictRequest, ProfileCommand, ReportCommand, CompareCommand, PrintCommand>
       command;
   Destinations destinations;
   bool force = false;

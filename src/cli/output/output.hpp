@@ -16,7 +16,7 @@ namespace truepeak::cli {
 using Renderer = std::function<std::string()>;
 using Renderers = std::map<Format, Renderer>;
 
-// Every format of a run or an explanation, which must outlive them.
+// Every format of a run, an explanation or a profile, which must outlive them.
 template <typename Result>
 Renderers renderers_of(const Result& result) {
   return {{Format::json, [&] { return formats::to_json(result); }},

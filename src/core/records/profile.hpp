@@ -3,6 +3,7 @@
 // The record of `profile`. Its evidence is the trace, which is too large to copy, so the record holds the conclusions.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -169,5 +170,12 @@ struct Profile {
   std::vector<ProfiledDevice> devices;  // by rank, or else in the order of the files
   std::vector<std::string> notes;
 };
+
+// The seconds that each cause adds to a step's ledger, in which it may have several steps.
+inline std::map<Cause, double> added_by_cause(const Ledger& ledger) {
+  std::map<Cause, double> added;
+  for (const Step& step : ledger.steps) added[step.cause] += step.to - step.from;
+  return added;
+}
 
 }  // namespace truepeak::core

@@ -74,7 +74,7 @@ struct Cache {
   std::uint64_t bytes = 0;
 };
 
-struct Roof {
+struct SweptRoof {
   double bandwidth = 0;
   double arithmetic = 0;
 
@@ -89,8 +89,8 @@ struct Sweep {
   std::optional<double> floor_seconds;  // of one call with next to no work, run like the others
   // explain_sweep() sets the rest.
   std::vector<Cliff> cliffs;
-  std::optional<Roof> measured_roof;
-  std::optional<Roof> rated_roof;
+  std::optional<SweptRoof> measured_roof;
+  std::optional<SweptRoof> rated_roof;
 };
 
 // Its results are the sweep's points.

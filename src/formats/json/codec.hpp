@@ -1,7 +1,7 @@
 #pragma once
 
 // Turns values into JSON and back. A struct takes part by listing its fields once, in fields_of(), so
-// that writer and reader cannot drift apart. An empty optional is an absent key.
+// that writer and reader cannot drift apart. An empty optional is an absent key, unless its field is nullable().
 
 #include <cmath>
 #include <functional>
@@ -33,6 +33,15 @@ struct Field {
 };
 template <typename Struct, typename Member>
 Field(const char*, Member Struct::*) -> Field<Struct, Member>;
+
+template <typename Struct, typename Member>
+struct NullableField : Field<Struct, Member> {};
+
+// For an optional or a text whose key is always written: as null, where it is empty.
+template <typename Struct, typename Member>
+constexpr NullableField<Struct, Member> nullable(const char* key, Member Struct::*member) {
+  return {{key, member}};
+}
 
 template <typename Struct>
 concept HasFields = requires {
@@ -137,6 +146,27 @@ Value taken_or(const Json& object, const char* key, Value otherwise) {
   return taken<std::optional<Value>>(object, key).value_or(std::move(otherwise));
 }
 
+template <typename Struct, typename Member>
+void put_field(Json& object, Field<Struct, Member> field, const auto& whole) {
+  put(object, field.key, whole.*field.member);
+}
+
+template <typename Struct, typename Member>
+void put_field(Json& object, NullableField<Struct, Member> field, const auto& whole) {
+  put(object, field.key, whole.*field.member);
+  if (!object.contains(field.key) || object[field.key] == "") object[field.key] = nullptr;
+}
+
+template <typename Struct, typename Member>
+void take_field(const Json& object, Field<Struct, Member> field, auto& whole) {
+  take(object, field.key, whole.*field.member);
+}
+
+template <typename Struct, typename Member>
+void take_field(const Json& object, NullableField<Struct, Member> field, auto& whole) {
+  if (!field_of(object, field.key).is_null()) take(object, field.key, whole.*field.member);
+}
+
 // A series of objects as one array for each key, which is a third of the size. A gap is null.
 inline Json as_columns(const Json& rows) {
   Json columns = Json::object();
@@ -180,10 +210,10 @@ struct adl_serializer<Struct, void> {
 
   static void to_json(truepeak::formats::Json& node, const Struct& value) {
     node = truepeak::formats::Json::object();
-    std::apply([&](auto... field) { (truepeak::formats::put(node, field.key, value.*field.member), ...); }, fields);
+    std::apply([&](auto... field) { (truepeak::formats::put_field(node, field, value), ...); }, fields);
   }
   static void from_json(const truepeak::formats::Json& node, Struct& value) {
-    std::apply([&](auto... field) { (truepeak::formats::take(node, field.key, value.*field.member), ...); }, fields);
+    std::apply([&](auto... field) { (truepeak::formats::take_field(node, field, value), ...); }, fields);
   }
 };
 

@@ -35,6 +35,22 @@ Json device_json(const core::Device& device) {
   return json;
 }
 
+// Steps make sense only as a whole chain, but the verdict and the advice stand without them.
+core::Ledger read_saved_ledger(const Json& json) {
+  core::Ledger ledger{.unit = taken<core::Unit>(json, "unit"),
+                      .verdict = taken_or(json, "verdict", core::Verdict::unknown),
+                      .advice = taken<std::vector<std::string>>(json, "advice")};
+  take(json, "healthy_from", ledger.healthy_from);
+  take(json, "command", ledger.command);
+  try {
+    ledger.steps = taken<std::vector<core::Step>>(json, "steps");
+    ledger.candidates = taken<std::vector<core::Candidate>>(json, "candidates");
+  } catch (const UnknownId& unknown) {
+    ledger.advice.push_back(fmt::format("A part of the ledger is left out: {}.", unknown.what()));
+  }
+  return ledger;
+}
+
 std::string to_text(const Json& document, int indent) {
   return document.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }

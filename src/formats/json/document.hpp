@@ -20,6 +20,9 @@ Json board_json(const core::Board& board);
 // The device's own facts, with the board that they were matched to.
 Json device_json(const core::Device& device);
 
+// For a result that is not explained again. Throws BadInput.
+core::Ledger read_saved_ledger(const Json& json);
+
 // `indent` -1 gives one line.
 std::string to_text(const Json& document, int indent);
 

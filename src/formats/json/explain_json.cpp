@@ -24,23 +24,6 @@ Json reported_json(const core::Reported& result) {
   return json;
 }
 
-// Steps make sense only as a whole chain, but the verdict and the advice stand without them.
-core::Ledger read_saved_ledger(const Json& json) {
-  core::Ledger ledger{.unit = taken<core::Unit>(json, "unit"),
-                      .verdict = taken_or(json, "verdict", core::Verdict::unknown),
-                      .advice = taken<std::vector<std::string>>(json, "advice")};
-  take(json, "healthy_from", ledger.healthy_from);
-  take(json, "command", ledger.command);
-  try {
-    ledger.steps = taken<std::vector<core::Step>>(json, "steps");
-    ledger.candidates = taken<std::vector<core::Candidate>>(json, "candidates");
-  } catch (const UnknownId& unknown) {
-    ledger.advice.push_back(fmt::format("A part of the ledger is left out: {}.", unknown.what()));
-  }
-  for (const core::Step& step : ledger.steps) require_positive("from", step.from);
-  return ledger;
-}
-
 core::Reported read_reported(const Json& json) {
   core::Reported result;
   take(json, "id", result.id);
@@ -59,6 +42,7 @@ core::Reported read_reported(const Json& json) {
     take(json.at("sustained"), "power_w", result.power_w);
   }
   result.ledger = read_saved_ledger(field_of(json, "ledger"));
+  for (const core::Step& step : result.ledger.steps) require_positive("from", step.from);
   return result;
 }
 

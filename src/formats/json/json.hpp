@@ -11,12 +11,14 @@
 #include "core/records/explanation.hpp"
 #include "core/records/forecast.hpp"
 #include "core/records/inventory.hpp"
+#include "core/records/profile.hpp"
 #include "core/subjects/benchmark/specification.hpp"
 
 namespace truepeak::formats {
 
 std::string to_json(const core::AnyRun& any);
 std::string to_json(const core::Explanation& explanation);
+std::string to_json(const core::Profile& profile);
 std::string to_json(const core::Forecast& forecast);
 std::string to_json(const core::Specification& specification);
 std::string to_json(const core::Inventory& inventory);
@@ -27,6 +29,8 @@ std::string to_json(const core::compare::Comparison& comparison);
 core::AnyRun run_from_json(std::string_view text);
 // The ledgers and notes as they were saved, without the readings. Throws BadInput.
 core::Explanation explanation_from_json(std::string_view text);
+// As it was saved, with at least one device. Throws BadInput.
+core::Profile profile_from_json(std::string_view text);
 // Throws BadInput.
 core::compare::Comparison comparison_from_json(std::string_view text);
 

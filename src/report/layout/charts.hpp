@@ -70,15 +70,18 @@ struct PlotPoint {
   double y = 0;
   std::string tip;         // of a dot
   bool after_gap = false;  // no line leads to it
+  double weight = 0;       // from 0 to 1
 };
 
-// A `guide` is a limit, not a measurement, and has its name at its right end.
-enum class Stroke { line, dots, guide };
+// A `guide` is a limit, not a measurement, and has its name at its right end. `weights` are dots whose area shows
+// their weight, in the colour of their series' cause.
+enum class Stroke { line, dots, weights, guide };
 
 struct Series {
   std::string name;  // the only line of a plot needs none, and then shows its points if they are few
   Stroke stroke = Stroke::line;
   std::vector<PlotPoint> points;  // of a line, from left to right
+  std::optional<core::Cause> cause;
 };
 
 struct Plot {
@@ -99,6 +102,26 @@ struct Waterfall {
   std::vector<core::Step> steps;
   std::string end;
   core::Scale scale;
+  bool adds_time = false;  // its steps are sums and not factors, and each has the colour of its cause
+};
+
+struct Span {
+  double from = 0;
+  double to = 0;
+  std::optional<core::Cause> cause;  // nothing for work that runs as it should
+  std::string tip;
+};
+
+struct Lane {
+  std::string name;
+  std::vector<Span> spans;
+};
+
+// What happens side by side, in the colours of its causes.
+struct Timeline {
+  ChartAxis axis;
+  std::vector<Lane> lanes;
+  std::string caption;
 };
 
 }  // namespace truepeak::report

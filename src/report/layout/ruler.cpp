@@ -93,7 +93,7 @@ std::vector<PlotPoint> Frame::placed(const Series& series) const {
   std::vector<PlotPoint> points;
   for (const PlotPoint& point : series.points) {
     if (x.holds(point.x) && y.holds(point.y))
-      points.push_back({x.percent(point.x), y.percent(point.y), point.tip, point.after_gap});
+      points.push_back({x.percent(point.x), y.percent(point.y), point.tip, point.after_gap, point.weight});
   }
   return points;
 }

@@ -42,6 +42,27 @@ Table abridged(const Table& table, std::size_t most) {
   return kept;
 }
 
+Table fitted(Table table, std::size_t width) {
+  constexpr std::string_view ellipsis = "...";
+  constexpr std::size_t shortest_name = 12;
+  std::vector<std::size_t> names(table.columns.size());
+  std::size_t needed = 0;
+  for (std::size_t column = 0; column < names.size() && !table.columns[column].prose; ++column) {
+    std::size_t widest = table.columns[column].title.size();
+    for (const std::vector<Cell>& row : table.rows) widest = std::max(widest, row[column].text.size());
+    needed += widest + (column > 0 ? 2 : 0);
+    if (table.columns[column].name) names[column] = widest;
+  }
+  for (; needed > width && std::ranges::max(names) > shortest_name; --needed) --*std::ranges::max_element(names);
+  for (std::vector<Cell>& row : table.rows) {
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (table.columns[column].name && row[column].text.size() > names[column])
+        row[column].text = clipped(row[column].text, names[column] - ellipsis.size(), ellipsis);
+    }
+  }
+  return table;
+}
+
 std::string table_text(const Table& whole, const Style& style, std::string_view indent) {
   const Table table = abridged(whole, whole.rows.size());
   if (table.columns.empty()) return {};

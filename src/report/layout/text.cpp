@@ -50,6 +50,12 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string clipped(std::string_view text, std::size_t most, std::string_view ellipsis) {
+  if (text.size() <= most) return printable(text);
+  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80) --most;
+  return printable(text.substr(0, most)).append(ellipsis);
+}
+
 std::string wrap(std::string_view lead, std::string_view text, std::size_t indent) {
   std::string lines;
   std::string line(lead);

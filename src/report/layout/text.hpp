@@ -28,6 +28,9 @@ using Facts = std::vector<Fact>;
 // Replaces control characters and invalid UTF-8, so that a name cannot command the terminal or reorder a line.
 std::string printable(std::string_view text);
 
+// Printable, and cut after `most` bytes at the end of a character.
+std::string clipped(std::string_view text, std::size_t most, std::string_view ellipsis = "…");
+
 // `lead`, then the text broken at spaces, with later lines indented. A `command` is never broken.
 // Ends in a line break.
 std::string wrap(std::string_view lead, std::string_view text, std::size_t indent);

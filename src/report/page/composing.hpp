@@ -2,6 +2,9 @@
 
 // The parts that pages are composed of.
 
+#include <map>
+#include <set>
+
 #include "report/page/page.hpp"
 
 namespace truepeak::report {
@@ -27,6 +30,11 @@ Section ledger_section(std::string title, const core::Ledger& ledger, Waterfall 
 std::string loss_sentence(const core::Step* loss, std::string_view lead);
 Highlight highlight_of(std::string label, double value, core::Scale scale, std::string remark);
 
+// The formats that have each peak.
+using Roofs = std::map<double, std::set<std::string_view>>;
+// A roofline without its dots, which lie between these numbers of operations for each byte.
+Plot under_roofs(const Roofs& roofs, double bandwidth, double least, double most);
+
 // A chart with nothing to show is not written.
 Bars peak_bars(std::span<const core::Result* const> results);
 Bars speedup_bars(const core::DeviceRun& run);
@@ -35,6 +43,10 @@ Plot roofline_plot(const core::DeviceRun& run);
 std::vector<Block> sustained_plots(const core::DeviceRun& run);
 // Activity, transfers, clock and power.
 std::vector<Block> timeline_plots(const core::WatchedGpu& gpu);
+Timeline step_timeline(const core::ProfiledStep& step);
+// The operations that arithmetic may limit, and those that only move data.
+Plot step_roofline(const core::ProfiledStep& step);
+Plot step_traffic(const core::ProfiledStep& step);
 
 Facts system_facts(const core::AnyRun& run);
 Facts identifiers_of(const core::AnyRun& run);

@@ -23,9 +23,18 @@ std::string html_prose(std::string_view text) {
   return html;
 }
 
-std::string html_of(const Paragraph& paragraph) { return "<p>" + html_prose(paragraph.text) + "</p>\n"; }
+std::string html_of(const Paragraph& paragraph) {
+  const std::string heading = paragraph.heading.empty() ? "" : "<h3>" + html_text(paragraph.heading) + "</h3>";
+  return heading + "<p>" + html_prose(paragraph.text) + "</p>\n";
+}
 
 std::string html_of(const CommandLine& line) { return "<pre>" + html_text(line.text) + "</pre>\n"; }
+
+std::string html_of(const Code& code) {
+  std::string lines;
+  for (const std::string& line : code.lines) lines += html_text(line) + "\n";
+  return lines.empty() ? "" : "<pre>" + lines + "</pre>\n";
+}
 
 std::string html_of(const List& list) {
   std::string items;
@@ -44,6 +53,7 @@ std::string html_of(const Table& whole) {
   const Table table = abridged(whole, most_html_rows);
   if (table.columns.empty()) return {};
   const auto alignment = [&](std::size_t column) {
+    if (table.columns[column].name) return " class=\"name\"";
     return table.columns[column].numeric ? " class=\"n\"" : table.columns[column].prose ? " class=\"prose\"" : "";
   };
   std::string html = "<div class=\"table\"><table><thead><tr>";
@@ -87,7 +97,9 @@ std::string html_article(const Page& page) {
   html += "</div></header>\n";
   for (const Section& section : page.sections) html += html_section(section);
   return html + html_section({"System", {page.system}}) +
-         html_section({.title = "Identifiers", .blocks = {page.identifiers}, .shown = Shown::folded}) + "</article>\n";
+         html_section(
+             {.title = "Identifiers", .blocks = {page.identifiers, List{page.files}}, .shown = Shown::folded}) +
+         "</article>\n";
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 
 #include "report/page/html_parts.hpp"
 #include "report/page/writing.hpp"
-#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -31,15 +30,18 @@ std::string axis_row(const Ruler& ruler, std::string_view title) {
   return fmt::format(R"(<div class="row">{}</div>)", axis_labels(ruler, title));
 }
 
-std::string step_row(const core::Step& step, const Ruler& ruler, core::Scale scale) {
+std::string step_row(const core::Step& step, const Ruler& ruler, const Waterfall& waterfall) {
+  const core::Scale scale = waterfall.scale;
   const bool rest = step.cause == core::Cause::unexplained;
-  const char* kind = rest ? "rest" : step.to < step.from ? "loss" : "gain";
+  std::string kind = step.to < step.from ? "loss" : "gain";
+  if (waterfall.adds_time) kind = step.to < step.from ? "gain" : look_of(step.cause);
+  if (rest) kind = "rest";
   const double from = step.from / scale.factor;
   const double to = step.to / scale.factor;
   return bar_row(
       id_of(step.cause), bar("kept", ruler, 0, std::min(from, to)) + bar(kind, ruler, from, to),
       fmt::format("from {} to {}", core::format_number(from), core::format_in(scale, step.to)),
-      fmt::format("<b>{}</b><span>{}</span>", change_text(step), core::format_number(to)),
+      fmt::format("<b>{}</b><span>{}</span>", change_in(waterfall, step), level_in(waterfall, step.to)),
       rest ? "" : fmt::format(R"({} <span class="basis">{}</span>)", html_text(step.evidence), id_of(step.basis)));
 }
 
@@ -50,13 +52,13 @@ std::string html_of(const Waterfall& waterfall) {
   std::vector<double> levels{waterfall.steps.front().from / scale.factor};
   for (const core::Step& step : waterfall.steps) levels.push_back(step.to / scale.factor);
   const Ruler ruler({}, levels, false);
-  const auto total = [&](const std::string& name, const char* classes, double level) {
-    const std::string text = core::format_in(scale, level * scale.factor);
+  const auto total = [&](const std::string& name, std::string_view classes, double level) {
+    const std::string text = fmt::format("{} {}", level_in(waterfall, level * scale.factor), scale.name);
     return bar_row("<b>" + html_text(name) + "</b>", bar(classes, ruler, 0, level), text, "<b>" + text + "</b>");
   };
-  std::string rows = total(waterfall.start, "start", levels.front());
-  for (const core::Step& step : waterfall.steps) rows += step_row(step, ruler, scale);
-  rows += total(waterfall.end, "main", levels.back());
+  std::string rows = total(waterfall.start, waterfall.adds_time ? look_of(std::nullopt) : "start", levels.front());
+  for (const core::Step& step : waterfall.steps) rows += step_row(step, ruler, waterfall);
+  rows += total(waterfall.end, waterfall.adds_time ? "whole" : "main", levels.back());
   return figure_of("rows waterfall", rows + axis_row(ruler, scale.name), "");
 }
 

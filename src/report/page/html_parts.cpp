@@ -51,6 +51,16 @@ std::string legend_entry(std::string_view classes, std::string_view name) {
   return fmt::format(R"(<span><i class="{}"></i>{}</span>)", classes, html_text(name));
 }
 
+std::string look_of(std::optional<core::Cause> cause) {
+  return fmt::format("by by-{}", cause ? id_of(*cause) : "none");
+}
+
+std::string cause_entry(std::string_view classes, std::optional<core::Cause> cause) {
+  return fmt::format(R"(<span title="{}"><i class="{} {}"></i>{}</span>)",
+                     cause ? html_text(row_of(*cause).meaning) : "", look_of(cause), classes,
+                     cause ? id_of(*cause) : "no notable loss");
+}
+
 std::string figure_of(std::string_view classes, std::string_view content, std::string_view caption) {
   return fmt::format("<figure class=\"{}\">{}{}</figure>\n", classes, content,
                      caption.empty() ? "" : "<figcaption>" + html_text(caption) + "</figcaption>");

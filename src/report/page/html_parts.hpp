@@ -21,11 +21,15 @@ std::string grid_lines(const Ruler& ruler);
 std::string axis_labels(const Ruler& ruler, std::string_view title);
 
 std::string legend_entry(std::string_view classes, std::string_view name);
+// The classes that give an element its cause's colour, which is the same in every chart. No cause is no loss.
+std::string look_of(std::optional<core::Cause> cause);
+std::string cause_entry(std::string_view classes, std::optional<core::Cause> cause);
 std::string figure_of(std::string_view classes, std::string_view content, std::string_view caption);
 
 std::string html_of(const Waterfall& waterfall);
 std::string html_of(const Bars& bars);
 std::string html_of(const Histogram& histogram);
 std::string html_of(const Plot& plot);
+std::string html_of(const Timeline& timeline);
 
 }  // namespace truepeak::report

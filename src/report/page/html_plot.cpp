@@ -23,7 +23,8 @@ constexpr std::size_t most_markers = 26;
 constexpr std::size_t most_dots_on_a_line = 80;
 
 std::string place_of(const PlotPoint& point) {
-  return fmt::format(R"(style="--x:{:.2f}%;--y:{:.2f}%")", point.x, point.y);
+  return fmt::format(R"(style="--x:{:.2f}%;--y:{:.2f}%{}")", point.x, point.y,
+                     point.weight > 0 ? fmt::format(";--size:{:.3f}", std::sqrt(point.weight)) : "");
 }
 
 // Of the points that share a column, the lowest and the highest stay, so that no spike is lost.
@@ -90,6 +91,11 @@ void trace(Drawing& drawing, std::span<const Series> all, const Frame& frame) {
       drawing.marks +=
           line_image("guide", path_through(points)) +
           fmt::format(R"(<span class="guide" {}>{}</span>)", place_of(points.back()), html_text(series.name));
+      continue;
+    }
+    if (series.stroke == Stroke::weights) {
+      drawing.marks += dots_at(points, "weight " + look_of(series.cause));
+      drawing.legend += cause_entry("weight", series.cause);
       continue;
     }
     const std::string look = fmt::format("s{}", drawn++ % series_looks);

@@ -6,7 +6,6 @@
 #include "core/base/version.hpp"
 #include "report/page/privacy.hpp"
 #include "report/page/writing.hpp"
-#include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
 namespace {
@@ -51,12 +50,12 @@ std::string as_first_on_line(std::string markdown) {
 }
 
 Table table_of(const Waterfall& waterfall) {
-  const auto number = [&](double value) { return core::format_number(value / waterfall.scale.factor); };
+  const auto number = [&](double value) { return level_in(waterfall, value); };
   Table table{{{"Step"}, {"Change", true}, {std::string(waterfall.scale.name), true}, {"Evidence"}},
               {{waterfall.start, "", number(waterfall.steps.front().from)}}};
   for (const core::Step& step : waterfall.steps) {
     table.rows.push_back(
-        {std::string(id_of(step.cause)), change_text(step), number(step.to),
+        {std::string(id_of(step.cause)), change_in(waterfall, step), number(step.to),
          step.cause == core::Cause::unexplained ? "" : fmt::format("{} ({})", step.evidence, id_of(step.basis))});
   }
   return table;
@@ -124,10 +123,19 @@ class MarkdownWriter {
     return items.empty() ? "" : fmt::format("- {}\n\n", fmt::join(items, "\n- "));
   }
 
-  [[nodiscard]] std::string block(const Paragraph& paragraph) const { return prose(paragraph.text) + "\n\n"; }
+  [[nodiscard]] std::string block(const Paragraph& paragraph) const {
+    return (paragraph.heading.empty() ? "" : heading("#####", paragraph.heading, {})) + prose(paragraph.text) + "\n\n";
+  }
 
   // It is one line, and the prompt keeps it from ending the fence.
   [[nodiscard]] std::string block(const CommandLine& line) const { return "```\n$ " + safe(line.text) + "\n```\n\n"; }
+
+  // Any line could end a fence, but none can end an indent.
+  [[nodiscard]] std::string block(const Code& code) const {
+    std::string markdown;
+    for (const std::string& line : code.lines) markdown += "    " + safe(line) + "\n";
+    return markdown.empty() ? "" : markdown + "\n";
+  }
 
   [[nodiscard]] std::string block(const List& list) const {
     std::vector<std::string> items;
@@ -164,6 +172,7 @@ class MarkdownWriter {
   static std::string block(const Bars& /*chart*/) { return {}; }
   static std::string block(const Histogram& /*chart*/) { return {}; }
   static std::string block(const Plot& /*chart*/) { return {}; }
+  static std::string block(const Timeline& /*chart*/) { return {}; }
 
   [[nodiscard]] std::string section(const Section& section) const {
     std::string body;

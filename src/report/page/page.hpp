@@ -7,6 +7,7 @@
 
 #include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
+#include "core/records/profile.hpp"
 #include "report/layout/charts.hpp"
 #include "report/layout/text.hpp"
 
@@ -15,6 +16,7 @@ namespace truepeak::report {
 // In a paragraph or a list, and nowhere else, `backticks` set off a command.
 struct Paragraph {
   std::string text;
+  std::string heading;
 };
 
 struct List {
@@ -25,8 +27,13 @@ struct CommandLine {
   std::string text;
 };
 
+struct Code {
+  std::vector<std::string> lines;
+};
+
 // Markdown writes a waterfall as a table, and leaves out the other charts.
-using Block = std::variant<Paragraph, List, CommandLine, Facts, Table, Waterfall, Bars, Histogram, Plot>;
+using Block =
+    std::variant<Paragraph, List, CommandLine, Code, Facts, Table, Waterfall, Bars, Histogram, Plot, Timeline>;
 
 // A `folded` section opens on a click. Only those shown `everywhere` are in Markdown.
 enum class Shown { everywhere, html_only, folded };
@@ -57,10 +64,12 @@ struct Page {
   Facts system;
   // Host names, serial numbers and UUIDs. HTML lists them with the system; Markdown hides them wherever they occur.
   Facts identifiers;
+  std::vector<std::string> files;  // listed and hidden likewise, since profilers name a trace after its host
 };
 
 Page page_of(const core::AnyRun& run);
 Page page_of(const core::Explanation& explanation);
+Page page_of(const core::Profile& profile);
 
 std::string to_html(std::span<const Page> pages);
 std::string to_markdown(std::span<const Page> pages);

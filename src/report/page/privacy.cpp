@@ -35,15 +35,18 @@ std::size_t uuid_length(std::string_view text) {
 
 Redactor::Redactor(std::span<const Page> pages) {
   std::set<std::size_t> lengths;
+  const auto hide = [&](const std::string& name) {
+    if (identifies_nothing(name)) return;
+    secrets_.push_back(name);
+    lengths.insert(name.size());
+  };
   for (const Page& page : pages) {
+    for (const std::string& file : page.files) hide(core::lower_case(file));
     for (const Fact& identifier : page.identifiers) {
       const std::string whole = core::lower_case(identifier.text);
+      hide(whole);
       // A host also goes by its name without the domain.
-      for (const std::string& name : {whole, whole.substr(0, whole.find('.'))}) {
-        if (identifies_nothing(name)) continue;
-        secrets_.push_back(name);
-        lengths.insert(name.size());
-      }
+      hide(whole.substr(0, whole.find('.')));
     }
   }
   std::ranges::sort(secrets_);

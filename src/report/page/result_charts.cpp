@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "core/base/typed.hpp"
 #include "core/catalog/peaks.hpp"
@@ -81,27 +80,13 @@ Bars speedup_bars(const core::DeviceRun& run) {
   return bars;
 }
 
-Plot roofline_plot(const core::DeviceRun& run) {
-  const double bandwidth = core::peak(core::identify(run.device), core::Metric::memory_read).value_or(0);
-  if (!run.device.gpu || bandwidth == 0) return {};
-  std::map<std::string, std::vector<PlotPoint>> families;
-  std::map<double, std::set<std::string_view>> roofs;
-  double left = 1e9;
-  double right = 0;
-  for (const core::Result& result : run.results) {
-    const auto intensity = intensity_of(result);
-    if (!intensity || !result.peak || !result.metric) continue;
-    const double value = main_value(result);
-    families[family_of(result.id)].push_back({*intensity, value / core::tera,
-                                              fmt::format("{}: {}, at {} operations a byte", short_title(result),
-                                                          result.text_of(value), core::format_number(*intensity))});
-    roofs[*result.peak].insert(*result.metric == core::Metric::tensor_fp64
-                                   ? id_of(*result.metric)
-                                   : format_of(with_fp32_accumulation(*result.metric)));
-    left = std::min({left, *intensity / 2, *result.peak / bandwidth / 4});
-    right = std::max({right, *intensity, *result.peak / bandwidth});
+Plot under_roofs(const Roofs& roofs, double bandwidth, double least, double most) {
+  double left = least / 2;
+  double right = most;
+  for (const auto& [peak, formats] : roofs) {
+    left = std::min(left, peak / bandwidth / 4);
+    right = std::max(right, peak / bandwidth);
   }
-  if (roofs.empty()) return {};
   Plot plot{.x = {"operations for each byte of memory traffic (logarithmic)", Spacing::logarithmic},
             .y = {"TFLOPS or TOPS (logarithmic)", Spacing::logarithmic},
             .caption = fmt::format("The dashed lines are the rated peaks, and their slope is the peak memory bandwidth "
@@ -116,6 +101,31 @@ Plot roofline_plot(const core::DeviceRun& run) {
     if (peak == roofs.rbegin()->first) roof.points.insert(roof.points.begin(), {left, left * bandwidth / core::tera});
     plot.series.push_back(std::move(roof));
   }
+  return plot;
+}
+
+Plot roofline_plot(const core::DeviceRun& run) {
+  const double bandwidth = core::peak(core::identify(run.device), core::Metric::memory_read).value_or(0);
+  if (!run.device.gpu || bandwidth == 0) return {};
+  std::map<std::string, std::vector<PlotPoint>> families;
+  Roofs roofs;
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const core::Result& result : run.results) {
+    const auto intensity = intensity_of(result);
+    if (!intensity || !result.peak || !result.metric) continue;
+    const double value = main_value(result);
+    families[family_of(result.id)].push_back({*intensity, value / core::tera,
+                                              fmt::format("{}: {}, at {} operations a byte", short_title(result),
+                                                          result.text_of(value), core::format_number(*intensity))});
+    roofs[*result.peak].insert(*result.metric == core::Metric::tensor_fp64
+                                   ? id_of(*result.metric)
+                                   : format_of(with_fp32_accumulation(*result.metric)));
+    least = std::min(least, *intensity);
+    most = std::max(most, *intensity);
+  }
+  if (roofs.empty()) return {};
+  Plot plot = under_roofs(roofs, bandwidth, least, most);
   for (auto& [family, points] : families) plot.series.push_back({family, Stroke::dots, std::move(points)});
   return plot;
 }

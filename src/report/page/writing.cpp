@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "report/summary/profile_summary.hpp"
+#include "report/summary/result_summary.hpp"
+
 namespace truepeak::report {
 
 std::string left_out(std::size_t count, std::string_view noun) {
@@ -18,6 +21,17 @@ std::string_view sign_of(Mark mark) {
   return {};
 }
 
+std::string change_in(const Waterfall& waterfall, const core::Step& step) {
+  if (!waterfall.adds_time) return change_text(step);
+  const double whole = waterfall.steps.back().to;
+  return fmt::format("{} {}", added_text(step.to - step.from, whole), unit_of_parts(whole));
+}
+
+std::string level_in(const Waterfall& waterfall, double level) {
+  return waterfall.adds_time ? part_text(level, waterfall.steps.back().to)
+                             : core::format_number(level / waterfall.scale.factor);
+}
+
 std::vector<std::string_view> split_at_commands(std::string_view text) {
   std::vector<std::string_view> parts;
   for (std::size_t open = text.find('`'); open != std::string_view::npos; open = text.find('`')) {
@@ -29,12 +43,6 @@ std::vector<std::string_view> split_at_commands(std::string_view text) {
   }
   parts.push_back(text);
   return parts;
-}
-
-std::string clipped(std::string_view text, std::size_t most) {
-  if (text.size() <= most) return printable(text);
-  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0U) == 0x80) --most;
-  return printable(text.substr(0, most)) + "…";
 }
 
 }  // namespace truepeak::report

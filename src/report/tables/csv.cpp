@@ -48,6 +48,25 @@ std::vector<NamedCell> named_cells(const Sheet& sheet, const SheetDevice& device
           {"reason", csv_text(row.reason)}};
 }
 
+std::vector<NamedCell> named_cells(const core::ProfiledDevice& device, const core::ProfiledOperation& operation) {
+  return {{"file", csv_text(device.file)},
+          {"rank", csv_number(device.rank)},
+          {"device", std::to_string(device.index)},
+          {"device_name", csv_text(device.name)},
+          {"name", csv_text(operation.name)},
+          {"kind", std::string(id_of(operation.kind))},
+          {"shape", csv_text(operation.shape)},
+          {"format", csv_text(operation.format)},
+          {"module", csv_text(operation.module)},
+          {"source", csv_text(operation.source)},
+          {"calls", std::to_string(operation.calls)},
+          {"seconds", csv_number(operation.seconds)},
+          {"attainable_seconds", csv_number(operation.attainable_seconds)},
+          {"flops", csv_number(operation.flops)},
+          {"bytes", csv_number(operation.bytes)},
+          {"cause", csv_id(operation.cause)}};
+}
+
 template <typename Part>
 std::string line_of_cells(const std::vector<NamedCell>& cells, Part NamedCell::*part) {
   std::vector<std::string> texts;
@@ -56,9 +75,21 @@ std::string line_of_cells(const std::vector<NamedCell>& cells, Part NamedCell::*
   return csv_line(texts);
 }
 
+std::string operations_csv(std::span<const Sheet> sheets) {
+  std::string text = line_of_cells(named_cells({}, {}), &NamedCell::column);
+  for (const Sheet& sheet : sheets) {
+    for (const core::ProfiledDevice& device : sheet.profiled) {
+      for (const core::ProfiledOperation& operation : device.step.operations)
+        text += line_of_cells(named_cells(device, operation), &NamedCell::cell);
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string to_csv(std::span<const Sheet> sheets) {
+  if (!sheets.empty() && !sheets.front().profiled.empty()) return operations_csv(sheets);
   std::string text = line_of_cells(named_cells({}, {}, {}), &NamedCell::column);
   for (const Sheet& sheet : sheets) {
     for (const SheetDevice& device : sheet.devices) {

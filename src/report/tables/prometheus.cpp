@@ -48,6 +48,10 @@ void expose_row(Exposition& out, const Labels& device, const SheetRow& row) {
   if (row.ledger) expose_ledger(out, labels, *row.ledger);
 }
 
+void expose_verdict(Exposition& out, const Labels& device, core::Verdict verdict) {
+  out.add_verdict("device_verdict", "1 for the device's gravest verdict, and 0 for the others.", device, verdict);
+}
+
 // Even the run's own series name the device, because the collector refuses a series that two of its files have.
 void expose_device(Exposition& out, const Sheet& sheet, const SheetDevice& device) {
   const Labels labels = out.distinct(Labels()
@@ -60,9 +64,36 @@ void expose_device(Exposition& out, const Sheet& sheet, const SheetDevice& devic
   if (sheet.complete) out.add("run_complete", "0 if the run was cut short.", labels, *sheet.complete ? 1 : 0);
   if (!device.verdict) return;
   out.add("device_usable", "0 if the device could not be used at all.", labels, device.error ? 0 : 1);
-  out.add_verdict("device_verdict", "1 for the device's gravest verdict, and 0 for the others.", labels,
-                  *device.verdict);
+  expose_verdict(out, labels, *device.verdict);
   for (const SheetRow& row : device.rows) expose_row(out, labels, row);
+}
+
+// The file is no label, because each new trace would start new series.
+void expose_step(Exposition& out, const core::ProfiledDevice& device) {
+  const Labels labels = out.distinct(Labels()
+                                         .with("command", "profile")
+                                         .with("device", std::to_string(device.index))
+                                         .with("device_name", device.name)
+                                         .with("rank", device.rank ? std::to_string(*device.rank) : ""),
+                                     "repeat");
+  const core::ProfiledStep& step = device.step;
+  expose_verdict(out, labels, step.ledger.verdict);
+  out.add("step_seconds", "The step as traced.", labels, step.seconds);
+  out.add("step_unprofiled_seconds", "The step without the profiler's own cost.", labels, step.unprofiled_seconds);
+  out.add("step_mfu_ratio", "The share of the peak that the step uses.", labels, step.mfu);
+  if (!step.ledger.steps.empty())
+    out.add("step_at_peak_seconds", "The step's work at the peak.", labels, step.ledger.steps.front().from);
+  for (const auto& [cause, seconds] : core::added_by_cause(step.ledger))
+    out.add("step_cause_seconds", "The time that a cause adds to the step.", labels.with("cause", id_of(cause)),
+            seconds);
+  for (const core::Fix& fix : step.fixes) {
+    out.add("step_fixed_seconds", "The predicted step after one change.",
+            out.distinct(labels.with("change", id_of(fix.change)), "case"), fix.step_seconds);
+  }
+  for (const core::BoardPrediction& each : step.predictions) {
+    out.add("step_predicted_seconds", "The predicted step on another board.",
+            out.distinct(labels.with("board", each.board), "case"), each.seconds);
+  }
 }
 
 }  // namespace
@@ -70,7 +101,8 @@ void expose_device(Exposition& out, const Sheet& sheet, const SheetDevice& devic
 std::string to_prometheus(std::span<const Sheet> sheets) {
   Exposition out;
   for (const Sheet& sheet : sheets) {
-    if (sheet.devices.empty()) expose_device(out, sheet, {});
+    for (const core::ProfiledDevice& device : sheet.profiled) expose_step(out, device);
+    if (sheet.devices.empty() && sheet.profiled.empty()) expose_device(out, sheet, {});
     for (const SheetDevice& device : sheet.devices) expose_device(out, sheet, device);
   }
   return out.text();

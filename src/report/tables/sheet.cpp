@@ -106,4 +106,6 @@ Sheet sheet_of(const core::Explanation& explanation) {
   return sheet;
 }
 
+Sheet sheet_of(const core::Profile& profile) { return {.command = "profile", .profiled = profile.devices}; }
+
 }  // namespace truepeak::report

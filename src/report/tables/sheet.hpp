@@ -9,6 +9,7 @@
 
 #include "core/records/any_run.hpp"
 #include "core/records/explanation.hpp"
+#include "core/records/profile.hpp"
 
 namespace truepeak::report {
 
@@ -47,6 +48,7 @@ struct Sheet {
   std::string host;
   std::optional<bool> complete;
   std::vector<SheetDevice> devices;
+  std::vector<core::ProfiledDevice> profiled;  // instead, for a profile, whose times fit none of the other columns
 };
 
 // "format=fp32 length=1024"
@@ -54,8 +56,9 @@ std::string params_in_line(const core::Params& params);
 
 Sheet sheet_of(const core::AnyRun& any);
 Sheet sheet_of(const core::Explanation& explanation);
+Sheet sheet_of(const core::Profile& profile);
 
-// One table with a row for each result. docs/outputs.md lists the columns.
+// One table with a row for each result or, if all are profiles, for each operation. docs/outputs.md lists the columns.
 std::string to_csv(std::span<const Sheet> sheets);
 
 // For node_exporter's textfile collector. docs/outputs.md lists the metrics.

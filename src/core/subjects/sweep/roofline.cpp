@@ -10,11 +10,11 @@ namespace truepeak::core {
 std::vector<Cliff> roofline_cliffs(const Swept& swept, Sweep& sweep) {
   const auto bandwidth = peak(swept.board, Metric::memory_read);
   if (const auto arithmetic = swept.results.front()->peak; bandwidth && arithmetic)
-    sweep.rated_roof = Roof{*bandwidth, *arithmetic};
+    sweep.rated_roof = SweptRoof{*bandwidth, *arithmetic};
   std::vector<Cliff> cliffs;
   for (const Fall fall : lasting_falls(swept.curve, least_cliff)) cliffs.push_back(swept.cliff_at(fall));
 
-  Roof roof;
+  SweptRoof roof;
   for (const CurvePoint& point : swept.curve) {
     roof.bandwidth = std::max(roof.bandwidth, point.speed / point.at);
     roof.arithmetic = std::max(roof.arithmetic, point.speed);
