@@ -83,7 +83,7 @@ need_lavapipe() {
 configure_project() {
   local nvcc
   need_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libopenblas0-pthread libfftw3-single3 libfftw3-double3
-  need_packages libutfcpp-dev rapidjson-dev libvulkan-dev glslang-tools zlib1g-dev help2man
+  need_packages libutfcpp-dev rapidjson-dev libsqlite3-0 libvulkan-dev glslang-tools zlib1g-dev help2man
   nvcc=$(need_nvcc)
   need_nvml_header "$nvcc"
   cmake -B "${TRUEPEAK_BUILD:-build}" -G Ninja --log-level=WARNING -DTRUEPEAK_NVCC="$nvcc" "$@" >&2

@@ -15,10 +15,17 @@ from install_toolkit import PACKAGES as TOOLKIT
 
 PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 # The versions that the tests run with: others wrap --help differently, or lay out their headers differently.
-HEADERS = ["cli11 >=2.1,<2.4", "fmt 9.*", "nlohmann_json 3.11.*", "utfcpp 3.2.*", "libvulkan-headers 1.*"]
+HEADERS = [
+    "cli11 >=2.1,<2.4",
+    "fmt 9.*",
+    "nlohmann_json 3.11.*",
+    "rapidjson 1.1.*",
+    "utfcpp 3.2.*",
+    "libvulkan-headers 1.*",
+]
 # The build reads only the headers of these, and they are most of the download.
 RUN_TIME_ONLY = {"libcublas", "cuda-nvrtc", "libnvptxcompiler-dev", "libnvptxcompiler-dev_linux-64"}
-COMPILED_IN = {"cli11", "fmt", "nlohmann_json", "zlib", "libvulkan-headers"}
+COMPILED_IN = {"cli11", "fmt", "nlohmann_json", "rapidjson", "zlib", "libvulkan-headers"}
 
 
 def compiler_for(architecture: str) -> list[str]:

@@ -55,7 +55,7 @@ def test_archive_and_wheel_hold_one_program_with_the_kernels_and_the_licences(tm
         )
         programs.add(program.read_bytes())
         licensed = {path.name for path in top.rglob("licenses/*")}
-        assert licensed >= {"cli11", "fmt", "nlohmann_json", "zlib", "libvulkan-headers"}
+        assert licensed >= {"cli11", "fmt", "nlohmann_json", "rapidjson", "zlib", "libvulkan-headers"}
     (program,) = programs
     kernels = list((RELEASE / "x86_64" / "kernels").glob("*.fatbin"))
     assert kernels

@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/ids.hpp"
@@ -64,6 +65,10 @@ struct GpuEvent {
   GpuEventKind kind = GpuEventKind::kernel;
   bool pageable = false;  // the host's side of a copy
 };
+
+// Unless told otherwise, Nsight Systems records each launch of a CUDA graph as a whole. That is one kernel of this
+// name.
+constexpr std::string_view whole_graph_name = "CUDA graph";
 
 struct TracedGpu {
   std::optional<std::string> name;

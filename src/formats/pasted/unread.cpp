@@ -14,8 +14,7 @@ namespace truepeak::formats::paste {
 namespace {
 
 constexpr std::size_t inspected_bytes = std::size_t{64} << 10;
-constexpr std::string_view instead_of_a_trace =
-    "Run the program under `truepeak watch -- COMMAND`, or give the output of `ncu ./program` for its kernels.";
+constexpr std::string_view instead_of_a_trace = "`truepeak profile FILE` explains a profiler's trace.";
 
 struct FileKind {
   std::string_view first_bytes;
@@ -28,13 +27,14 @@ constexpr std::string_view copy_the_text = "Copy the tool's output from the term
 
 constexpr FileKind file_kinds[] = {
     {"\x1f\x8b", "compressed with gzip",
-     "If it holds a tool's output, pipe `gunzip -c FILE` into `--from -`. A profiler's trace is not read: run the "
-     "program under `truepeak watch -- COMMAND` instead."},
+     "If it holds a tool's output, pipe `gunzip -c FILE` into `--from -`. If it is a profiler's trace, run "
+     "`truepeak profile FILE`."},
     {"\x28\xb5\x2f\xfd", "compressed with Zstandard", unpack_it},
     {"\xfd\x37zXZ", "compressed with xz", unpack_it},
     {"PK\x03\x04", "a zip archive or a spreadsheet's workbook", "Unpack the archive, or save the sheet as CSV."},
-    {"SQLite format 3", "an SQLite database, as Nsight Systems exports, which is not read", instead_of_a_trace},
-    {"NVIDIA Tegra Profiler Report", "a report of Nsight Systems, which is not read", instead_of_a_trace},
+    {"SQLite format 3", "an SQLite database, as Nsight Systems exports", instead_of_a_trace},
+    {"NVIDIA Tegra Profiler Report", "a report of Nsight Systems",
+     "`truepeak profile FILE` says how to export it, and explains the export."},
     {{"NVR\0", 4}, "a report of Nsight Compute", "Give the output of `ncu --import FILE --csv --page raw`."},
     {"\x89PNG", "an image", copy_the_text},
     {"\xff\xd8\xff", "an image", copy_the_text},
@@ -90,7 +90,7 @@ constexpr Symptom symptoms[] = {
      "Check its filters, and add --target-processes all."},
     {"bandwidth_matrix", "is from nvbandwidth's JSON, which has lost its start or its quotation marks",
      "Give the whole of it, as nvbandwidth wrote it."},
-    {"\"traceevents\"", "is from a profiler's trace, which is not read", instead_of_a_trace},
+    {"\"traceevents\"", "is from a profiler's trace", instead_of_a_trace},
     {"#entity ", from_dcgmi, "Give the output of `nvidia-smi dmon -s pucve` instead."},
     {"# entity ", from_dcgmi, "Give the output of `nvidia-smi dmon -s pucve` instead."},
     {"| device information", from_dcgmi, "Give the output of `nvidia-smi -q` instead."},
@@ -153,8 +153,7 @@ void refuse_other_files(std::string_view bytes) {
   std::erase_if(start, [](char byte) { return byte <= ' '; });
   if (!start.starts_with('{') && !start.starts_with("[{")) return;
   if (contains(start, "\"traceEvents\":") || contains(start, R"("ph":")") || contains(start, "\"deviceProperties\":"))
-    throw core::BadInput("it is a trace of PyTorch's profiler or of Chrome, which is not read",
-                         std::string(instead_of_a_trace));
+    throw core::BadInput("it is a trace of PyTorch's profiler or of Chrome", std::string(instead_of_a_trace));
   if (contains(start, "\"schema\":") && contains(start, "\"kind\":"))
     throw core::BadInput("it is a result that truepeak saved", "`truepeak report FILE` reads it.");
 }

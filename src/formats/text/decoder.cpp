@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
-#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -17,6 +17,17 @@ constexpr std::size_t longest_character = 4;
 bool is_first_half(char16_t unit) { return unit >= 0xD800 && unit < 0xDC00; }
 bool is_second_half(char16_t unit) { return unit >= 0xDC00 && unit < 0xE000; }
 
+// Nearly every file is ASCII, which is many times quicker to see.
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+  return (bits & 0x8080808080808080) == 0;
+}
+
 // Both leave a character that may be unfinished in `bytes`, unless they are the last.
 
 std::string take_utf8(std::string& bytes, bool is_last) {
@@ -25,9 +36,7 @@ std::string take_utf8(std::string& bytes, bool is_last) {
   const auto cut = std::find_if(bytes.end() - static_cast<std::ptrdiff_t>(tail), bytes.end(), starts_a_sequence);
   std::string text = std::exchange(bytes, std::string(cut, bytes.end()));
   text.resize(text.size() - bytes.size());
-  // Nearly every file is ASCII, which is several times quicker to see.
-  const bool is_ascii = std::accumulate(text.begin(), text.end(), std::uint8_t{0}, std::bit_or<>()) < 0x80;
-  if (is_ascii || utf8::is_valid(text.begin(), text.end())) return text;
+  if (is_ascii(text) || utf8::is_valid(text.begin(), text.end())) return text;
   std::string valid;
   utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
   return valid;

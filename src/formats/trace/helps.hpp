@@ -1,10 +1,12 @@
 #pragma once
 
-// What to do about a file that cannot be read, where several faults have the same remedy.
+// The words that several refusals share.
 
 #include <string_view>
 
 namespace truepeak::formats::trace {
+
+constexpr std::string_view no_gpu_events = "it has no GPU events: no kernel, copy or memset was recorded";
 
 constexpr std::string_view how_to_record =
     "Give a file that PyTorch's profiler wrote with export_chrome_trace() or tensorboard_trace_handler(), or an SQLite "

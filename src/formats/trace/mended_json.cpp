@@ -3,26 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cctype>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "core/base/errors.hpp"
+#include "formats/trace/json_bytes.hpp"
 
 namespace truepeak::formats::trace {
 namespace {
 
 constexpr std::size_t longest_string_mib = 16;
+constexpr std::ptrdiff_t longest_quoting_name = 4096;
 
 // Every pointer here is into a std::string, whose closing NUL stops each loop.
-
-bool is_json_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
-
-char* after_space(char* at) {
-  while (is_json_space(*at)) ++at;
-  return at;
-}
 
 // The number in "\u00e9", or -1.
 int code_unit(const char* at) {
@@ -33,40 +28,39 @@ int code_unit(const char* at) {
   return std::stoi(std::string(at + 2, 4), nullptr, 16);
 }
 
-// 0 if the backslash starts no escape, as in a Windows path.
+// 0 if the backslash is part of a Windows path. PyTorch escapes no control character, so "torch\nn" is a path too.
 int escape_length(const char* at) {
-  if (std::string_view(R"("\/bfnrt)").find(at[1]) != std::string_view::npos) return 2;
+  if (at[1] == '"' || at[1] == '\\' || at[1] == '/') return 2;
   const auto is_surrogate = [](int unit, int first) { return unit >= first && unit < first + 0x400; };
   const int unit = code_unit(at);
   if (is_surrogate(unit, 0xd800)) return is_surrogate(code_unit(at + 6), 0xdc00) ? 12 : 0;
   return unit < 0 || is_surrogate(unit, 0xdc00) ? 0 : 6;
 }
 
-// Tests eight bytes at once, because most of a trace is strings that need no mending.
-char* next_special(char* at, const char* end) {
-  constexpr std::uint64_t ones = 0x0101010101010101;
-  for (std::uint64_t word = 0; end - at >= 8; at += 8) {
-    std::memcpy(&word, at, sizeof word);
-    const std::uint64_t found = ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones) | (word - ones * ' ');
-    if (const std::uint64_t marks = found & ~word & ones * 0x80) return at + std::countr_zero(marks) / 8;
-  }
-  while (*at != '"' && *at != '\\' && static_cast<unsigned char>(*at) >= ' ') ++at;
-  return at;
+// A Python function's name can hold a line of source, with quotation marks that look like the string's end. But the
+// pid follows every name, before the next event's "ph".
+void mend_quotes_in_name(char* first, const char* end) {
+  const std::string_view ahead(first, static_cast<std::size_t>(std::min(end - first, longest_quoting_name)));
+  const std::size_t length = ahead.find(R"(", "pid":)");
+  if (length != std::string_view::npos && ahead.find(R"("ph":)") > length)
+    std::replace(first, first + length, '"', '\'');
 }
 
 // Returns the punctuation that follows the string, or null if the text ends too soon to tell.
 char* mend_string(char* at, const char* end, bool is_last) {
-  constexpr int longest_escape = 12;
-  while ((at = next_special(at, end)) != end) {
+  bool has_quotes = false;
+  while ((at = after_plain_text(at, end)) != end) {
     if (*at == '"') {
       char* following = after_space(at + 1);
-      if (following == end) return nullptr;
       if (*following == ':' || *following == ',' || *following == ']' || *following == '}') return following;
+      if (following == end) return nullptr;
+    }
+    if (!is_last && end - at < longest_quoting_name) return nullptr;
+    if (*at == '"') {
+      if (!std::exchange(has_quotes, true)) mend_quotes_in_name(at, end);
       *at++ = '\'';
     } else if (*at != '\\') {
       *at++ = ' ';
-    } else if (!is_last && end - at < longest_escape) {
-      return nullptr;
     } else if (const int length = escape_length(at)) {
       at += length;
     } else {
@@ -90,13 +84,14 @@ void mend_value(char* colon) {
 std::size_t mend(std::string& text, bool is_last) {
   char* const end = text.data() + text.size();
   const auto next_quote = [&](char* at) {
+    if (at = after_space(at); *at == '"') return at;
     return static_cast<char*>(std::memchr(at, '"', static_cast<std::size_t>(end - at)));
   };
   char* quote = next_quote(text.data());
   while (quote != nullptr) {
     char* punctuation = mend_string(quote + 1, end, is_last);
     if (punctuation == nullptr) break;
-    char* following = next_quote(punctuation);
+    char* following = next_quote(punctuation + 1);
     if (following == nullptr && !is_last) break;
     if (*punctuation == ':') mend_value(punctuation);
     quote = following;
@@ -107,7 +102,18 @@ std::size_t mend(std::string& text, bool is_last) {
 
 }  // namespace
 
+MendedJson::MendedJson(NextBlock next_block) : next_block_(std::move(next_block)) { mend_ahead(); }
+
+// Mending takes half as long as parsing, so they overlap.
+void MendedJson::mend_ahead() { ahead_ = std::async(&MendedJson::mend_next, this); }
+
 std::string MendedJson::next() {
+  std::string text = ahead_.get();
+  mend_ahead();
+  return text;
+}
+
+std::string MendedJson::mend_next() {
   while (!ended_) {
     if (held_back_.size() > longest_string_mib << 20U)
       throw core::BadInput(fmt::format("it has a value of over {} MiB, which no trace has", longest_string_mib),

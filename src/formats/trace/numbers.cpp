@@ -4,6 +4,11 @@
 
 namespace truepeak::formats::trace {
 
+std::optional<int> count_of_sms(std::int64_t recorded) {
+  constexpr std::int64_t most = 100'000;
+  return recorded > 0 && recorded <= most ? std::optional(static_cast<int>(recorded)) : std::nullopt;
+}
+
 core::Nanoseconds from_microseconds(std::string_view text) {
   constexpr std::int64_t largest = 4'000'000'000'000'000;
   const char* const end = text.data() + text.size();

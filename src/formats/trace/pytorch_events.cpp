@@ -1,9 +1,11 @@
 #include "formats/trace/pytorch_events.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <utility>
 
+#include "formats/trace/names.hpp"
 #include "formats/trace/numbers.hpp"
 
 namespace truepeak::formats::trace {
@@ -56,31 +58,28 @@ constexpr Spelling<GpuEventKind> gpu_categories[] = {
     {"Memset", GpuEventKind::memset},
 };
 
+template <std::size_t size>
+bool equals(std::string_view word, const char* constant) {
+  return word.size() == size && std::memcmp(word.data(), constant, size) == 0;
+}
+
 // The fold makes each comparison one with a constant, which is several times as fast as a loop over the table.
 template <const auto& table>
 auto meaning_of(std::string_view word) {
   std::optional<decltype(table[0].second)> meaning;
   [&]<std::size_t... row>(std::index_sequence<row...>) {
-    static_cast<void>(((word == table[row].first && (meaning = table[row].second)) || ...));
+    static_cast<void>(
+        ((equals<table[row].first.size()>(word, table[row].first.data()) && (meaning = table[row].second)) || ...));
   }
   (std::make_index_sequence<std::size(table)>());
   return meaning;
 }
-
-bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 // "Memcpy HtoD (Pageable -> Device)". A is an array on the device.
 GpuEventKind direction_of(std::string_view copy) {
   if (mentions(copy, "PtoP")) return GpuEventKind::copy_to_peer;
   if (mentions(copy, "toH")) return GpuEventKind::copy_to_host;
   return mentions(copy, "Hto") ? GpuEventKind::copy_to_device : GpuEventKind::copy_on_device;
-}
-
-// Before PyTorch 1.12, record_function's ranges were filed with the operators. An operator has a namespace, as in
-// "aten::mm", or is a class of autograd, as "MmBackward" and a program's own Function are.
-bool names_a_range(std::string_view name) {
-  if (mentions(name, "::")) return false;
-  return name.find_first_of("#. :/") != std::string_view::npos || name == "forward" || name == "backward";
 }
 
 }  // namespace
@@ -145,7 +144,9 @@ void PytorchEvents::finish_event() {
 
 void PytorchEvents::add_event() {
   if (const auto kind = meaning_of<host_categories>(category_)) {
-    add_host_event(*kind == HostEventKind::operation && names_a_range(name_) ? HostEventKind::annotation : *kind);
+    // Until 2022, record_function's ranges were filed with the operators.
+    const bool is_range = *kind == HostEventKind::operation && names_a_range(name_);
+    add_host_event(is_range ? HostEventKind::annotation : *kind);
   } else if (const auto work = meaning_of<gpu_categories>(category_)) {
     add_gpu_event(*work == GpuEventKind::copy_on_device ? direction_of(name_) : *work);
   }

@@ -5,6 +5,8 @@
 
 #include <array>
 #include <map>
+#include <optional>
+#include <string>
 
 #include "core/base/errors.hpp"
 #include "formats/trace/helps.hpp"
@@ -88,7 +90,7 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
     core::Trace trace = std::move(trace_).finish();
     if (trace.gpus.empty())
       throw core::BadInput(
-          "it has no GPU events: no kernel, copy or memset was recorded",
+          std::string(no_gpu_events),
           "Record it again with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], around steps "
           "that use the GPU. If you did, look for a warning about CUPTI in the program's output.");
     trace.rank = rank_;
@@ -143,19 +145,16 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
     }
   }
 
-  // The computeProperties of early 2021 have no ids, and spell the keys as torch.cuda does.
+  // The computeProperties of early 2021 may lack ids.
   void finish_device() {
-    const auto either = [&](const char* key, const char* older) {
-      return device_[device_.contains(key) ? key : older];
-    };
     core::TracedGpu& gpu = trace_.gpu(whole(device_["id"], devices_++));
     const std::string& name = device_["name"];
     if (!name.empty()) gpu.name = name;
     met_amd_ = met_amd_ || name.starts_with("AMD ");
-    gpu.sms = at_least(1, either("numSms", "multi_processor_count"));
-    if (const auto major = at_least(1, either("computeMajor", "major")))
-      gpu.capability = fmt::format("{}.{}", *major, whole<unsigned>(either("computeMinor", "minor")));
-    if (const auto bytes = whole<std::uint64_t>(either("totalGlobalMem", "total_memory"))) gpu.memory_bytes = bytes;
+    gpu.sms = count_of_sms(whole<std::int64_t>(device_["numSms"]));
+    if (const auto major = at_least(1, device_["computeMajor"]))
+      gpu.capability = fmt::format("{}.{}", *major, whole<unsigned>(device_["computeMinor"]));
+    if (const auto bytes = whole<std::uint64_t>(device_["totalGlobalMem"])) gpu.memory_bytes = bytes;
     device_.clear();
   }
 
@@ -180,13 +179,12 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
 core::Trace read_pytorch_json(const NextBlock& next_block) {
   constexpr unsigned flags =
       rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseTrailingCommasFlag;
-  JsonBlocks blocks(next_block);
+  JsonBlocks blocks{MendedJson(next_block)};
   JsonStream stream(blocks);
   TraceHandler handler;
   const rapidjson::ParseResult parsed = rapidjson::Reader().Parse<flags>(stream, handler);
   if (!parsed.IsError()) return std::move(handler).finish();
-  if (parsed.Code() == rapidjson::kParseErrorDocumentEmpty && stream.is_at_end())
-    throw core::BadInput("it is empty", std::string(how_to_get_it_whole));
+  stream.skip_space();
   if (stream.is_at_end()) throw core::BadInput("its JSON is cut short", std::string(how_to_get_it_whole));
   throw core::BadInput(fmt::format("its JSON is broken near byte {}", parsed.Offset()),
                        std::string(how_to_get_it_whole));

@@ -114,6 +114,4 @@ core::Trace TraceBuilder::finish() && {
   return std::move(trace_);
 }
 
-std::string_view without_version(std::string_view call) { return call.substr(0, call.find('_', 1)); }
-
 }  // namespace truepeak::formats::trace

@@ -57,7 +57,4 @@ class TraceBuilder {
   Numbering arguments_;
 };
 
-// "cudaLaunchKernel" for "cudaLaunchKernel_ptsz_v7000".
-std::string_view without_version(std::string_view call);
-
 }  // namespace truepeak::formats::trace

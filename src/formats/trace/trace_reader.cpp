@@ -3,33 +3,148 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
+#include <new>
+#include <optional>
+#include <system_error>
+#include <utility>
 
 #include "core/base/errors.hpp"
+#include "formats/text/decoder.hpp"
+#include "formats/trace/file_kinds.hpp"
+#include "formats/trace/helps.hpp"
+#include "formats/trace/nsight_systems.hpp"
 #include "formats/trace/pytorch_json.hpp"
 #include "platform/gzip_file.hpp"
+#include "platform/input_file.hpp"
+#include "platform/spool.hpp"
 
 namespace truepeak::formats {
+namespace {
 
-core::Trace read_trace(const std::filesystem::path& file) {
+namespace fs = std::filesystem;
+
+constexpr std::string_view record_less = "Record fewer steps: three to five are enough.";
+
+// A file's unpacked bytes, up to a limit. The first block can be looked at before it is taken.
+class TraceBytes {
+ public:
+  TraceBytes(const fs::path& file, std::uint64_t most_bytes) : file_(file.string()), most_bytes_(most_bytes) {
+    if (fs::is_regular_file(file)) check_size(fs::file_size(file));
+    start_ = read_block();
+  }
+
+  [[nodiscard]] const std::string& start() const { return start_; }
+  std::string next_block() { return start_.empty() ? read_block() : std::exchange(start_, {}); }
+
+ private:
+  void check_size(std::uint64_t bytes) const {
+    if (bytes > most_bytes_)
+      throw core::BadInput(
+          fmt::format("it holds over {:g} GB, which is the limit for a trace", static_cast<double>(most_bytes_) / 1e9),
+          std::string(record_less));
+  }
+
+  std::string read_block() try {
+    std::string block = file_.next_block();
+    check_size(bytes_read_ += block.size());
+    return block;
+  } catch (const platform::UnreadableFile& error) {
+    throw core::BadInput(error.what(), std::string(trace::how_to_get_it_whole));
+  }
+
+  platform::GzipFile file_;
+  std::uint64_t most_bytes_;
+  std::uint64_t bytes_read_ = 0;
+  std::string start_;
+};
+
+// SQLite needs a plain file, so one that is gzipped or piped in is first copied to a temporary folder.
+core::Trace read_export(const fs::path& file, TraceBytes& bytes) {
+  if (file != "-" && fs::is_regular_file(file) &&
+      platform::read_start(file.string(), bytes.start().size()) == bytes.start())
+    return trace::read_nsight_systems(file);
+  std::optional<platform::Spool> temporary;
+  fs::path unpacked;
   try {
-    platform::GzipFile bytes(file.string());
-    core::Trace read = trace::read_pytorch_json([&] { return bytes.next_block(); });
-    read.file = file.filename().string();
+    unpacked = temporary.emplace().folder() / "trace.sqlite";
+    std::ofstream copy;
+    copy.exceptions(std::ios::failbit | std::ios::badbit);
+    copy.open(unpacked, std::ios::binary);
+    for (std::string block; !(block = bytes.next_block()).empty();) copy << block;
+    copy.close();
+  } catch (const std::system_error&) {
+    throw core::BadInput("it could not be unpacked into the temporary folder, which may be full or missing",
+                         "Unpack it yourself with gunzip, and give the result.");
+  }
+  return trace::read_nsight_systems(unpacked);
+}
+
+core::Trace read_either_format(const fs::path& file, std::uint64_t most_bytes) try {
+  TraceBytes bytes(file, most_bytes);
+  if (trace::format_of(file, bytes.start()) == core::TraceFormat::nsight_systems) return read_export(file, bytes);
+  return trace::read_pytorch_json([&] { return bytes.next_block(); });
+} catch (const std::bad_alloc&) {
+  throw core::BadInput("it does not fit in memory", std::string(record_less));
+}
+
+// Nothing if it cannot be read, which read_trace then reports.
+std::optional<std::string> start_of(const fs::path& file) try {
+  return platform::GzipFile(file.string()).next_block();
+} catch (const platform::UnreadableFile&) {
+  return std::nullopt;
+}
+
+// Each number is padded with zeros, so that the text sorts as the numbers do.
+std::pair<std::string, fs::path> natural_key(const fs::path& file) {
+  constexpr std::size_t width = 20;
+  constexpr std::string_view digits = "0123456789";
+  std::string key = file.filename().string();
+  for (std::size_t at = 0; (at = key.find_first_of(digits, at)) != std::string::npos;) {
+    const std::size_t length = std::min(key.find_first_not_of(digits, at), key.size()) - at;
+    key.insert(at, width - std::min(length, width), '0');
+    at += std::max(length, width);
+  }
+  return {key, file};
+}
+
+}  // namespace
+
+core::Trace read_trace(const fs::path& file, std::uint64_t most_bytes) {
+  const fs::path named = file == "-" ? "standard input" : file;
+  try {
+    core::Trace read = read_either_format(file, most_bytes);
+    read.file = text_of(named.filename().string());
     return read;
   } catch (const platform::UnreadableFile& error) {
-    throw core::BadInput(fmt::format("cannot read {}: {}", file.string(), error.what()));
+    throw core::BadInput(fmt::format("cannot read {}: {}", named.string(), error.what()));
   } catch (const core::BadInput& error) {
-    throw core::BadInput(fmt::format("cannot read {}: {}", file.string(), error.what()), error.help());
+    throw core::BadInput(fmt::format("{}: {}", named.string(), error.what()), error.help());
   }
 }
 
-std::vector<std::filesystem::path> trace_files_in(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+std::vector<fs::path> trace_files_in(const fs::path& folder) try {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.is_regular_file()) files.push_back(entry.path());
   }
-  std::ranges::sort(files);
-  return files;
+  std::ranges::sort(files, {}, natural_key);
+  std::vector<fs::path> traces;
+  std::string help(trace::how_to_record);
+  std::string problem = "holds no trace";
+  for (const fs::path& file : files) {
+    const std::optional<std::string> start = start_of(file);
+    if (!start || trace::may_be_a_trace(file, *start)) {
+      traces.push_back(file);
+    } else if (trace::is_nsight_report(file, *start)) {
+      problem = "holds no trace, but " + file.filename().string() + " is a report of Nsight Systems";
+      help = trace::how_to_export(file);
+    }
+  }
+  if (traces.empty()) throw core::BadInput(fmt::format("the folder {} {}", folder.string(), problem), help);
+  return traces;
+} catch (const fs::filesystem_error& error) {
+  throw core::BadInput(fmt::format("cannot read {}: {}", folder.string(), error.code().message()));
 }
 
 }  // namespace truepeak::formats

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <vector>
 
@@ -7,11 +8,14 @@
 
 namespace truepeak::formats {
 
+constexpr std::uint64_t largest_trace = 32'000'000'000;  // bytes, when unpacked
+
 // A trace of PyTorch's profiler or an SQLite export of Nsight Systems, plain or gzipped. Throws core::BadInput, whose
 // message names the file.
-core::Trace read_trace(const std::filesystem::path& file);
+core::Trace read_trace(const std::filesystem::path& file, std::uint64_t most_bytes = largest_trace);
 
-// The traces in a folder of ranks, with rank2 before rank10. Throws core::BadInput if there is none.
+// The traces in a folder of ranks, with rank2 before rank10. It passes over other files. Throws core::BadInput if there
+// is none.
 std::vector<std::filesystem::path> trace_files_in(const std::filesystem::path& folder);
 
 }  // namespace truepeak::formats

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/base/shell.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/page/composing.hpp"
 #include "report/summary/answer.hpp"
@@ -19,14 +20,6 @@ std::vector<Highlight> activity_highlights(const core::Interval& working) {
   add("Clock", working.clock(), 1, "MHz");
   add("Power", working[core::Signal::power_w], 1, "W");
   return highlights;
-}
-
-// So that the line shows where each word ends.
-std::string as_shell_word(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\n'\"\\$`|&;<>()*?#") == std::string::npos) return word;
-  std::string text = "'";
-  for (const char letter : word) text += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return text + "'";
 }
 
 }  // namespace
@@ -50,7 +43,7 @@ DevicePart watch_part(const core::WatchedGpu& gpu) {
 
 Section command_section(const core::WatchedCommand& command) {
   std::vector<std::string> words;
-  for (const std::string& word : command.words) words.push_back(as_shell_word(word));
+  for (const std::string& word : command.words) words.push_back(core::as_shell_word(word));
   Section section{"The command", {CommandLine{fmt::format("{}", fmt::join(words, " "))}}};
   if (command.shortened)
     section.blocks.emplace_back(Paragraph{"Only its names are shown, because the rest may hold secrets."});
