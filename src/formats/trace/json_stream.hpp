@@ -13,31 +13,23 @@
 
 namespace truepeak::formats::trace {
 
-struct JsonBlocks {
-  MendedJson json;
-  std::string current;
-  std::size_t offset = 0;  // of the current block in the text
-};
-
-// A place in the blocks, which the parser copies. RapidJSON names the methods that start with a capital. It reads a NUL
-// as the end.
+// RapidJSON names the methods that start with a capital. It reads a NUL as the end.
 class JsonStream {
  public:
   using Ch = char;
 
-  explicit JsonStream(JsonBlocks& blocks) : blocks_(&blocks), at_(blocks.current.data()), end_(at_) {}
+  explicit JsonStream(const NextBlock& next_block) : json_(next_block) {}
 
   [[nodiscard]] char Peek() const { return *at_; }
   char Take() { return *at_++; }
-  [[nodiscard]] std::size_t Tell() const {
-    return blocks_->offset + static_cast<std::size_t>(at_ - blocks_->current.data());
-  }
-  char* PutBegin() { return written_ = at_; }
+  [[nodiscard]] std::size_t Tell() const { return offset_ + static_cast<std::size_t>(at_ - block_.data()); }
+  // Where the value's text starts. The parser asks before it reads a string, but after it has read a number.
+  char* PutBegin() { return written_ = *token_ == '"' ? at_ : token_; }
   void Put(char byte) { *written_++ = byte; }
   std::size_t PutEnd(const char* begin) const { return static_cast<std::size_t>(written_ - begin); }
 
   [[gnu::always_inline]] void skip_space() {
-    at_ = after_space(at_);
+    token_ = at_ = after_space(at_);
     if (is_at_end()) advance();
   }
 
@@ -50,33 +42,29 @@ class JsonStream {
 
  private:
   [[gnu::noinline]] void advance() {
-    std::string& block = blocks_->current;
     do {
-      blocks_->offset += block.size();
-      block = blocks_->json.next();
-      at_ = after_space(block.data());
-      end_ = block.data() + block.size();
-    } while (is_at_end() && !block.empty());
+      offset_ += block_.size();
+      block_ = json_.next();
+      token_ = at_ = after_space(block_.data());
+      end_ = block_.data() + block_.size();
+    } while (is_at_end() && !block_.empty());
   }
 
-  JsonBlocks* blocks_;
-  char* at_;
-  char* end_;
-  char* written_ = nullptr;
+  MendedJson json_;
+  std::string block_;
+  std::size_t offset_ = 0;  // of the block in the text
+  char* at_ = block_.data();
+  char* end_ = at_;
+  char* token_ = at_;
+  char* written_ = at_;
 };
 
 }  // namespace truepeak::formats::trace
 
-// The parser finds the start of a number's text only if it works on a copy.
-template <>
-struct rapidjson::StreamTraits<truepeak::formats::trace::JsonStream> {
-  static constexpr int copyOptimization = 1;
-};
-
 // RapidJSON speeds up its own streams at these two places.
 
 template <>
-inline void rapidjson::SkipWhitespace(truepeak::formats::trace::JsonStream& is) {
+[[gnu::always_inline]] inline void rapidjson::SkipWhitespace(truepeak::formats::trace::JsonStream& is) {
   is.skip_space();
 }
 

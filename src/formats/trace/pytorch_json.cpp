@@ -145,15 +145,16 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
     }
   }
 
-  // The computeProperties of early 2021 may lack ids.
+  // The computeProperties of early 2021 spell three keys differently.
   void finish_device() {
+    const auto either = [&](const char* key, const char* older) { return device_[device_.contains(key) ? key : older]; };
     core::TracedGpu& gpu = trace_.gpu(whole(device_["id"], devices_++));
     const std::string& name = device_["name"];
     if (!name.empty()) gpu.name = name;
     met_amd_ = met_amd_ || name.starts_with("AMD ");
-    gpu.sms = count_of_sms(whole<std::int64_t>(device_["numSms"]));
-    if (const auto major = at_least(1, device_["computeMajor"]))
-      gpu.capability = fmt::format("{}.{}", *major, whole<unsigned>(device_["computeMinor"]));
+    gpu.sms = count_of_sms(whole<std::int64_t>(either("numSms", "multiProcessorCount")));
+    if (const auto major = at_least(1, either("computeMajor", "major")))
+      gpu.capability = fmt::format("{}.{}", *major, whole<unsigned>(either("computeMinor", "minor")));
     if (const auto bytes = whole<std::uint64_t>(device_["totalGlobalMem"])) gpu.memory_bytes = bytes;
     device_.clear();
   }
@@ -179,8 +180,7 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
 core::Trace read_pytorch_json(const NextBlock& next_block) {
   constexpr unsigned flags =
       rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseTrailingCommasFlag;
-  JsonBlocks blocks{MendedJson(next_block)};
-  JsonStream stream(blocks);
+  JsonStream stream(next_block);
   TraceHandler handler;
   const rapidjson::ParseResult parsed = rapidjson::Reader().Parse<flags>(stream, handler);
   if (!parsed.IsError()) return std::move(handler).finish();
