@@ -8,8 +8,9 @@
 
 namespace truepeak::formats::trace {
 
+// Any control character passes for white space, which saves three tests a byte.
 [[gnu::always_inline]] inline char* after_space(char* at) {
-  while (*at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) ++at;
+  while (*at > '\0' && *at <= ' ') ++at;
   return at;
 }
 

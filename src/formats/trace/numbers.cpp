@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/base/text.hpp"
+
 namespace truepeak::formats::trace {
 
 std::optional<int> count_of_sms(std::int64_t recorded) {
@@ -11,18 +13,19 @@ std::optional<int> count_of_sms(std::int64_t recorded) {
 
 core::Nanoseconds from_microseconds(std::string_view text) {
   constexpr std::int64_t largest = 4'000'000'000'000'000;
-  const char* const end = text.data() + text.size();
+  constexpr std::size_t most_digits = 16;
+  const auto is_digit_at = [&](std::size_t at) { return at < text.size() && text[at] >= '0' && text[at] <= '9'; };
+  std::size_t at = 0;
   std::int64_t microseconds = 0;
-  const char* at = std::from_chars(text.data(), end, microseconds).ptr;
-  if (microseconds > largest || microseconds < -largest) return 0;
+  for (; at < most_digits && is_digit_at(at); ++at) microseconds = microseconds * 10 + (text[at] - '0');
   std::int64_t fraction = 0;  // in tenths of a nanosecond, to round by
-  if (at != end && *at == '.') {
-    for (int weight = 1000; ++at != end && *at >= '0' && *at <= '9'; weight /= 10) fraction += weight * (*at - '0');
+  if (at < text.size() && text[at] == '.') {
+    for (int weight = 1000; is_digit_at(++at); weight /= 10) fraction += weight * (text[at] - '0');
   }
-  if (at == end) return microseconds * 1000 + (text.starts_with('-') ? -1 : 1) * ((fraction + 5) / 10);
-  double with_exponent = 0;
-  std::from_chars(text.data(), end, with_exponent);
-  return std::abs(with_exponent) <= static_cast<double>(largest) ? std::llround(with_exponent * 1000) : 0;
+  if (at == text.size() && microseconds <= largest) return microseconds * 1000 + (fraction + 5) / 10;
+  // It has a sign or an exponent, or is absurd.
+  const double inexact = core::parse_number<double>(text).value_or(0);
+  return std::abs(inexact) <= static_cast<double>(largest) ? std::llround(inexact * 1000) : 0;
 }
 
 }  // namespace truepeak::formats::trace

@@ -121,7 +121,10 @@ void PytorchEvents::set(EventField field, std::string_view value) {
     case EventField::external_id: numbers_.external_id = static_cast<std::uint32_t>(whole<std::uint64_t>(value)); break;
     case EventField::sequence: numbers_.sequence = std::max(whole(value, -1), -1); break;
     case EventField::bytes: numbers_.bytes = whole<std::uint64_t>(value); break;
-    case EventField::stack: numbers_.stack = trace_->text(value); break;
+    case EventField::stack:
+      // It is long, and usually the one before, which is quicker to see than to look up.
+      numbers_.stack = last_stack_ = value == trace_->text_at(last_stack_) ? last_stack_ : trace_->text(value);
+      break;
     case EventField::grid:
       if (numbers_.grid_sizes < numbers_.grid.size())
         numbers_.grid[numbers_.grid_sizes++] = whole<std::uint32_t>(value);

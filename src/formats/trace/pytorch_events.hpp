@@ -53,6 +53,9 @@ class PytorchEvents {
   void close_list(EventField field);
   void finish_event();
 
+  // Half of the events or more are flows, marks and notes of memory, and most say so in their first field.
+  [[nodiscard]] bool is_unwanted() const { return numbers_.phase != 'X' && numbers_.phase != '\0'; }
+
   [[nodiscard]] bool met_any() const { return met_any_; }
   [[nodiscard]] bool met_rocm() const { return met_rocm_; }
 
@@ -80,6 +83,7 @@ class PytorchEvents {
 
   TraceBuilder* trace_;
   Numbering threads_;
+  core::TextId last_stack_ = 0;
   bool met_any_ = false;
   bool met_rocm_ = false;
 

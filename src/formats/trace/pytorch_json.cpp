@@ -28,7 +28,7 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     const std::string_view key(text, size);
     switch (place()) {
-      case Place::event: field_ = event_field(key); break;
+      case Place::event: field_ = events_.is_unwanted() ? EventField::ignored : event_field(key); break;
       case Place::args: field_ = args_field(key); break;
       case Place::elsewhere: break;
       default: take_key(key);
@@ -147,7 +147,9 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
 
   // The computeProperties of early 2021 spell three keys differently.
   void finish_device() {
-    const auto either = [&](const char* key, const char* older) { return device_[device_.contains(key) ? key : older]; };
+    const auto either = [&](const char* key, const char* older) {
+      return device_[device_.contains(key) ? key : older];
+    };
     core::TracedGpu& gpu = trace_.gpu(whole(device_["id"], devices_++));
     const std::string& name = device_["name"];
     if (!name.empty()) gpu.name = name;

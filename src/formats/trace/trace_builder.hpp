@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "core/evidence/trace.hpp"
 
@@ -15,10 +16,17 @@ namespace truepeak::formats::trace {
 // Gives equal keys equal numbers.
 class Numbering {
  public:
+  Numbering() = default;
+  Numbering(const Numbering&) = delete;
+  Numbering& operator=(const Numbering&) = delete;
+
   template <typename Make>
   std::uint32_t number_of(std::string_view key, const Make& make) {
-    if (const auto known = numbers_.find(key); known != numbers_.end()) return known->second;
-    return numbers_.emplace(key, static_cast<std::uint32_t>(make())).first->second;
+    if (last_ == nullptr || last_->first != key) {
+      const auto known = numbers_.find(key);
+      last_ = &*(known != numbers_.end() ? known : numbers_.emplace(key, static_cast<std::uint32_t>(make())).first);
+    }
+    return last_->second;
   }
 
   // From 0, in the order met.
@@ -32,11 +40,13 @@ class Numbering {
   };
 
   std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> numbers_;
+  const std::pair<const std::string, std::uint32_t>* last_ = nullptr;  // neighbours often share a thread or a shape
 };
 
 class TraceBuilder {
  public:
   core::TextId text(std::string_view bytes);
+  [[nodiscard]] const std::string& text_at(core::TextId id) const { return trace_.texts[id]; }
 
   // `parse` is called only for a new `key`, since a program repeats the same few shapes.
   std::uint32_t arguments(std::string_view key, const std::function<core::TracedArguments()>& parse);

@@ -26,6 +26,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view record_less = "Record fewer steps: three to five are enough.";
 
+std::string in_a_message(const fs::path& path) { return path == "-" ? "standard input" : "'" + path.string() + "'"; }
+
 // A file's unpacked bytes, up to a limit. The first block can be looked at before it is taken.
 class TraceBytes {
  public:
@@ -111,15 +113,14 @@ std::pair<std::string, fs::path> natural_key(const fs::path& file) {
 }  // namespace
 
 core::Trace read_trace(const fs::path& file, std::uint64_t most_bytes) {
-  const fs::path named = file == "-" ? "standard input" : file;
   try {
     core::Trace read = read_either_format(file, most_bytes);
-    read.file = text_of(named.filename().string());
+    read.file = file == "-" ? "standard input" : text_of(file.filename().string());
     return read;
   } catch (const platform::UnreadableFile& error) {
-    throw core::BadInput(fmt::format("cannot read {}: {}", named.string(), error.what()));
+    throw core::BadInput(fmt::format("cannot read {}: {}", in_a_message(file), error.what()));
   } catch (const core::BadInput& error) {
-    throw core::BadInput(fmt::format("{}: {}", named.string(), error.what()), error.help());
+    throw core::BadInput(fmt::format("{}: {}", in_a_message(file), error.what()), error.help());
   }
 }
 
@@ -141,10 +142,10 @@ std::vector<fs::path> trace_files_in(const fs::path& folder) try {
       help = trace::how_to_export(file);
     }
   }
-  if (traces.empty()) throw core::BadInput(fmt::format("the folder {} {}", folder.string(), problem), help);
+  if (traces.empty()) throw core::BadInput(fmt::format("the folder {} {}", in_a_message(folder), problem), help);
   return traces;
 } catch (const fs::filesystem_error& error) {
-  throw core::BadInput(fmt::format("cannot read {}: {}", folder.string(), error.code().message()));
+  throw core::BadInput(fmt::format("cannot read {}: {}", in_a_message(folder), error.code().message()));
 }
 
 }  // namespace truepeak::formats
