@@ -13,6 +13,7 @@ void command_line(const std::string& bytes);
 void host_list(const std::string& bytes);
 void matrix_market(const std::string& bytes);
 void pasted_output(const std::string& bytes);
+void pytorch_trace(const std::string& bytes);
 void saved_result(const std::string& bytes);
 void shape_list(const std::string& bytes);
 void typed_values(const std::string& bytes);
