@@ -10,7 +10,7 @@ inline void require_safe_on_a_terminal(const std::string& text) {
   require(text.find('\033') == std::string::npos, "no input can send an escape sequence to the terminal");
 }
 
-// Of a run or an explanation.
+// Of a run, an explanation or a profile.
 template <typename Result>
 void render_in_every_format(const Result& result) {
   for (const bool verbose : {false, true}) require_safe_on_a_terminal(report::render(result, {.all_ledgers = verbose}));

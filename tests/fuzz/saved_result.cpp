@@ -1,4 +1,5 @@
 #include "core/compare/compare.hpp"
+#include "core/compare/profiles.hpp"
 #include "formats/json/digest_json.hpp"
 #include "formats/json/json.hpp"
 #include "formats/json/saved_text.hpp"
@@ -19,10 +20,18 @@ void render_comparison(const core::compare::Comparison& comparison) {
   report::to_prometheus(comparison);
 }
 
+// Alone, and with its devices in reverse as a later profile.
+void render_profile(const core::Profile& profile) {
+  render_in_every_format(profile);
+  const core::Profile reversed{{profile.devices.rbegin(), profile.devices.rend()}};
+  render_comparison(core::compare::compare_profiles({"before", profile}, {"after", reversed}, 0.05));
+}
+
 void as_report(const std::string& text) {
   const auto kind = formats::kind_of(text);
   if (kind == "compare") return render_comparison(formats::comparison_from_json(text));
   if (kind == "explain") return render_in_every_format(formats::explanation_from_json(text));
+  if (kind == "profile") return render_profile(formats::profile_from_json(text));
   render_in_every_format(formats::run_from_json(text));
 }
 

@@ -109,11 +109,7 @@ bool write_comparison(const core::compare::Comparison& comparison, const Output&
        {Format::prometheus, [&] { return report::to_prometheus(comparison); }}});
 }
 
-}  // namespace
-
-Status execute(const CompareCommand& command, const Options& options) {
-  const Output output(options);
-  require_standard_input_once(command.inputs());
+core::compare::Comparison comparison_of_runs(const CompareCommand& command) {
   core::compare::CompareRequest request{.tolerance = command.tolerance, .expected_gpus = command.expected_gpus};
   if (command.hosts_file) request.expected_hosts = read_hosts(*command.hosts_file);
   if (command.baseline) {
@@ -123,7 +119,27 @@ Status execute(const CompareCommand& command, const Options& options) {
   request.runs = read_runs(command.files, Prefer::latest);
   // If every host is dead, that is the answer.
   if (command.files.empty() || !command.hosts_file) require_a_run(request.runs, "run to compare");
-  const core::compare::Comparison comparison = core::compare::compare_runs(request);
+  return core::compare::compare_runs(request);
+}
+
+core::compare::Comparison comparison_for(const CompareCommand& command) {
+  std::vector<std::string> paths = command.files;
+  if (command.baseline) paths.insert(paths.begin(), *command.baseline);
+  const auto profiles = read_two_profiles(paths);
+  if (!profiles) return comparison_of_runs(command);
+  if (command.hosts_file || command.expected_gpus)
+    throw core::BadInput("--expect-hosts and --expect-gpus do not apply to profiles",
+                         "with --baseline, a rank that only one of the two has is a failure");
+  return core::compare::compare_profiles(profiles->front(), profiles->back(),
+                                         command.baseline ? std::optional(command.tolerance) : std::nullopt);
+}
+
+}  // namespace
+
+Status execute(const CompareCommand& command, const Options& options) {
+  const Output output(options);
+  require_standard_input_once(command.inputs());
+  const core::compare::Comparison comparison = comparison_for(command);
   if (!write_comparison(comparison, output, options.verbose)) return Status::write_failed;
   const bool found = std::ranges::find_first_of(comparison.found, command.fail_on) != comparison.found.end();
   return found ? Status::found : Status::done;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "app/gemm/gemm.hpp"
 #include "core/compare/compare.hpp"
+#include "core/compare/profiles.hpp"
 #include "core/evidence/pasted.hpp"
 #include "core/evidence/sparse_matrix.hpp"
 #include "core/records/sweep.hpp"
@@ -49,6 +51,13 @@ std::vector<std::string> trace_files(std::span<const std::string> paths);
 
 // Reads those files one at a time. Throws BadInput, which names the file.
 core::Profile profile_of_traces(std::span<const std::string> paths, const query::ProfileRequest& request);
+
+// Whether this is a trace, or a folder with traces and without a saved run.
+bool holds_traces(const std::string& path);
+
+// Each is a saved profile or holds traces. Nothing if neither of the first two is. Throws BadInput if there are not two
+// of them.
+std::optional<std::array<core::compare::NamedProfile, 2>> read_two_profiles(std::vector<std::string> paths);
 
 // Which counts, where a folder has both a run and a partial one that was saved beside it.
 enum class Prefer { latest, whole };

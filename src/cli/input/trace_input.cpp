@@ -28,10 +28,7 @@ std::vector<std::string> trace_files(std::span<const std::string> paths) {
       files.push_back(path);
       continue;
     }
-    // An earlier profile of these traces may well lie among them.
-    for (const std::filesystem::path& file : formats::trace_files_in(path)) {
-      if (!label_at_start(file.string())) files.push_back(file.string());
-    }
+    for (const std::filesystem::path& file : formats::trace_files_in(path)) files.push_back(file.string());
   }
   core::remove_repeats(files);
   return files;

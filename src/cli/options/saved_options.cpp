@@ -22,12 +22,15 @@ double read_tolerance(const std::string& typed, std::vector<std::string>& notes)
 }
 
 void add_compare(CLI::App& program, Options& options) {
-  const Subcommand command(program, options, "compare", "Compare saved runs, or find the slow GPU in a cluster");
+  const Subcommand command(program, options, "compare",
+                           "Compare saved runs or two profiles, or find the slow GPU in a cluster");
   auto& compare = command.values<CompareCommand>();
-  command.option("FILE", "", "Files that --json saved, or folders of them", compare.files);
-  auto* baseline =
-      command.option("--baseline", "FILE",
-                     "Fail if a result is slower than in this saved run, or in this folder of runs", compare.baseline);
+  command.option("FILE", "",
+                 "Files that --json saved, or folders of them; or two profiles or traces, the earlier one first",
+                 compare.files);
+  auto* baseline = command.option(
+      "--baseline", "FILE", "Fail if a result is slower than in this saved run or profile, or in this folder of runs",
+      compare.baseline);
   command
       .text(
           "--tolerance", "SHARE", "How much slower than the baseline a result may be; default: 5%",

@@ -58,7 +58,12 @@ FileUse use_of(const ProfileCommand& command) { return {trace_files(command.trac
 FileUse use_of(const PrintCommand& /*command*/) { return {}; }
 
 FileUse use_of(const CompareCommand& command) {
-  return {.inputs = command.inputs(), .kind = "compare", .skips_its_kind = true};
+  FileUse use{.inputs = command.inputs(), .kind = "compare", .skips_its_kind = true};
+  for (const std::string& path : command.inputs()) {
+    if (std::error_code unreadable; std::filesystem::is_directory(path, unreadable) && holds_traces(path))
+      std::ranges::move(trace_files({&path, 1}), std::back_inserter(use.inputs));
+  }
+  return use;
 }
 
 // In `report --json *.json` the first file is of the same kind as the second, and must stay. So only a copy of the same

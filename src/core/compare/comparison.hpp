@@ -168,6 +168,58 @@ struct FileNote {
   std::optional<std::string> same_as;  // the file that a duplicate repeats, or that supersedes this one
 };
 
+// The seconds that a cause adds to a step.
+struct CauseChange {
+  std::optional<Cause> cause;  // nothing for the time at the peak
+  double before = 0;
+  double after = 0;
+
+  [[nodiscard]] double added() const { return after - before; }
+};
+
+struct OperationSide {
+  std::string shape;
+  std::string format;
+  std::uint64_t calls = 0;
+  double seconds = 0;
+};
+
+// It has at least one side.
+struct OperationChange {
+  std::string name;
+  std::optional<OperationSide> before;
+  std::optional<OperationSide> after;
+
+  [[nodiscard]] double added() const { return (after ? after->seconds : 0) - (before ? before->seconds : 0); }
+  [[nodiscard]] const OperationSide& latest() const { return after ? *after : before.value(); }
+};
+
+struct StepSide {
+  Origin origin;
+  double seconds = 0;  // without the profiler
+  Verdict verdict = Verdict::unknown;
+};
+
+// One GPU's step in two profiles.
+struct StepChange {
+  StepSide before;
+  StepSide after;
+  double ratio = 1;  // of the speeds
+  double noise = 0;
+  Change change = Change::unchanged;
+  std::vector<CauseChange> causes;          // all but the profiler; largest change first
+  std::vector<OperationChange> operations;  // those that changed, likewise
+};
+
+struct ProfileChanges {
+  std::string before;  // the files
+  std::string after;
+  std::vector<StepChange> steps;
+  std::vector<Origin> only_before;
+  std::vector<Origin> only_after;
+  std::vector<std::string> notes;
+};
+
 struct Comparison {
   Verdict verdict = Verdict::unknown;
   std::vector<std::string> found;  // the words of --fail-on that hold
@@ -180,6 +232,7 @@ struct Comparison {
   std::vector<Difference> differences;
   std::vector<Group> groups;
   std::vector<SideBySide> tables;
+  std::optional<ProfileChanges> profiles;  // instead of the groups and tables
 };
 
 }  // namespace truepeak::core::compare

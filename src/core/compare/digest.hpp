@@ -85,6 +85,7 @@ struct Origin {
   std::optional<int> ordinal;
   std::optional<std::string> uuid;
   std::optional<std::string> pci_address;
+  std::optional<int> rank;  // of a profile
 };
 
 // One device in one run.

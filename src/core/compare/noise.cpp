@@ -51,4 +51,10 @@ double noise_of_samples(const Level& one, const Level& other, Timed window) {
   return std::min(most_noise_of_samples, spreads * std::hypot(one.spread, other.spread));
 }
 
+double noise_of_step(const ProfiledStep& step) {
+  auto added = added_by_cause(step.ledger);
+  const double waiting = (added[Cause::host_wait] + added[Cause::launch_overhead]) / step.unprofiled_seconds;
+  return std::lerp(multiply_noise.runs, launch_noise.runs, std::clamp(waiting, 0.0, 1.0));
+}
+
 }  // namespace truepeak::core::compare

@@ -3,6 +3,7 @@
 // How far two healthy results may lie apart, as a share.
 
 #include "core/compare/digest.hpp"
+#include "core/records/profile.hpp"
 
 namespace truepeak::core::compare {
 
@@ -23,5 +24,8 @@ double scatter_at_power_limit(const Topic& topic, bool on_cpu);
 
 // What the unsteadiness of the two results' own samples adds.
 double noise_of_samples(const Level& one, const Level& other, Timed window);
+
+// A step varies as multiplies do, and as launches do for the part of it in which the GPU waits for the host.
+double noise_of_step(const ProfiledStep& step);
 
 }  // namespace truepeak::core::compare

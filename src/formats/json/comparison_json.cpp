@@ -9,7 +9,8 @@ constexpr auto fields_of(Tag<core::compare::Origin> /*tag*/) {
   return std::tuple{Field{"file", &S::file},   Field{"host", &S::host},
                     Field{"time", &S::time},   Field{"name", &S::name},
                     Field{"board", &S::board}, Field{"ordinal", &S::ordinal},
-                    Field{"uuid", &S::uuid},   Field{"pci_address", &S::pci_address}};
+                    Field{"uuid", &S::uuid},   Field{"pci_address", &S::pci_address},
+                    Field{"rank", &S::rank}};
 }
 
 constexpr auto fields_of(Tag<core::compare::Movement> /*tag*/) {
@@ -84,13 +85,63 @@ constexpr auto fields_of(Tag<core::compare::FileNote> /*tag*/) {
                     Field{"same_as", &S::same_as}};
 }
 
+constexpr auto fields_of(Tag<core::compare::CauseChange> /*tag*/) {
+  using S = core::compare::CauseChange;
+  return std::tuple{nullable("cause", &S::cause), Field{"before", &S::before}, Field{"after", &S::after}};
+}
+
+constexpr auto fields_of(Tag<core::compare::OperationSide> /*tag*/) {
+  using S = core::compare::OperationSide;
+  return std::tuple{nullable("shape", &S::shape), nullable("format", &S::format), Field{"calls", &S::calls},
+                    Field{"seconds", &S::seconds}};
+}
+
+constexpr auto fields_of(Tag<core::compare::OperationChange> /*tag*/) {
+  using S = core::compare::OperationChange;
+  return std::tuple{Field{"name", &S::name}, nullable("before", &S::before), nullable("after", &S::after)};
+}
+
+constexpr auto fields_of(Tag<core::compare::StepSide> /*tag*/) {
+  using S = core::compare::StepSide;
+  return std::tuple{Field{"origin", &S::origin}, Field{"seconds", &S::seconds}, Field{"verdict", &S::verdict}};
+}
+
+constexpr auto fields_of(Tag<core::compare::StepChange> /*tag*/) {
+  using S = core::compare::StepChange;
+  return std::tuple{Field{"before", &S::before},        Field{"after", &S::after},   Field{"ratio", &S::ratio},
+                    Field{"noise", &S::noise},          Field{"change", &S::change}, Field{"causes", &S::causes},
+                    Field{"operations", &S::operations}};
+}
+
+constexpr auto fields_of(Tag<core::compare::ProfileChanges> /*tag*/) {
+  using S = core::compare::ProfileChanges;
+  return std::tuple{Field{"before", &S::before},         Field{"after", &S::after},
+                    Field{"steps", &S::steps},           Field{"only_before", &S::only_before},
+                    Field{"only_after", &S::only_after}, Field{"notes", &S::notes}};
+}
+
 constexpr auto fields_of(Tag<core::compare::Comparison> /*tag*/) {
   using S = core::compare::Comparison;
   return std::tuple{Field{"verdict", &S::verdict}, Field{"found", &S::found},       Field{"runs", &S::runs},
                     Field{"hosts", &S::hosts},     Field{"devices", &S::devices},   Field{"tolerance", &S::tolerance},
                     Field{"files", &S::files},     Field{"findings", &S::findings}, Field{"groups", &S::groups},
-                    Field{"tables", &S::tables}};
+                    Field{"tables", &S::tables},   Field{"profiles", &S::profiles}};
 }
+
+namespace {
+
+void check_step_changes(const core::compare::ProfileChanges& changes) {
+  for (const core::compare::StepChange& step : changes.steps) {
+    require_positive("seconds", step.before.seconds);
+    require_positive("seconds", step.after.seconds);
+    require_positive("ratio", step.ratio);
+    for (const core::compare::OperationChange& operation : step.operations) {
+      if (!operation.before && !operation.after) refuse_field("before", "and 'after' are both null");
+    }
+  }
+}
+
+}  // namespace
 
 std::string to_json(const core::compare::Comparison& comparison) {
   Json document = new_document("compare");
@@ -114,6 +165,7 @@ core::compare::Comparison comparison_from_json(std::string_view text) {
       if (row.cells.size() != table.columns.size()) refuse_field("cells", "and 'columns' differ in length");
     }
   }
+  if (comparison.profiles) check_step_changes(*comparison.profiles);
   return comparison;
 }
 

@@ -131,6 +131,8 @@ core::compare::Digest DigestReader::read(std::string_view text) {
   Json document = parse_saved(without_objects("evidence", text));
   if (!document.contains("schema") || !document.contains("kind")) throw NothingToCompare("it is not truepeak's");
   const auto kind = taken<std::string>(document, "kind");
+  if (kind == "profile")
+    throw NothingToCompare("it is from `truepeak profile`, and profiles are compared only if you name two files");
   if (core::from_id<core::RunKind>(kind).value_or(core::RunKind::watch) == core::RunKind::watch)
     throw NothingToCompare(fmt::format("what `truepeak {}` saves holds no benchmarks", command_for(kind)));
   if (!is_explained_by_us(document)) document = parse_saved(without_objects("evidence", to_json(run_from_json(text))));

@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "formats/json/document.hpp"
 #include "formats/json/json.hpp"
+#include "formats/json/saved_text.hpp"
 
 namespace truepeak::formats {
 
@@ -175,6 +176,8 @@ std::string to_json(const core::Profile& profile) {
 
 core::Profile profile_from_json(std::string_view text) {
   const Json document = read_document(text);
+  if (const auto kind = taken<std::string>(document, "kind"); kind != "profile")
+    throw core::BadInput(fmt::format("it is the output of `truepeak {}`, which is no profile", command_for(kind)));
   core::Profile profile;
   take(document, "notes", profile.notes);
   if (list_of(document, "devices").empty()) refuse_field("devices", "is empty");

@@ -47,6 +47,11 @@ core::compare::Comparison anonymous(core::compare::Comparison comparison) {
     // A parser's complaint quotes the file.
     if (note.problem == core::compare::FileProblem::unreadable) note.detail.clear();
   }
+  // The page of two profiles names their files only here.
+  if (comparison.profiles) {
+    comparison.profiles->before = "file 1";
+    comparison.profiles->after = "file 2";
+  }
   return comparison;
 }
 

@@ -63,6 +63,7 @@ std::string headline_of(const Comparison& comparison) {
 }  // namespace
 
 Page page_of(const Comparison& comparison) {
+  if (comparison.profiles) return compared::page_of_profiles(comparison, *comparison.profiles);
   Page page{.kind = "Comparison",
             .title = fmt::format("{} of {} on {}", count_of(comparison.runs, "run"),
                                  count_of(comparison.devices, "device"), count_of(comparison.hosts, "host")),

@@ -60,6 +60,30 @@ void add_devices(const core::compare::Difference& difference, std::vector<Record
   }
 }
 
+void add_step(const core::compare::StepChange& step, std::vector<Record>& records) {
+  const core::compare::Origin& origin = step.after.origin;
+  const core::compare::Heading whole{.id = "step", .unit = core::Unit::seconds};
+  records.push_back({"cell", id_of(step.change), origin, whole, step.after.seconds, step.before.seconds, step.ratio,
+                     std::nullopt, step.noise});
+  for (const core::compare::CauseChange& each : step.causes) {
+    records.push_back({.record = "cause",
+                       .origin = origin,
+                       .result = whole,
+                       .value = each.after,
+                       .reference = each.before,
+                       .cause = each.cause});
+  }
+  for (const core::compare::OperationChange& each : step.operations) {
+    const core::compare::Heading work{.id = each.name,
+                                      .params = {{"shape", each.latest().shape}, {"format", each.latest().format}},
+                                      .unit = core::Unit::seconds};
+    const char* kind = !each.before ? "new" : !each.after ? "gone" : each.added() > 0 ? "slower" : "faster";
+    Record& record = records.emplace_back(Record{"operation", kind, origin, work});
+    if (each.after) record.value = each.after->seconds;
+    if (each.before) record.reference = each.before->seconds;
+  }
+}
+
 std::vector<Record> records_of(const Comparison& comparison) {
   std::vector<Record> records;
   for (const core::compare::Finding& each : comparison.findings) {
@@ -81,6 +105,9 @@ std::vector<Record> records_of(const Comparison& comparison) {
                          .noise = each.scatter});
     }
   }
+  if (comparison.profiles) {
+    for (const core::compare::StepChange& step : comparison.profiles->steps) add_step(step, records);
+  }
   return records;
 }
 
@@ -88,7 +115,8 @@ Labels labels_of(const Record& record) {
   Labels labels = Labels()
                       .with("host", record.origin.host.value_or(""))
                       .with("device", record.device())
-                      .with("board", record.origin.board.value_or(""));
+                      .with("board", record.origin.board.value_or(""))
+                      .with("rank", csv_number(record.origin.rank));
   if (!record.result || record.record == "finding") return labels;
   return labels.with("id", record.result->id)
       .with("params", params_in_line(record.result->params))
@@ -101,18 +129,18 @@ Labels labels_of(const Record& record) {
 std::string to_csv(const Comparison& comparison) {
   std::string text =
       "record,kind,file,host,device,ordinal,board,id,params,window,unit,value,reference,ratio,predicted_ratio,noise,"
-      "cause,evidence\r\n";
+      "cause,evidence,rank\r\n";
   for (const Record& each : records_of(comparison)) {
     const core::compare::Origin& origin = each.origin;
     const auto& result = each.result;
-    text += csv_line(std::array{csv_text(each.record), csv_text(each.kind), csv_text(origin.file.value_or("")),
-                                csv_text(origin.host.value_or("")), csv_text(each.device()), csv_number(origin.ordinal),
-                                csv_text(origin.board.value_or("")), csv_text(result ? result->id : ""),
-                                csv_text(result ? params_in_line(result->params) : ""),
-                                csv_text(result ? id_of(result->window) : ""),
-                                csv_text(result ? id_of(result->unit) : ""), csv_number(each.value),
-                                csv_number(each.reference), csv_number(each.ratio), csv_number(each.predicted_ratio),
-                                csv_number(each.noise), csv_text(each.cause_id()), csv_text(each.evidence)});
+    text += csv_line(std::array{
+        csv_text(each.record), csv_text(each.kind), csv_text(origin.file.value_or("")),
+        csv_text(origin.host.value_or("")), csv_text(each.device()), csv_number(origin.ordinal),
+        csv_text(origin.board.value_or("")), csv_text(result ? result->id : ""),
+        csv_text(result ? params_in_line(result->params) : ""), csv_text(result ? id_of(result->window) : ""),
+        csv_text(result ? id_of(result->unit) : ""), csv_number(each.value), csv_number(each.reference),
+        csv_number(each.ratio), csv_number(each.predicted_ratio), csv_number(each.noise), csv_text(each.cause_id()),
+        csv_text(each.evidence), csv_number(origin.rank)});
   }
   return text;
 }

@@ -28,4 +28,7 @@ void add_differences(std::span<const core::compare::Difference> differences, Pag
 void add_files(std::span<const core::compare::FileNote> files, Page& page);
 void add_group(const core::compare::Group& group, Page& page);
 
+// The whole page, where the comparison is of two profiles.
+Page page_of_profiles(const core::compare::Comparison& comparison, const core::compare::ProfileChanges& changes);
+
 }  // namespace truepeak::report::compared
