@@ -32,6 +32,8 @@ CASES = {
     "explain --from sav": "saved-run.json",
     "explain --gpu h100-s": "h100-sxm",
     "explain --ecc of": "off",
+    "profile sav": "saved-run.json",
+    "profile a.json --on b200,h100-s": "b200,h100-sxm",
     "report -v sav": "saved-run.json",
     "compare a.json --html sav": "saved-run.json",
     "watch --pas": "--passive",

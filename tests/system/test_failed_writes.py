@@ -20,6 +20,7 @@ BRIEF = {
     "spec": ["l4"],
     "explain": ["--gpu", "4090", "--metric", "fp8", "--got", "335TFLOPS"],
     "predict": ["--gpu", "4090", "--metric", "bf16", "--shape", "512"],
+    "profile": [ROOT / "tests" / "traces" / "two-kernels.json.gz"],
     "compare": [SAVED / "run.json", SAVED / "gemm.json"],
     "report": [SAVED / "run.json"],
     "completion": ["bash"],

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from commands import COMMANDS, flags_in, help_of
 from conftest import BUILD, ROOT
+from profiles import save_trace
 from saved_runs import on, save
 
 NEED_A_GPU = re.compile(r"truepeak (--|run|gemm|sweep|watch --duration|spec$)")
@@ -16,6 +17,8 @@ def workplace(machine):
     """Has what the examples name, and a GPU that cannot be used, so that they end where they would start to measure."""
     for name in ("run", "before", "after", "good", "new", "results/node1"):
         save(machine.folder / f"{name}.json", on("node1"), recording="h100-warm")
+    for name in ("trace", "traces/rank0"):
+        save_trace(machine.folder / f"{name}.json")
     (machine.folder / "hosts.txt").write_text("node1\n")
     programs = {"python": "", "srun": '"$@"', "nvidia-smi": f"cat '{ROOT}/tests/pasted/query.txt'"}
     return machine.with_card_on_the_bus().with_commands(**programs)

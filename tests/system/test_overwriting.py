@@ -7,6 +7,7 @@ import shutil
 import pytest
 from conftest import ROOT
 from machines import H100
+from profiles import save_trace
 from prose import holds
 from test_failed_writes import BRIEF, SAVED, WITH_FILES, formats_of
 
@@ -47,6 +48,13 @@ def test_an_input_stays(host, text, arguments, link):
     if link:
         link(host.folder / "in", host.folder / "out")
     refused(host, host.folder / "in", *arguments, "out" if link else "./in")
+
+
+@pytest.mark.parametrize(
+    "arguments", [["profile", "ranks/0.json"], ["profile", "ranks"], ["compare", "ranks", "ranks"]], ids=" ".join
+)
+def test_so_does_a_trace_even_in_a_folder(host, arguments):
+    refused(host, save_trace(host.folder / "ranks" / "0.json"), *arguments, "--json", "ranks/0.json")
 
 
 def test_so_does_the_file_behind_standard_input_until_it_is_forced(host):

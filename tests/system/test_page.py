@@ -12,6 +12,7 @@ from cmarkgfm.cmark import Options
 from conftest import ROOT
 from machines import H100
 from playwright.sync_api import sync_playwright
+from profiles import odd_vocabulary, save_profile
 from prose import holds
 
 RECORDINGS = ROOT / "tests" / "recordings"
@@ -163,6 +164,58 @@ def test_markup_stays_text_in_the_browser(machine, show):
     assert page.locator("script, img, a").count() == 0
 
 
+def test_a_profile_gives_each_cause_one_colour_in_all_its_charts(machine, show):
+    page = show(written(machine, "html", "report", save_profile(machine.folder / "p.json", odd_vocabulary())))
+
+    def colours(selector, style, part=None):
+        script = "(all, [style, part]) => all.map(each => [each.classList.value, getComputedStyle(each, part)[style]])"
+        found = page.locator(selector).evaluate_all(script, [style, part])
+        return {classes.split("by-")[1].strip(): colour for classes, colour in found}
+
+    waterfall = colours(".waterfall .by", "backgroundColor")
+    assert len(set(waterfall.values())) == len(waterfall) == 6
+    drawn = {cause: colour for cause, colour in waterfall.items() if cause != "profiler"}
+    assert colours(".timeline path", "fill") == colours(".timeline .legend i", "backgroundColor") == drawn
+    dots = colours(".area .weight", "backgroundColor", "::before")
+    assert dots == {cause: waterfall[cause] for cause in ("none", "alignment", "unfused")}
+
+
+def test_a_profile_is_drawn_to_scale(machine, show):
+    page = show(written(machine, "html", "report", save_profile(machine.folder / "p.json", odd_vocabulary())))
+    assert page.locator(".timeline .label").all_inner_texts() == ["stream 7", "stream 20", "idle"]
+    lane, slow = page.locator(".timeline .track").first, page.locator("path.by-alignment").bounding_box()
+    whole = lane.bounding_box()
+    assert [80 * (slow["x"] - whole["x"]), 80 * slow["width"]] == pytest.approx(
+        [15 * whole["width"], 36 * whole["width"]], rel=0.01
+    )
+    lane.hover(position={"x": whole["width"] * 30 / 80, "y": 5})
+    assert tip_of(lane.locator(".strip").first) == '"aten::mm 16384x50257x1024: 36.0 ms, alignment"'
+    bars = [page.locator(f".waterfall .by-{cause}").bounding_box()["width"] for cause in ("none", "alignment")]
+    assert bars[1] / bars[0] == pytest.approx(33 / 20, rel=0.01)
+    script = "each => parseFloat(getComputedStyle(each, '::before').width)"
+    dots = [page.locator(f".area .by-{cause}").first.evaluate(script) for cause in ("none", "alignment")]
+    assert (dots[1] / dots[0]) ** 2 == pytest.approx(36 / 16, rel=0.02)
+
+
+def profile_with(text):
+    """Every text that comes from a trace is this one."""
+    device = odd_vocabulary() | {"name": text, "file": "trace of " + text}
+    for each in device["step"]["operations"]:
+        each |= dict.fromkeys(["name", "shape", "format", "module", "source"], text)
+    device["step"]["fixes"][0] |= {"title": text, "code": "x = 1\n" + text}
+    return device
+
+
+@pytest.mark.parametrize("command", ["report", "compare"])
+def test_a_profiles_names_stay_text_in_the_browser(machine, show, command):
+    name = MARKUP + "W" * 60
+    files = [save_profile(machine.folder / "a.json", profile_with(name))]
+    files += [save_profile(machine.folder / "b.json", odd_vocabulary())] if command == "compare" else []
+    page = show(written(machine, "html", command, *files))
+    assert page.locator("td").filter(has_text=name).count() > 0
+    assert page.locator("script, img, a, [style*=nan], [style*=inf]").count() == 0
+
+
 class Parsed(HTMLParser):
     """The tags and the pieces of text that GitHub would make of a file."""
 
@@ -196,6 +249,19 @@ def test_no_name_or_command_becomes_markdown(machine):
         assert f"GPU 0, {shown}" in [piece.replace(JOINER, "") for piece in found.texts], text
         prose = "".join(piece for piece in found.texts if not piece.startswith("$ python"))
         assert not any(live in prose for live in ("@name", "#12", ":smile:")), text
+
+
+def test_nor_do_the_names_in_a_profile(machine):
+    def tags(text):
+        saved = save_profile(machine.folder / "p.json", profile_with(text))
+        return Parsed(written(machine, "markdown", "report", saved)).tags
+
+    plain = tags("plain")
+    assert {"table", "pre", "h5"} <= set(plain)
+    seeded = random.Random(2)
+    for _ in range(50):
+        text = "".join(seeded.choices(PIECES, k=8)) + "."
+        assert tags(text) == plain, text
 
 
 def test_markdown_has_the_system_but_nothing_that_identifies_it(machine):
