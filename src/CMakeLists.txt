@@ -73,9 +73,6 @@ foreach(table boards quoted rates typical vgpus)
 endforeach()
 truepeak_embed(truepeak_report_page truepeak_page_css ${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.css)
 
-# The parser is a fifth faster with its small functions inlined.
-target_compile_options(truepeak_formats_trace PRIVATE $<$<CONFIG:Release>:-O3>)
-
 add_executable(truepeak main.cpp)
 target_link_libraries(truepeak PRIVATE truepeak_cli)
 set_target_properties(truepeak PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

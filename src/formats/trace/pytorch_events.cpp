@@ -58,9 +58,10 @@ constexpr Spelling<GpuEventKind> gpu_categories[] = {
     {"Memset", GpuEventKind::memset},
 };
 
-template <std::size_t size>
-bool equals(std::string_view word, const char* constant) {
-  return word.size() == size && std::memcmp(word.data(), constant, size) == 0;
+template <const auto& table, std::size_t row>
+bool is_spelt(std::string_view word) {
+  constexpr std::string_view spelling = table[row].first;
+  return word.size() == spelling.size() && std::memcmp(word.data(), spelling.data(), spelling.size()) == 0;
 }
 
 // The fold makes each comparison one with a constant, which is several times as fast as a loop over the table.
@@ -68,8 +69,7 @@ template <const auto& table>
 auto meaning_of(std::string_view word) {
   std::optional<decltype(table[0].second)> meaning;
   [&]<std::size_t... row>(std::index_sequence<row...>) {
-    static_cast<void>(
-        ((equals<table[row].first.size()>(word, table[row].first.data()) && (meaning = table[row].second)) || ...));
+    static_cast<void>(((is_spelt<table, row>(word) && (meaning = table[row].second)) || ...));
   }
   (std::make_index_sequence<std::size(table)>());
   return meaning;

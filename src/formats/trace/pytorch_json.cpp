@@ -23,7 +23,7 @@ constexpr std::size_t deepest_nesting = 64;
 enum class Place : std::uint8_t { file, top, events, event, args, field_list, devices, device, ranks, elsewhere };
 
 // Follows the parser through the file, and passes each value to whatever wants it. RapidJSON names the methods.
-class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TraceHandler> {
+class TraceHandler {
  public:
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     const std::string_view key(text, size);
@@ -36,7 +36,6 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
     return true;
   }
 
-  // Numbers come here too, as their text.
   bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     const std::string_view value(text, size);
     switch (place()) {
@@ -55,8 +54,17 @@ class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Trac
     return true;
   }
 
-  // Null, true and false keep their place in a list.
-  bool Default() { return place() != Place::field_list || String("", 0, false); }
+  // Every number comes as its text, so the next five are never called.
+  bool RawNumber(const char* text, rapidjson::SizeType size, bool copy) { return String(text, size, copy); }
+  static bool Int(int /*number*/) { return false; }
+  static bool Uint(unsigned /*number*/) { return false; }
+  static bool Int64(std::int64_t /*number*/) { return false; }
+  static bool Uint64(std::uint64_t /*number*/) { return false; }
+  static bool Double(double /*number*/) { return false; }
+
+  // These only keep their place in a list.
+  bool Null() { return place() != Place::field_list || String("", 0, false); }
+  bool Bool(bool /*value*/) { return Null(); }
 
   bool StartObject() { return enter(object_here()); }
 
