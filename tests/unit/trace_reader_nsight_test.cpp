@@ -92,7 +92,7 @@ TEST_F(NsightExport, TellsPytorchsOperationsFromOtherRanges) {
     CREATE TABLE NVTX_EVENTS(start, end, text, textId);
     INSERT INTO NVTX_EVENTS VALUES
       (1, 2, 'aten::mm, seq = 3, op_id = 5, sizes = [[8, 4], []], input_op_ids = [(1,0), (2,0)]', NULL),
-      (1, 2, 'MmBackward0, op_id = 6', NULL), (1, 2, 'Optimizer.step#SGD.step, op_id = 7', NULL),
+      (1, 2, 'MmBackward0, op_id = 6, sizes = [1' || x'ff' || '2]', NULL), (1, 2, 'Optimizer.step#SGD.step, op_id = 7', NULL),
       (1, 2, 'step', NULL), (1, 2, NULL, 3), (1, NULL, 'a mark', NULL);)");
   std::set<std::string> operations;
   std::set<std::string> annotations;

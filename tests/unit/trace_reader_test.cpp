@@ -46,7 +46,7 @@ const std::string recent_trace = R"json({"schemaVersion": 1, "traceEvents": [
 const std::string trace_of_2021 = R"json({
   "computeProperties": [{"id": 0, "name": "Tesla T4", "major": 7, "minor": 5, "multiProcessorCount": 40}], "traceEvents": [
   {"ph": "X", "cat": "Operator", "name": "ProfilerStep#1", "pid": 8, "tid": "8", "ts": 1623142623460001, "dur": 99},
-  {"ph": "X", "cat": "Operator", "name": "Optimizer.step#SGD.step", "pid": 8, "tid": "8", "ts": 1623142623460002, "dur": 9},
+  {"ph": "X", "cat": "Operator", "name": "model_inference", "pid": 8, "tid": "8", "ts": 1623142623460002, "dur": 9},
   {"ph": "X", "cat": "Operator", "name": "MmBackward", "pid": 8, "tid": 8, "ts": 1623142623460020, "dur": 9,
    "args": {"External id": 3, "Input dims": [[8, 4]], "Call stack": "a.py(1): f;b.py(2): g"}},
   {"ph": "X", "cat": "Runtime", "name": "cudaMemcpyAsync", "pid": 8, "tid": "8", "ts": 1623142623460021, "dur": 2,

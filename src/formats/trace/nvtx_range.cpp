@@ -23,7 +23,7 @@ std::uint32_t add_sizes(std::string_view text, TraceBuilder& trace) {
   if (!text.starts_with('[')) return 0;
   ArgumentLists lists;
   for (int depth = 0; !text.empty();) {
-    const std::size_t length = std::min(text.find_first_of("[], "), text.size());
+    const std::size_t length = std::min(text.find_first_not_of("-0123456789"), text.size());
     if (length > 0) {
       lists.sizes.add(text.substr(0, length));
     } else if (text.front() == '[') {
