@@ -1,42 +1,97 @@
 #include "query/profile.hpp"
 
-#include <algorithm>
-#include <limits>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.hpp"
 #include "core/catalog/board_names.hpp"
+#include "core/catalog/device.hpp"
+#include "core/subjects/step/analysis.hpp"
+#include "core/subjects/step/costs.hpp"
 
 namespace truepeak::query {
+namespace {
+
+core::Board board_to_model(const std::string& name) {
+  core::Board board = core::find_board(name);
+  if (!can_model(board))
+    throw core::BadInput(fmt::format("the catalog lacks the peaks of the {}", board.name), "name a similar board");
+  return board;
+}
+
+std::optional<core::Board> board_in(const core::TracedGpu& gpu) {
+  if (!gpu.name) return std::nullopt;
+  if (gpu.sms && gpu.capability) {
+    const core::GpuFacts facts{.capability = *gpu.capability, .sms = *gpu.sms, .memory_bytes = gpu.memory_bytes.value_or(0)};
+    if (core::Board board = identify(core::Device{.name = *gpu.name, .gpu = facts}); can_model(board)) return board;
+  }
+  const auto named = core::boards_with_driver_name(*gpu.name);
+  return named.size() == 1 && can_model(*named[0]) ? std::optional(*named[0]) : std::nullopt;
+}
+
+// The GPUs of one file are one job too, but two traces of one rank are two runs.
+bool are_one_job(const std::vector<core::StepSample>& samples) {
+  std::set<std::pair<std::optional<int>, int>> places;
+  for (const core::StepSample& sample : samples) {
+    const core::ProfiledDevice& device = sample.device;
+    if (device.world_size != samples[0].device.world_size || (!device.rank && device.file != samples[0].device.file)) return false;
+    places.emplace(device.rank, device.index);
+  }
+  return places.size() == samples.size();
+}
+
+}  // namespace
 
 Profiler::Profiler(const ProfileRequest& request) {
-  if (request.gpu) named_ = core::find_board(*request.gpu);
-  for (const std::string& name : request.on) others_.push_back(core::find_board(name));
+  if (request.gpu) named_ = board_to_model(*request.gpu);
+  for (const std::string& name : request.on) others_.push_back(board_to_model(name));
 }
 
 void Profiler::add(core::Trace trace) {
   for (auto& [index, gpu] : trace.gpus) {
-    core::ProfiledDevice device{.name = gpu.name.value_or("unknown GPU"),
-                                .rank = trace.rank,
-                                .world_size = trace.world_size,
-                                .index = index,
-                                .file = trace.file,
-                                .format = trace.format};
-    std::ranges::sort(gpu.events, {}, &core::GpuEvent::start);
-    core::Nanoseconds busy_until = std::numeric_limits<core::Nanoseconds>::min();
-    for (const core::GpuEvent& event : gpu.events) {
-      const core::Nanoseconds from = std::max(busy_until, event.start);
-      busy_until = std::max(busy_until, event.end);
-      device.trace.busy_seconds += static_cast<double>(busy_until - from) / core::giga;
-      if (event.kind != core::GpuEventKind::kernel) continue;
-      ++device.trace.kernels;
-      device.trace.kernel_seconds += static_cast<double>(event.end - event.start) / core::giga;
+    if (!std::ranges::is_sorted(gpu.events, {}, &core::GpuEvent::start)) std::ranges::stable_sort(gpu.events, {}, &core::GpuEvent::start);
+    core::StepSample sample = sample_step(trace, gpu);
+    sample.board = board_in(gpu);
+    if (named_ && sample.board && sample.board->name != named_->name) {
+      throw core::BadInput(fmt::format("{} was recorded on the {}, not on the {}", trace.file, sample.board->name, named_->name),
+                           "leave out --gpu, or use --on to predict the step on another board");
     }
-    samples_.push_back({device});
+    if (!sample.board) sample.board = named_;
+    if (!sample.board && !others_.empty()) {
+      throw core::BadInput(fmt::format("{} does not name a known board, so its step cannot be carried over to another", trace.file),
+                           "name the board that it was recorded on with --gpu");
+    }
+    sample.device = {.name = gpu.name.value_or(named_ ? named_->name : "unknown GPU"),
+                     .board = sample.board ? std::optional(sample.board->name) : std::nullopt,
+                     .rank = trace.rank,
+                     .world_size = trace.world_size,
+                     .index = index,
+                     .file = trace.file,
+                     .format = trace.format,
+                     .trace = sample.device.trace,
+                     .step = sample.device.step};
+    samples_.push_back(std::move(sample));
   }
 }
 
 core::Profile Profiler::finish() && {
+  const bool one_job = are_one_job(samples_);
+  if (one_job) {
+    std::ranges::stable_sort(samples_, {}, [](const core::StepSample& sample) { return sample.device.rank; });
+    find_waits_for_ranks(samples_);
+  } else {
+    for (core::StepSample& sample : samples_)
+      for (const core::StepSample& other : samples_) borrow_origins(sample, other);
+  }
   core::Profile profile;
-  for (core::StepSample& sample : samples_) profile.devices.push_back(std::move(sample.device));
+  for (const core::StepSample& sample : samples_) profile.devices.push_back(analyse_step(sample, others_, one_job ? samples_.size() : 1));
+  const auto world_size = samples_.empty() ? std::nullopt : samples_[0].device.world_size;
+  if (one_job && samples_.size() > 1 && world_size && std::cmp_less(samples_.size(), *world_size)) {
+    profile.notes.push_back(fmt::format("These are {} of the job's {} ranks. What counts as communication here may be a wait for one of the others.",
+                                        samples_.size(), *world_size));
+  }
   return profile;
 }
 

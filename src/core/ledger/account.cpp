@@ -17,12 +17,14 @@ constexpr const char* far_too_slow =
 constexpr const char* slower_than_tuned =
     "Well-tuned code would be faster on this device. The advice below may show why.";
 
+double after(const Finding& finding, double before) { return before * finding.kept + finding.added_seconds; }
+
 std::vector<Step> chain_of(const Account& account, std::optional<double> got) {
   if (!account.start) return {};
   std::vector<Step> steps;
   double rate = *account.start;
   for (const Finding& finding : account.findings) {
-    steps.push_back({finding.cause, rate, rate * finding.kept, finding.basis, finding.evidence, finding.recoverable});
+    steps.push_back({finding.cause, rate, after(finding, rate), finding.basis, finding.evidence, finding.recoverable});
     rate = steps.back().to;
   }
   steps.push_back(
@@ -41,10 +43,15 @@ double to_win_back(const Finding& finding, const Standing& standing) {
 class Judge {
  public:
   Judge(const Account& account, std::optional<double> got) : account_(account) {
-    standing_.explained = account.start.value_or(1) * kept_by(account.findings);
+    standing_.explained = account.start.value_or(1);
+    for (const Finding& finding : account.findings) standing_.explained = after(finding, standing_.explained);
     standing_.got = got;
     standing_.share = got.value_or(standing_.explained) / standing_.explained;
     standing_.healthy_from = standing_.explained * account.edges.healthy_from;
+    if (account.unit == Unit::seconds) {
+      standing_.share = 1 / standing_.share;
+      standing_.healthy_from = standing_.healthy_from > 0 ? standing_.explained / account.edges.healthy_from : 0;
+    }
     standing_.most = account.physical_limit;
     if (got) weigh_result(*got);
     for (const Finding& finding : account.findings) weigh(finding);
@@ -89,7 +96,7 @@ class Judge {
 
   void weigh_result(double got) {
     const double share = standing_.share;
-    standing_.too_high = got > account_.physical_limit;
+    standing_.too_high = got > account_.physical_limit || got < account_.least_seconds;
     standing_.too_good = !standing_.too_high && share > account_.too_good_above;
     standing_.low = !standing_.too_high && share < account_.edges.healthy_from;
     if (standing_.too_good) raise(Verdict::unknown, "This is far more than such work should give.");

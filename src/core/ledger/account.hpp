@@ -34,6 +34,7 @@ struct Finding {
   std::string advice;
   std::optional<Edges> edges;  // of `kept`, where that is only a typical figure
   bool may_be_hidden = false;  // by another limit, so that it costs less than its size
+  double added_seconds = 0;  // in a ledger of time, in the place of `kept`
 };
 
 // A sign of trouble that has no size.
@@ -62,7 +63,7 @@ struct Decider {
 struct Standing {
   double explained = 0;  // the rate that the steps end at
   std::optional<double> got;
-  double share = 1;  // the result over `explained`
+  double share = 1;  // the result's speed over that of `explained`
   double healthy_from = 0;
   double most = 0;
   bool low = false;       // below the healthy range
@@ -89,6 +90,7 @@ struct Account {
   double limited_below = 0;  // where the user's own code is the likely reason
   double too_good_above = HUGE_VAL;
   double physical_limit = HUGE_VAL;
+  double least_seconds = 0;  // the physical limit of a ledger of time
   bool needs_result = true;  // to be healthy; a state has none
   std::vector<Concern> concerns;
   std::vector<Doubt> doubts;

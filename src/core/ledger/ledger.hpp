@@ -57,7 +57,7 @@ struct Ledger {
   std::vector<Step> steps;
   std::vector<Candidate> candidates;
   std::vector<std::string> advice;
-  std::optional<double> healthy_from;   // the least that healthy devices give in this work
+  std::optional<double> healthy_from;   // the least that healthy devices give in this work, or the longest they take
   std::vector<std::string> key_advice;  // why it has this verdict and what to do, to be said first; it is not saved
   // Of an `unknown` verdict. The advice holds both.
   std::string open_question;

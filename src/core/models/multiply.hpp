@@ -18,6 +18,7 @@ struct Multiply {
   Shape shape;
   std::uint64_t batch;
   double memory_seconds;  // to stream the matrices once
+  Layout layout = Layout::nt;
 };
 
 // From Hopper on, a unit of its own loads the operands of tensor work on data-centre boards.

@@ -6,6 +6,10 @@ namespace truepeak::core {
 
 UsualClock usual_clock(const Evidence& e);
 
+// The clock of tensor multiplies in a program that also does other work. `tensor_share` is the share of its time that
+// they would take at their peak.
+double mixed_work_clock_mhz(const Board& board, double tensor_share);
+
 // A clock that someone gave is far above what boards hold in such work, as one read at idle or the maximum is.
 bool clock_is_doubtful(const Evidence& e);
 

@@ -1,0 +1,121 @@
+#include "core/subjects/step/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/catalog/peaks.hpp"
+#include "core/ledger/policy.hpp"
+#include "core/subjects/step/changes/changes.hpp"
+#include "core/subjects/step/forecast.hpp"
+#include "core/subjects/step/operations.hpp"
+#include "core/subjects/step/step_ledger.hpp"
+
+namespace truepeak::core {
+namespace {
+
+// A count that lacks more of the multiplies' time than this is not given.
+constexpr double most_uncounted = 0.02;
+
+void count_operations(const Plan& plan, const CostModel* model, ProfiledStep& step) {
+  double flops = 0;
+  double counted_seconds = 0;
+  double uncounted_seconds = 0;
+  bool shapes = false;
+  std::set<Metric> formats;
+  for (const Call& call : plan.calls) {
+    shapes |= call.origin != nullptr && !call.origin->arguments.empty();
+    if (!call.is_product() || call.carried_over) continue;
+    flops += call.demand.flops();
+    (call.demand.is_known() ? counted_seconds : uncounted_seconds) += call.seconds;
+    if (call.demand.arithmetic && model != nullptr) formats.insert(arithmetic_on(model->board(), *call.demand.arithmetic));
+  }
+  if (shapes && uncounted_seconds <= most_uncounted * counted_seconds) step.flops = flops;
+  if (model == nullptr) return;
+  const Board& board = model->board();
+  const auto roof = [&](Metric metric) { return Roof{std::string(id_of(metric)), peak(board, metric).value()}; };
+  step.mfu_peak = roof(mfu_metric(board));
+  if (step.flops) step.mfu = flops / step.seconds / step.mfu_peak->peak;
+  formats.insert(mfu_metric(board));
+  for (const Metric metric : formats) step.roofs.push_back(roof(metric));
+  step.roofs.push_back({"memory", peak(board, Metric::memory_read).value()});
+}
+
+// Why a call has no model.
+enum class Lack : std::uint8_t { board, graph, shapes, model };
+
+Lack lack_of(const StepSample& sample, const Call& call, bool has_model, bool has_shapes) {
+  if (!has_model) return Lack::board;
+  if (call.origin == nullptr && sample.activities[call.activities[0]].in_graph) return Lack::graph;
+  return has_shapes ? Lack::model : Lack::shapes;
+}
+
+Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& longest) {
+  switch (lack) {
+    case Lack::board:
+      return {.what = "The board is unknown, so no kernel can be held to it.", .remedy = "Name it with `--gpu`."};
+    case Lack::graph:
+      return {.what = "The kernels of a CUDA graph have no shapes.", .remedy = "Also record a step without the graph, and give both traces."};
+    case Lack::shapes:
+      return {.what = "The trace has no shapes.",
+              .remedy = sample.device.format == TraceFormat::pytorch ? "Record it with `torch.profiler.profile(record_shapes=True)`."
+                                                                     : "In PyTorch, record it with `torch.profiler.profile(record_shapes=True)` instead."};
+    default:
+      return {.what = fmt::format("Some kernels have no model, or the trace lacks their sizes. The longest is {}.", longest),
+              .remedy = "Nsight Compute can measure them, and `truepeak explain --from` reads its output."};
+  }
+}
+
+std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const Losses& losses, bool has_model, std::size_t ranks) {
+  const bool has_shapes = std::ranges::any_of(plan.calls, [](const Call& call) { return call.origin != nullptr && !call.origin->arguments.empty(); });
+  std::map<Lack, std::map<std::string, double>> lacking;
+  for (std::size_t i = 0; i < plan.calls.size(); ++i) {
+    const auto& seconds = losses.calls[i].seconds;
+    if (const auto found = seconds.find(Cause::unjudged); found != seconds.end())
+      lacking[lack_of(sample, plan.calls[i], has_model, has_shapes)][plan.calls[i].name()] += found->second;
+  }
+  std::vector<Unjudged> list;
+  for (const auto& [lack, calls] : lacking) {
+    Unjudged part = describe_lack(lack, sample, std::ranges::max_element(calls, {}, [](const auto& each) { return each.second; })->first);
+    double seconds = 0;
+    for (const auto& [name, own] : calls) seconds += own;
+    part.seconds = seconds;
+    if (seconds > policy::smallest_step / 2 * sample.device.step.seconds || lack == Lack::board) list.push_back(std::move(part));
+  }
+  if (sample.device.step.source == StepSource::whole)
+    list.push_back({.what = "No repeating step was found, so the whole trace is taken as one.", .remedy = "Record at least three steps, after the program has warmed up."});
+  if (!sample.has_launches)
+    list.push_back({.what = "The trace has no launches, so it does not show why the GPU is idle.", .remedy = "Record the calls of CUDA's API too."});
+  if (ranks == 1 && !sample.collectives.empty())
+    list.push_back({.what = "One rank's trace cannot tell communication from waiting for a slower rank.", .remedy = "Give the folder with the traces of all ranks."});
+  return list;
+}
+
+}  // namespace
+
+ProfiledDevice analyse_step(const StepSample& sample, std::span<const Board> other_boards, std::size_t ranks) {
+  ProfiledDevice device = sample.device;
+  ProfiledStep& step = device.step;
+  const Plan plan = plan_of(sample);
+  std::optional<CostModel> known;
+  if (sample.board && can_model(*sample.board)) known.emplace(*sample.board, plan, step.seconds);
+  const CostModel* model = known ? &*known : nullptr;
+
+  const Forecaster forecaster(sample, plan, model);
+  step.unprofiled_seconds = forecaster.unprofiled_seconds();
+  step.fixes = forecaster.fixes();
+  step.all_fixes = forecaster.all_of(step.fixes);
+  if (model != nullptr)
+    for (const Board& board : other_boards) step.predictions.push_back(forecaster.on(board));
+
+  const Losses losses = losses_of(sample, plan, model);
+  const Exposure exposure = exposure_of(sample);
+  count_operations(plan, model, step);
+  list_operations(sample, plan, losses, exposure, step);
+  step.unjudged = list_unjudged(sample, plan, losses, model != nullptr, ranks);
+  step.ledger = step_ledger(sample, plan, model, losses, exposure, step);
+  return device;
+}
+
+}  // namespace truepeak::core

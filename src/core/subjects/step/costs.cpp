@@ -1,0 +1,105 @@
+#include "core/subjects/step/costs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/catalog/peaks.hpp"
+#include "core/catalog/typical.hpp"
+#include "core/models/multiply.hpp"
+#include "core/models/timing.hpp"
+#include "core/models/usual_clock.hpp"
+
+namespace truepeak::core {
+namespace {
+
+// As a trace times kernels, without the gap between them.
+constexpr double small_kernel_seconds = 1.5e-6;
+constexpr double library_kernel_seconds = 2.7e-6;
+// A kernel finds about this much of the L2 cache filled with what the kernel before it wrote.
+constexpr double warm_l2_share = 0.3;
+
+}  // namespace
+
+CostModel::CostModel(const Board& board, const Plan& plan, double step_seconds)
+    : board_(board),
+      bandwidth_(peak(board, Metric::memory_copy).value() * typical(board, "memory.copy").value().usual),
+      cache_rate_(l2_rate(board)),
+      plain_mhz_(board.boost_mhz * typical(board, "light_clock").value().usual) {
+  double tensor_seconds = 0;
+  for (const Call& call : plan.calls) {
+    if (!call.demand.arithmetic || !call.exists()) continue;
+    const Metric metric = arithmetic_on(board, *call.demand.arithmetic);
+    if (has_tensor_rating(metric)) tensor_seconds += call.demand.flops() / peak(board, metric).value();
+  }
+  tensor_mhz_ = mixed_work_clock_mhz(board, tensor_seconds / step_seconds);
+}
+
+double CostModel::streaming_seconds(double bytes) const {
+  const double cached = std::min(bytes, warm_l2_share * board_.l2_mb.value_or(0) * mebibyte);
+  return cached / cache_rate_ + (bytes - cached) / bandwidth_;
+}
+
+double CostModel::multiply_rate(Metric metric) const {
+  return board_.sms * board_.rates.dense.at(metric) * clock_mhz(metric) * mega * typical(board_, multiply_id(metric)).value().usual;
+}
+
+Cost CostModel::product_cost(const Demand& demand, Metric metric) const {
+  const double clock = clock_mhz(metric);
+  const double at_own_peak = demand.flops() / peak(board_, metric).value();
+  const double at_clock = at_own_peak * rated_clock_mhz(board_, metric) / clock;
+  const double streaming = demand.bytes() / bandwidth_;
+  double computing = 0;
+  double with_memory = 0;
+  Cost cost{.at_peak = std::min(at_own_peak, demand.flops() / peak(board_, mfu_metric(board_)).value()),
+            .clock = at_clock - at_own_peak,
+            .start = library_kernel_seconds};
+  if (const auto* product = demand.as<MatrixProduct>()) {
+    const Multiply multiply{board_, metric, clock, product->shape, product->batch, streaming, product->layout};
+    computing = evenly_spread_seconds({board_, metric, clock, product->shape, product->batch, 0, product->layout});
+    with_memory = evenly_spread_seconds(multiply);
+    const double tiled = best_tiling(multiply, {}).seconds;
+    cost.quantization = tiled - with_memory;
+    // Rows that only miss a cache line cost little, and a program can seldom change them.
+    const double as_stored = std::max(tiled, best_tiling(multiply, product->alignment).seconds);
+    (needs_narrow_loads(metric, product->alignment) ? cost.alignment : cost.ceiling) = as_stored - tiled;
+  } else if (const auto* convolution = demand.as<Convolution>()) {
+    computing = convolution_seconds(board_, metric, clock, *convolution, 0);
+    with_memory = convolution_seconds(board_, metric, clock, *convolution, streaming);
+  } else if (const auto* attention = demand.as<Attention>()) {
+    computing = attention_seconds(board_, metric, clock, *attention, 0);
+    with_memory = attention_seconds(board_, metric, clock, *attention, streaming);
+  }
+  cost.precision = at_own_peak - cost.at_peak;
+  cost.ceiling += computing - at_clock;
+  cost.memory = with_memory - computing;
+  return cost;
+}
+
+std::optional<Cost> CostModel::cost_of(const Demand& demand) const {
+  if (demand.as<Traffic>() != nullptr) return Cost{.memory = streaming_seconds(demand.bytes()), .start = small_kernel_seconds};
+  if (!demand.is_known() || !demand.arithmetic || demand.flops() <= 0) return std::nullopt;
+  const Metric metric = arithmetic_on(board_, *demand.arithmetic);
+  const auto* product = demand.as<MatrixProduct>();
+  if (product == nullptr) return product_cost(demand, metric);
+  // The search for the best tile is slow, and a step has few shapes.
+  const std::string key = fmt::format("{} {} {} {} {} {} {}", id_of(metric), demand.bytes(), to_string(product->shape), product->batch,
+                                      id_of(product->layout), product->alignment.input, product->alignment.output);
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  return known_[key] = product_cost(demand, metric);
+}
+
+bool can_model(const Board& board) { return peak(board, Metric::fp32) && peak(board, Metric::memory_copy); }
+
+Metric arithmetic_on(const Board& board, Metric metric) {
+  using enum Metric;
+  if (metric == fp64 && peak(board, tensor_fp64)) return tensor_fp64;
+  if (peak(board, metric)) return metric;
+  if (metric == tensor_fp64) return arithmetic_on(board, fp64);
+  if (metric == tensor_fp4) return arithmetic_on(board, tensor_fp8);
+  return element_bytes(metric).input <= 2 && peak(board, tensor_fp16) ? tensor_fp16 : fp32;
+}
+
+Metric mfu_metric(const Board& board) { return arithmetic_on(board, Metric::tensor_bf16); }
+
+}  // namespace truepeak::core

@@ -1,0 +1,178 @@
+#include "core/subjects/step/forecast.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/catalog/peaks.hpp"
+#include "core/ledger/policy.hpp"
+#include "core/subjects/step/changes/changes.hpp"
+#include "core/subjects/step/replay.hpp"
+
+namespace truepeak::core {
+namespace {
+
+constexpr double step_error = 0.03;  // between two runs of one program
+constexpr double host_error = 0.35;  // in the host's time without the profiler
+// Joins the time that a kernel needs for its bytes and the time that it needs for its instructions.
+constexpr double limits_overlap = 3;
+
+struct Rule {
+  Change change;
+  ChangeRule apply;
+  bool needs_model;
+};
+
+// In the order in which they are made together.
+constexpr auto change_rules = std::to_array<Rule>({
+    {Change::fused_attention, fuse_attention, true},
+    {Change::bf16, use_autocast, true},
+    {Change::tf32, allow_tf32, true},
+    {Change::pad, pad_sizes, true},
+    {Change::channels_last, put_channels_last, true},
+    {Change::fused_optimizer, fuse_optimizer, true},
+    {Change::compile, compile_model, true},
+    {Change::prefetch, prefetch_data, false},
+    {Change::overlap_copies, overlap_copies, false},
+    {Change::cuda_graph, capture_graph, false},
+});
+
+Place place_of_largest_gain(const Plan& before, const Plan& after) {
+  std::map<std::pair<std::string, std::string>, double> gains;
+  std::pair<double, const Call*> best{-HUGE_VAL, nullptr};
+  for (std::size_t i = 0; i < before.calls.size(); ++i) {
+    const Call& call = before.calls[i];
+    if (call.seconds == after.calls[i].seconds) continue;
+    const double gain = gains[{call.name(), call.demand.shape}] += call.seconds - after.calls[i].seconds;
+    if (gain > best.first) best = {gain, &call};
+  }
+  return best.second != nullptr ? best.second->place() : Place{};
+}
+
+double instruction_rate(const CostModel& model) { return model.board().sms * model.clock_mhz(Metric::fp32); }
+
+// A kernel that is slower than its bytes explain is limited by its instructions, which follow the SMs.
+double seconds_on(const CostModel& here, const CostModel& there, const Call& call) {
+  const auto cost = here.cost_of(call.demand);
+  const auto other = there.cost_of(call.demand);
+  const double by_memory = here.bandwidth() / there.bandwidth();
+  const double by_instructions = instruction_rate(here) / instruction_rate(there);
+  if (call.is_product()) {
+    const double own = call.seconds - call.relayout_seconds;
+    const Metric metric = call.demand.arithmetic.value_or(Metric::tensor_fp16);
+    const double by_rate = here.multiply_rate(arithmetic_on(here.board(), metric)) / there.multiply_rate(arithmetic_on(there.board(), metric));
+    if (!cost || !other) return own * by_rate + call.relayout_seconds * by_memory;
+    const double modelled = std::min(own, cost->total());
+    return modelled * other->total() / cost->total() + (own - modelled) * by_instructions + call.relayout_seconds * by_memory;
+  }
+  const double start = std::min(call.seconds, call.launches * here.cost_of({Traffic{}}).value().start);
+  const double running = call.seconds - start;
+  if (!cost || !other || cost->memory == 0) return start + running * (call.family ? std::pow(by_memory, 2.0 / 3) * std::cbrt(by_instructions) : by_instructions);
+  const double moving = std::min(running, cost->memory);
+  const double computing = std::pow(std::pow(running, limits_overlap) - std::pow(moving, limits_overlap), 1 / limits_overlap);
+  return start + std::pow(std::pow(moving * other->memory / cost->memory, limits_overlap) + std::pow(computing * by_instructions, limits_overlap), 1 / limits_overlap);
+}
+
+}  // namespace
+
+Forecaster::Forecaster(const StepSample& sample, const Plan& traced, const CostModel* model)
+    : sample_(sample), traced_(traced), model_(model), replayed_(replay(sample, traced)) {
+  Plan profiled = traced;
+  profiled.profiled = true;
+  const double seconds = sample.device.step.seconds;
+  unprofiled_ = seconds - std::max(0.0, std::min(seconds, replay(sample, profiled)) - replayed_);
+}
+
+// What the replay does not reproduce of the trace is taken to stay.
+double Forecaster::step_of(const Plan& plan) const {
+  const double seconds = replay(sample_, plan);
+  return unprofiled_ >= replayed_ ? seconds + unprofiled_ - replayed_ : seconds * unprofiled_ / replayed_;
+}
+
+StepEstimate Forecaster::estimate(Plan plan, double error) const {
+  if (model_ != nullptr) {
+    // A step that has become denser in multiplies runs them at a lower clock.
+    const CostModel after(model_->board(), plan, step_of(plan));
+    const double slower = model_->clock_mhz(Metric::tensor_bf16) / after.clock_mhz(Metric::tensor_bf16);
+    for (Call& call : plan.calls) {
+      const auto cost = model_->cost_of(call.demand);
+      if (cost && has_tensor_rating(call.demand.arithmetic.value_or(Metric::fp32)))
+        call.seconds *= std::lerp(slower, 1.0, (cost->memory + cost->start) / cost->total());
+    }
+  }
+  const auto at_edge = [&](double sign) {
+    Plan edge = plan;
+    for (Call& call : edge.calls) {
+      if (call.changed) call.seconds *= 1 + sign * error;
+      call.host_share *= 1 + sign * host_error;
+    }
+    return step_of(edge) * (1 + sign * step_error);
+  };
+  return {step_of(plan), at_edge(-1), at_edge(1)};
+}
+
+std::vector<Fix> Forecaster::fixes() const {
+  std::vector<Fix> fixes;
+  for (const Rule& rule : change_rules) {
+    if (rule.needs_model && model_ == nullptr) continue;
+    Plan plan = traced_;
+    auto applied = rule.apply({sample_, model_}, plan);
+    if (!applied) continue;
+    Place place = applied->place.value_or(place_of_largest_gain(traced_, plan));
+    const StepEstimate step = estimate(std::move(plan), applied->error);
+    if (step.step_seconds < (1 - policy::advise_above) * unprofiled_)
+      fixes.push_back({step, applied->cause, rule.change, applied->title, applied->advice, applied->code, std::move(place)});
+  }
+  std::ranges::stable_sort(fixes, {}, &Fix::step_seconds);
+  return fixes;
+}
+
+std::optional<Combination> Forecaster::all_of(const std::vector<Fix>& fixes) const {
+  Plan plan = traced_;
+  std::vector<Change> changes;
+  double error = 0;
+  for (const Rule& rule : change_rules) {
+    if (std::ranges::count(fixes, rule.change, &Fix::change) == 0) continue;
+    // After autocast, TF32 finds nothing left to change.
+    const auto applied = rule.apply({sample_, model_}, plan);
+    if (!applied) continue;
+    changes.push_back(rule.change);
+    error = std::max(error, applied->error);
+  }
+  if (changes.size() < 2) return std::nullopt;
+  const StepEstimate together = estimate(std::move(plan), error);
+  if (together.step_seconds >= fixes.front().step_seconds) return std::nullopt;
+  return Combination{together, changes};
+}
+
+BoardPrediction Forecaster::on(const Board& board) const {
+  BoardPrediction prediction{board.name, unprofiled_};
+  Plan plan = traced_;
+  // The clock there depends on the step's length, and the reverse.
+  for (int round = 0; round < 3; ++round) {
+    const CostModel there(board, traced_, prediction.seconds * sample_.device.step.seconds / unprofiled_);
+    for (std::size_t i = 0; i < plan.calls.size(); ++i) {
+      const Call& call = traced_.calls[i];
+      const Activity& first = sample_.activities[call.activities[0]];
+      const auto from = peak(model_->board(), Metric::pcie_h2d);
+      const auto to = peak(board, Metric::pcie_h2d);
+      if (call.kind == OperationKind::transfer && !first.pageable && from && to) plan.calls[i].seconds = call.seconds * *from / *to;
+      if (call.kind != OperationKind::transfer && call.kind != OperationKind::communication) plan.calls[i].seconds = seconds_on(*model_, there, call);
+    }
+    prediction.seconds = step_of(plan);
+  }
+  for (const Call& call : traced_.calls) {
+    if (call.kind == OperationKind::communication) prediction.notes.emplace_back("Communication is taken to last as long as in the trace.");
+    const auto metric = call.demand.arithmetic;
+    if (metric && format_of(arithmetic_on(board, *metric)) != format_of(*metric))
+      prediction.notes.push_back(fmt::format("It has no tensor cores for {}, so that work is taken to run in {}.", format_of(*metric), format_of(arithmetic_on(board, *metric))));
+  }
+  if (board.memory_gb < model_->board().memory_gb)
+    prediction.notes.push_back(fmt::format("It has only {:g} GB, and the trace does not say whether the program fits.", board.memory_gb.value_or(0)));
+  remove_repeats(prediction.notes);
+  return prediction;
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,25 @@
+#pragma once
+
+// Splits each call's time among the causes.
+
+#include <map>
+
+#include "core/subjects/step/costs.hpp"
+
+namespace truepeak::core {
+
+struct CallLosses {
+  double at_peak = 0;
+  std::map<Cause, double> seconds;  // with `at_peak`, they add up to the call's time
+  std::optional<double> attainable;
+};
+
+struct Losses {
+  std::vector<CallLosses> calls;
+  // The time of the large multiplies over the model's, which says how fast the board itself ran.
+  std::optional<double> multiplies_ratio;
+};
+
+Losses losses_of(const StepSample& sample, const Plan& plan, const CostModel* model);
+
+}  // namespace truepeak::core

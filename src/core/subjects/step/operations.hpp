@@ -1,0 +1,12 @@
+#pragma once
+
+// The table of a step's operations, and its timeline.
+
+#include "core/subjects/step/exposure.hpp"
+#include "core/subjects/step/losses.hpp"
+
+namespace truepeak::core {
+
+void list_operations(const StepSample& sample, const Plan& plan, const Losses& losses, const Exposure& exposure, ProfiledStep& step);
+
+}  // namespace truepeak::core

@@ -1,0 +1,222 @@
+#include "core/subjects/step/periods.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace truepeak::core {
+namespace {
+
+constexpr std::uint32_t unread = std::numeric_limits<std::uint32_t>::max();
+// Steps differ a little, as when a library picks other kernels for a batch of another length.
+constexpr double alike_from = 0.8;
+// Each is checked against the whole trace, and a step has few kernels that are rare.
+constexpr std::size_t most_anchors = 24;
+// A longer step is preferred only if it covers this much more of the trace.
+constexpr double better_cover_from = 1.2;
+
+using Indices = std::vector<std::uint32_t>;
+
+Indices main_events(const GpuTrace& gpu) {
+  Indices found;
+  for (std::uint32_t i = 0; const GpuEvent& event : gpu.events) {
+    if (gpu.is_main(event)) found.push_back(i);
+    ++i;
+  }
+  return found;
+}
+
+std::vector<Period> marked_periods(const GpuTrace& gpu, const Indices& main) {
+  std::vector<const HostEvent*> marks;
+  for (const HostEvent& event : gpu.trace.host) {
+    if (event.kind == HostEventKind::annotation && gpu.trace.texts.at(event.name).starts_with("ProfilerStep"))
+      marks.push_back(&event);
+  }
+  std::ranges::sort(marks, {}, &HostEvent::start);
+  struct Launched {
+    std::size_t first = 0, last = 0, count = 0;
+  };
+  std::vector<Launched> launched(marks.size());
+  for (std::size_t i = 0; i < main.size(); ++i) {
+    const HostEvent* launch = gpu.launch_of(gpu.events[main[i]]);
+    if (launch == nullptr) continue;
+    const auto after = std::ranges::upper_bound(marks, launch->start, {}, &HostEvent::start);
+    if (after == marks.begin() || launch->start > (*std::prev(after))->end) continue;
+    Launched& step = launched[static_cast<std::size_t>(after - marks.begin()) - 1];
+    step = {step.count > 0 ? step.first : i, i, step.count + 1};
+  }
+  // A mark with few kernels is the stump that a profiler leaves when it stops.
+  std::vector<std::size_t> counts;
+  for (const Launched& step : launched)
+    if (step.count > 0) counts.push_back(step.count);
+  std::ranges::sort(counts);
+  std::vector<Period> periods;
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    const auto [first, last, count] = launched[i];
+    if (count == 0 || 2 * count < counts[counts.size() / 2]) continue;
+    Nanoseconds from = std::min(marks[i]->start, gpu.events[main[first]].start);
+    if (first > 0) from = gpu.events[main[i > 0 && launched[i - 1].count > 0 ? launched[i - 1].last : first - 1]].end;
+    if (gpu.events[main[last]].end > from) periods.push_back({from, gpu.events[main[last]].end, marks[i]});
+  }
+  return periods;
+}
+
+// The stretches from one call of a kernel to its next, where they are alike.
+struct Repeats {
+  std::vector<std::pair<std::size_t, std::size_t>> stretches;  // among the main stream's events
+  std::size_t covered = 0;
+};
+
+double likeness(std::span<const TextId> one, std::span<const TextId> other) {
+  if (std::ranges::equal(one, other)) return 1;
+  std::unordered_map<TextId, int> left;
+  for (const TextId name : one) ++left[name];
+  const auto shared = std::ranges::count_if(other, [&](TextId name) { return left[name]-- > 0; });
+  return static_cast<double>(shared) / static_cast<double>(std::max(one.size(), other.size()));
+}
+
+// Over how many kernels around them two places agree.
+std::size_t agreement(std::span<const TextId> names, std::size_t one, std::size_t other) {
+  std::size_t after = 0;
+  std::size_t before = 0;
+  while (other + after < names.size() && names[one + after] == names[other + after]) ++after;
+  while (before < one && names[one - before - 1] == names[other - before - 1]) ++before;
+  return before + after;
+}
+
+// `every` is the number of the anchor's calls in one step.
+Repeats repeats_of(std::span<const TextId> names, const Indices& calls, std::size_t every) {
+  Repeats repeats;
+  std::vector<std::span<const TextId>> stretches;
+  for (std::size_t i = 0; i + every < calls.size(); i += every)
+    stretches.push_back(names.subspan(calls[i], calls[i + every] - calls[i]));
+  bool like_the_last = false;
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    const std::size_t from = calls[i * every];
+    const std::size_t length = stretches[i].size();
+    // Two steps make only one stretch, with the rest of them on its two sides.
+    const bool like_the_next = stretches.size() == 1
+                                   ? static_cast<double>(agreement(names, from, from + length)) >= alike_from * static_cast<double>(length)
+                                   : i + 1 < stretches.size() && likeness(stretches[i], stretches[i + 1]) >= alike_from;
+    if (like_the_next || like_the_last) {
+      repeats.stretches.emplace_back(from, from + length);
+      repeats.covered += length;
+    }
+    like_the_last = like_the_next;
+  }
+  return repeats;
+}
+
+// The layers of a model repeat too. A step also has a copy, an optimizer or a graph, or else nothing but steps ran.
+bool is_a_step(const GpuTrace& gpu, const Indices& main, std::span<const TextId> names, const Repeats& repeats) {
+  const auto [from, to] = repeats.stretches[repeats.stretches.size() / 2];
+  const std::unordered_set<TextId> inside(names.begin() + static_cast<std::ptrdiff_t>(from), names.begin() + static_cast<std::ptrdiff_t>(to));
+  if (std::ranges::all_of(names, [&](TextId name) { return inside.contains(name); })) return true;
+  if (4 * repeats.covered < names.size()) return false;
+  const Nanoseconds start = gpu.events[main[from]].start;
+  const Nanoseconds end = gpu.events[main[to]].start;
+  const auto first = std::ranges::lower_bound(gpu.events, start, {}, &GpuEvent::start);
+  if (std::any_of(first, std::ranges::lower_bound(gpu.events, end, {}, &GpuEvent::start), [&](const GpuEvent& event) {
+    return event.kind == GpuEventKind::copy_to_device || event.kind == GpuEventKind::copy_to_host ||
+           gpu.name_of(event).role == KernelRole::lists;
+  })) return true;
+  const HostEvent* opening = gpu.launch_of(gpu.events[main[from]]);
+  const HostEvent* closing = gpu.launch_of(gpu.events[main[to]]);
+  if (opening == nullptr || closing == nullptr) return false;
+  return std::ranges::any_of(gpu.trace.host, [&](const HostEvent& event) {
+    return event.start > opening->start && event.start <= closing->start && event.kind != HostEventKind::operation &&
+           has_any(gpu.trace.texts.at(event.name), {"Synchronize", "GraphLaunch", "Optimizer.step"});
+  });
+}
+
+std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) {
+  std::vector<TextId> names;
+  std::map<TextId, Indices> calls;
+  for (const std::uint32_t index : main) {
+    calls[gpu.events[index].name].push_back(static_cast<std::uint32_t>(names.size()));
+    names.push_back(gpu.events[index].name);
+  }
+  // The rarest kernels first, and one for each count. Of those, the first to run is nearest to a step's start.
+  std::map<std::size_t, std::vector<const Indices*>> by_count;
+  for (const auto& [name, places] : calls)
+    if (places.size() > 1) by_count[places.size()].push_back(&places);
+  Repeats best;
+  std::size_t tried = 0;
+  for (auto& [count, anchors] : by_count) {
+    if (++tried > most_anchors) break;
+    std::ranges::sort(anchors, {}, [](const Indices* places) { return places->front(); });
+    // The kernels that set a program up can have the same count, and run first.
+    for (const Indices* anchor : {anchors.front(), anchors.back()}) {
+      for (std::size_t every = 1; every <= 4; ++every) {
+        Repeats repeats = repeats_of(names, *anchor, every);
+        if (repeats.stretches.empty()) continue;
+        // One more step than the stretches has run, since its ends lie on both sides of them.
+        const auto with_ends = [&](const Repeats& each) {
+          return each.stretches.empty() ? 0.0 : static_cast<double>(std::min(names.size(), each.covered + each.covered / each.stretches.size()));
+        };
+        if (with_ends(repeats) > better_cover_from * with_ends(best) && is_a_step(gpu, main, names, repeats)) best = std::move(repeats);
+      }
+    }
+  }
+  std::vector<Period> periods;
+  // Cutting at the anchor's end needs no kernel before the first step.
+  const bool at_start = !best.stretches.empty() && best.stretches.front().first == 0 && best.stretches.size() == 1;
+  for (const auto& [from, to] : best.stretches) {
+    if (from == 0 && !at_start) continue;
+    const std::size_t back = at_start ? 0 : 1;
+    const Period period{gpu.events[main[from - back]].end, gpu.events[main[to - back]].end};
+    if (period.to > period.from) periods.push_back(period);
+  }
+  return periods;
+}
+
+}  // namespace
+
+GpuTrace::GpuTrace(const Trace& whole, const TracedGpu& gpu)
+    : trace(whole), events(gpu.events), name_of_text_(whole.texts.size(), unread) {
+  std::map<std::uint32_t, std::pair<Nanoseconds, Nanoseconds>> time_on_stream;  // computing, and in all
+  for (const GpuEvent& event : events) {
+    if (name_of_text_.at(event.name) == unread) {
+      name_of_text_[event.name] = static_cast<std::uint32_t>(names.size());
+      const std::string& name = trace.texts[event.name];
+      names.push_back(event.kind == GpuEventKind::kernel ? read_kernel_name(name) : KernelName{name, name, KernelRole::copy});
+    }
+    const KernelRole role = name_of(event).role;
+    auto& [computing, all] = time_on_stream[event.stream];
+    if (role != KernelRole::copy && role != KernelRole::communication) computing += event.end - event.start;
+    all += event.end - event.start;
+  }
+  main_stream_ = std::ranges::max_element(time_on_stream, {}, [](const auto& each) { return each.second; })->first;
+  for (std::uint32_t i = 0; const HostEvent& event : trace.host) {
+    if (event.kind == HostEventKind::cuda_call && event.id != 0) calls_.emplace_back(event.id, i);
+    ++i;
+  }
+  std::ranges::sort(calls_);
+}
+
+const HostEvent* GpuTrace::launch_of(const GpuEvent& event) const {
+  const auto call = std::ranges::lower_bound(calls_, std::pair{event.correlation, 0U});
+  return call != calls_.end() && call->first == event.correlation ? &trace.host[call->second] : nullptr;
+}
+
+Periods find_periods(const GpuTrace& gpu) {
+  const Indices main = main_events(gpu);
+  Periods periods{StepSource::marked, marked_periods(gpu, main)};
+  if (periods.all.empty()) periods = {StepSource::repeating, repeating_periods(gpu, main)};
+  if (periods.all.empty()) {
+    const Nanoseconds start = gpu.events.front().start;
+    const Nanoseconds end = std::ranges::max(gpu.events, {}, &GpuEvent::end).end;
+    periods = {StepSource::whole, {{start, std::max(end, start + 1)}}};
+  }
+  // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
+  std::vector<std::size_t> order(periods.all.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return periods.all[i].to - periods.all[i].from; });
+  periods.median = order[(order.size() - 1) / 2];
+  return periods;
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,50 @@
+#pragma once
+
+// Finds the steps of a trace, on the GPU's side. The host's marks do not give their length, because the host runs ahead.
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/records/profile.hpp"
+#include "core/subjects/step/kernel_names.hpp"
+
+namespace truepeak::core {
+
+// One GPU's events by their start, with the ways to look things up.
+class GpuTrace {
+ public:
+  // `gpu.events` must be sorted by start.
+  GpuTrace(const Trace& whole, const TracedGpu& gpu);
+
+  [[nodiscard]] const HostEvent* launch_of(const GpuEvent& event) const;
+  [[nodiscard]] const KernelName& name_of(const GpuEvent& event) const { return names.at(name_index(event)); }
+  [[nodiscard]] std::size_t name_index(const GpuEvent& event) const { return name_of_text_.at(event.name); }
+  [[nodiscard]] bool is_main(const GpuEvent& event) const { return event.stream == main_stream_; }
+
+  const Trace& trace;
+  const std::deque<GpuEvent>& events;
+  std::vector<KernelName> names;
+
+ private:
+  std::vector<std::uint32_t> name_of_text_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> calls_;  // a correlation id, and the index of its host event
+  std::uint32_t main_stream_ = 0;                               // computes for longest
+};
+
+// From the end of one step's last kernel to the end of the next one's.
+struct Period {
+  Nanoseconds from = 0;
+  Nanoseconds to = 0;
+  const HostEvent* mark = nullptr;
+};
+
+struct Periods {
+  StepSource source = StepSource::whole;
+  std::vector<Period> all;  // never empty
+  std::size_t median = 0;
+};
+
+Periods find_periods(const GpuTrace& gpu);
+
+}  // namespace truepeak::core

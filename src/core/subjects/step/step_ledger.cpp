@@ -1,0 +1,193 @@
+#include "core/subjects/step/step_ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/ledger/account.hpp"
+#include "core/ledger/policy.hpp"
+#include "core/subjects/step/changes/changes.hpp"
+
+namespace truepeak::core {
+namespace {
+
+// The model misses the steps of healthy boards by less than this.
+constexpr double healthy_step_from = 0.85;
+constexpr double too_good_step_above = 1.35;
+constexpr double slow_board_above = 1.3;  // in its large multiplies
+// With more of a step in such kernels, it cannot be called healthy.
+constexpr double most_unjudged = 0.2;
+constexpr double most_in_slow_kernels = 0.25;
+
+struct Total {
+  double seconds = 0;
+  std::size_t calls = 0;
+  std::map<std::pair<std::string_view, std::string_view>, double> by_operation;
+
+  [[nodiscard]] std::string largest() const {
+    if (by_operation.empty()) return {};
+    const auto& [name, shape] = std::ranges::max_element(by_operation, {}, [](const auto& each) { return each.second; })->first;
+    return shape.empty() ? std::string(name) : fmt::format("{} on {}", name, shape);
+  }
+};
+
+struct Totals {
+  double at_peak = 0;
+  std::map<Cause, Total> causes;
+};
+
+// A call that overlaps others counts with the share of its time that is its own.
+Totals totals_in(const Plan& plan, const Losses& losses, const Exposure& exposure, double profiler_seconds) {
+  Totals totals;
+  for (std::size_t i = 0; i < plan.calls.size(); ++i) {
+    const Call& call = plan.calls[i];
+    double exposed = 0;
+    for (const std::size_t index : call.activities) exposed += exposure.seconds[index];
+    const double weight = call.seconds > 0 ? exposed / call.seconds : 0;
+    totals.at_peak += weight * losses.calls[i].at_peak;
+    for (const auto& [cause, seconds] : losses.calls[i].seconds) {
+      if (seconds * weight == 0) continue;
+      Total& total = totals.causes[cause];
+      total.seconds += weight * seconds;
+      total.by_operation[{call.name(), call.demand.shape}] += weight * seconds;
+      ++total.calls;
+    }
+  }
+  for (const Idle& idle : exposure.idle) totals.causes[idle.cause].seconds += idle.seconds;
+  totals.causes[Cause::communication].seconds -= exposure.waiting_for_ranks;
+  totals.causes[Cause::slowest_rank].seconds = exposure.waiting_for_ranks;
+  // The profiler's cost shows as idle time.
+  for (const Cause idle : {Cause::launch_overhead, Cause::host_wait}) {
+    const double part = std::min(profiler_seconds - totals.causes[Cause::profiler].seconds, totals.causes[idle].seconds);
+    totals.causes[idle].seconds -= part;
+    totals.causes[Cause::profiler].seconds += part;
+  }
+  return totals;
+}
+
+std::pair<Basis, std::string> evidence_for(Cause cause, const Total& total, const StepSample& sample, const CostModel* model) {
+  using enum Cause;
+  const std::string most = total.largest();
+  switch (cause) {
+    case precision:
+      return {Basis::specification, fmt::format("the format has a lower peak, most of all in {}", most)};
+    case clock:
+      return {Basis::typical, fmt::format("tensor work in such a mix runs at about {:.0f} MHz", model->clock_mhz(Metric::tensor_bf16))};
+    case practical_ceiling:
+      return {Basis::typical, "the best kernels stay below the peak"};
+    case memory_bound:
+      return {Basis::model, "data that must go through memory even with fused kernels"};
+    case quantization:
+      return {Basis::model, fmt::format("tiles fill the SMs unevenly, most of all in {}", most)};
+    case alignment:
+      return {Basis::model, fmt::format("misaligned rows miss the fast kernels, most of all in {}", most)};
+    case layout:
+      return {Basis::measured, fmt::format("images have their channels first, which costs most in {}", most)};
+    case unfused:
+      return {Basis::model, fmt::format("{} data through memory that fused kernels would keep on the chip", counted(total.calls, "call passes", "calls pass"))};
+    case slow_kernel:
+      return {Basis::measured, fmt::format("{} far longer than {} need, most of all {}", counted(total.calls, "call takes", "calls take"), total.calls == 1 ? "its sizes" : "their sizes", most)};
+    case unjudged:
+      return {Basis::measured, fmt::format("{} no model, most of all {}", counted(total.calls, "call has", "calls have"), most)};
+    case communication:
+      return {Basis::measured, "only communication runs"};
+    case slowest_rank:
+      return {Basis::measured, "collectives wait for the last rank to join"};
+    case transfers:
+      return {Basis::measured, "only copies to or from the host run"};
+    case host_wait:
+      return {Basis::measured, std::ranges::any_of(sample.pauses, &HostPause::in_loader) ? "the GPU is idle while the data loader works" : "the GPU is idle while the CPU does other work"};
+    case launch_overhead:
+      return {Basis::measured, fmt::format("the GPU starts {}, and waits for their launches", counted(sample.activities.size(), "kernel", "kernels"))};
+    default:
+      return {Basis::model, "recording each event slows the CPU"};
+  }
+}
+
+// For the losses that no change of the list removes.
+std::string_view other_remedy(Cause cause) {
+  switch (cause) {
+    case Cause::communication:
+      return "The GPU does nothing but communicate for {} of the step. Overlap the collectives with computing, accumulate gradients over more batches, or check the links with nccl-tests.";
+    case Cause::slowest_rank:
+      return "This rank waits for a slower one for {} of the step. Look at the rank that waits least: its data, its share of the work or its GPU.";
+    case Cause::transfers:
+      return "The GPU waits for copies to or from the host for {} of the step. Keep that data on the GPU, or copy less of it.";
+    case Cause::host_wait:
+      return "The GPU waits for the CPU for {} of the step. Record with `with_stack=True` to see what the CPU does then.";
+    case Cause::launch_overhead:
+      return "Starting kernels takes {} of the step. Give each kernel more work, as with a larger batch.";
+    case Cause::quantization:
+      return "The multiplies are too small to fill the GPU, which costs {} of the step. A larger batch would use it better.";
+    default:
+      return {};
+  }
+}
+
+std::string gain_sentence(const Fix& fix, double seconds) {
+  return fmt::format("{}, and the step should take {}, which is {:.1f} times as fast.", fix.title, format_seconds(fix.step_seconds), seconds / fix.step_seconds);
+}
+
+void add_findings(const StepSample& sample, const CostModel* model, Totals& totals, const ProfiledStep& step, Account& account) {
+  using enum Cause;
+  for (const Cause cause : {precision, clock, practical_ceiling, memory_bound, quantization, alignment, layout, unfused, slow_kernel, unjudged,
+                            communication, slowest_rank, transfers, host_wait, launch_overhead, profiler}) {
+    const Total& total = totals.causes[cause];
+    const auto fix = std::ranges::find(step.fixes, cause, &Fix::cause);
+    const double share = total.seconds / step.unprofiled_seconds;
+    if (std::abs(share) < policy::smallest_step / 2 && fix == step.fixes.end()) continue;
+    auto [basis, evidence] = evidence_for(cause, total, sample, model);
+    Finding finding{.cause = cause, .basis = basis, .evidence = std::move(evidence), .added_seconds = total.seconds};
+    const std::string percent = fmt::format("{:.0f}%", 100 * share);
+    if (fix != step.fixes.end()) {
+      finding.recoverable = 1 - fix->step_seconds / step.unprofiled_seconds;
+      finding.advice = gain_sentence(*fix, step.unprofiled_seconds);
+    }
+    // A loss that is far larger than its fix wins back needs more than that fix.
+    if (!other_remedy(cause).empty() && share > policy::limited_above && finding.recoverable < share / 4) {
+      finding.recoverable = std::min(share, 1.0);
+      finding.advice = fmt::format(fmt::runtime(other_remedy(cause)), percent);
+    }
+    if (cause == unjudged && share > most_unjudged) {
+      finding.inconclusive = true;
+      finding.advice = fmt::format("{} of the step is in kernels that cannot be judged from this trace.", percent);
+    }
+    if (cause == slow_kernel && share > most_in_slow_kernels) {
+      finding.inconclusive = true;
+      finding.advice = fmt::format("{} of the step is lost in slow kernels. Nsight Compute can show why, and `truepeak explain --from` reads its output.", percent);
+    }
+    account.findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* model, const Losses& losses, const Exposure& exposure, const ProfiledStep& step) {
+  Totals totals = totals_in(plan, losses, exposure, step.seconds - step.unprofiled_seconds);
+  Account account{.unit = Unit::seconds,
+                  .start = totals.at_peak,
+                  .remainder = "what the models of the operations miss",
+                  .edges = {.healthy_from = healthy_step_from},
+                  .too_good_above = too_good_step_above};
+  add_findings(sample, model, totals, step, account);
+  for (std::size_t i = 0; i < plan.calls.size(); ++i) {
+    // Causal attention does only half of what is counted.
+    if (plan.calls[i].kind != OperationKind::attention) account.least_seconds += losses.calls[i].at_peak;
+  }
+  const double ratio = losses.multiplies_ratio.value_or(1);
+  if (ratio > slow_board_above) {
+    account.concerns.push_back({Verdict::unknown,
+                                fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. It may be throttled or shared, which a trace does not show.", ratio),
+                                Candidate{Cause::power_cap, "watch the clock and the power while the program runs"}});
+    account.decider = {"truepeak watch", "while the program runs"};
+  }
+  account.remarks = [](const Standing& standing, const Ledger& /*ledger*/) {
+    Remarks remarks;
+    if (standing.too_high || standing.too_good) remarks.candidates.push_back({Cause::wrong_board, "check that the trace is from this board"});
+    return remarks;
+  };
+  return build_ledger(account, step.seconds);
+}
+
+}  // namespace truepeak::core
