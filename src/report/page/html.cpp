@@ -12,6 +12,7 @@ namespace {
 using report::html_of;
 
 constexpr std::size_t most_html_rows = 300;
+constexpr std::size_t longest_unbroken_name = 28;
 
 std::string html_prose(std::string_view text) {
   std::string html;
@@ -53,7 +54,6 @@ std::string html_of(const Table& whole) {
   const Table table = abridged(whole, most_html_rows);
   if (table.columns.empty()) return {};
   const auto alignment = [&](std::size_t column) {
-    if (table.columns[column].name) return " class=\"name\"";
     return table.columns[column].numeric ? " class=\"n\"" : table.columns[column].prose ? " class=\"prose\"" : "";
   };
   std::string html = "<div class=\"table\"><table><thead><tr>";
@@ -62,8 +62,10 @@ std::string html_of(const Table& whole) {
   html += "</tr></thead>\n";
   for (const std::vector<Cell>& row : table.rows) {
     html += "<tr>";
-    for (std::size_t column = 0; column < row.size(); ++column)
-      html += fmt::format("<td{}>{}</td>", alignment(column), html_of(row[column]));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const bool breaks = table.columns[column].name && row[column].text.size() > longest_unbroken_name;
+      html += fmt::format("<td{}>{}</td>", breaks ? " class=\"name\"" : alignment(column), html_of(row[column]));
+    }
     html += "</tr>\n";
   }
   const std::size_t others = whole.rows.size() - table.rows.size();

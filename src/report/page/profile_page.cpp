@@ -23,7 +23,7 @@ std::vector<Highlight> step_highlights(const core::ProfiledStep& step) {
                                  speedup_text(step.unprofiled_seconds, estimate.step_seconds) + " as fast"));
   };
   if (!step.fixes.empty()) add(step.fixes.size() == 1 ? "With the fix" : "With the first fix", step.fixes.front());
-  if (step.all_fixes) add("With the fixes together", *step.all_fixes);
+  if (step.all_fixes) add("Fixes together", *step.all_fixes);
   return all;
 }
 

@@ -72,7 +72,8 @@ std::string label_among(const core::Profile& profile, const ProfiledDevice& devi
 std::string share_text(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0); }
 
 std::string speedup_text(double seconds_before, double seconds_after) {
-  return core::format_number(seconds_before / seconds_after) + "x";
+  const double ratio = seconds_before / seconds_after;
+  return (ratio >= 0.1 && ratio < 1 ? fmt::format("{:.2f}", ratio) : core::format_number(ratio)) + "x";
 }
 
 std::string step_clause(const ProfiledStep& step) {
@@ -113,7 +114,7 @@ std::string part_text(double seconds, double whole) {
 
 std::string added_text(double seconds, double whole) {
   const std::string text = part_text(seconds, whole);
-  return text.starts_with('-') ? text : "+" + text;
+  return text.starts_with('-') || text == part_text(0, whole) ? text : "+" + text;
 }
 
 Table fixes_table(const ProfiledStep& step) {
