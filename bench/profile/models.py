@@ -41,7 +41,7 @@ def text(kind: str, batch: int, length: int, fused: bool = True, train: bool = T
 
 
 def speech(batch: int, fused: bool = True, **config: object) -> Task:
-    settings = transformers.WhisperConfig(**config)
+    settings = transformers.WhisperConfig(decoder_layers=1, **config)
     model = transformers.AutoModel.from_config(settings, attn_implementation="sdpa" if fused else "eager").encoder
     return Task(model, torch.randn(batch, 80, 3000), lambda x: model(x).last_hidden_state.float().square().mean())
 

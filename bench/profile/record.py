@@ -13,6 +13,7 @@ import os
 import re
 import time
 import traceback
+from itertools import pairwise
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from statistics import median
@@ -21,25 +22,20 @@ from typing import Any
 import torch
 from steps import Program, Step, changed, step_of
 
-SIDE_BY_SIDE = 21
+SIDE_BY_SIDE = 20
 
 
 def seconds_of(step: Step) -> float:
-    """The median of five rounds, after the clock has settled."""
-
-    def mean_of(count: int) -> float:
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        for _ in range(count):
-            step()
-        torch.cuda.synchronize()
-        return (time.perf_counter() - start) / count
-
-    mean_of(2)
-    once = mean_of(2)
-    mean_of(1 + int(0.3 / once))
-    # A round starts with an idle GPU, so it needs several steps.
-    return median(mean_of(max(6, int(0.12 / once))) for _ in range(5 if once < 0.03 else 1))
+    """The median period on the GPU, over the later two thirds of a second's steps, so that the clock has settled."""
+    ends: list[torch.cuda.Event] = []
+    until = time.perf_counter() + 1
+    while len(ends) < 12 or time.perf_counter() < until:
+        step()
+        ends.append(torch.cuda.Event(enable_timing=True))
+        ends[-1].record()
+    torch.cuda.synchronize()
+    settled = ends[len(ends) // 3 :]
+    return float(median(one.elapsed_time(other) for one, other in pairwise(settled))) / 1e3
 
 
 def traced(step: Step, stacks: bool) -> torch.profiler.profile:
