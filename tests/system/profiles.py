@@ -68,7 +68,8 @@ def odd_vocabulary():
         "roofs": [bf16, {"id": "memory", "peak": 4.8e12}],
         "timeline": timeline | {"cause": causes, "operation": indexes},
     }
-    full["step"]["ledger"] |= {"key_advice": ["Pad the vocabulary."], "advice": ["Pad the vocabulary.", "Also this."]}
+    advice = ["Pad the vocabulary.", "Compile, as the table says.", "Also this."]
+    full["step"]["ledger"] |= {"key_advice": ["Pad the vocabulary."], "advice": advice}
     return full
 
 

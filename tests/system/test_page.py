@@ -189,7 +189,7 @@ def test_a_profile_is_drawn_to_scale(machine, show):
         [15 * whole["width"], 36 * whole["width"]], rel=0.01
     )
     lane.hover(position={"x": whole["width"] * 30 / 80, "y": 5})
-    assert tip_of(lane.locator(".strip").first) == '"aten::mm 16384x50257x1024: 36.0 ms, alignment"'
+    assert tip_of(lane.locator(".strip").first) == '"aten::mm on 16384x50257x1024: 36.0 ms, alignment"'
     bars = [page.locator(f".waterfall .by-{cause}").bounding_box()["width"] for cause in ("none", "alignment")]
     assert bars[1] / bars[0] == pytest.approx(33 / 20, rel=0.01)
     script = "each => parseFloat(getComputedStyle(each, '::before').width)"
@@ -208,7 +208,7 @@ def profile_with(text):
 
 @pytest.mark.parametrize("command", ["report", "compare"])
 def test_a_profiles_names_stay_text_in_the_browser(machine, show, command):
-    name = MARKUP + "W" * 60
+    name = "<script>alert(1)</script><img src=x>&amp;" + "W" * 30
     files = [save_profile(machine.folder / "a.json", profile_with(name))]
     files += [save_profile(machine.folder / "b.json", odd_vocabulary())] if command == "compare" else []
     page = show(written(machine, "html", command, *files))

@@ -110,6 +110,7 @@ def test_every_view_has_the_whole_story(machine):
         assert holds(text, "16384x50257x1024", "GPT_0/Linear_24", "train.py:41", "32.4 ms", "39.6 ms", "B200", "1.50x")
         assert holds(text, "+33.0 ms", "-1.0 ms", "the evidence for alignment", "3.00 ms", "vocabulary = 50304")
         assert " ".join(text.split()).count("Pad the vocabulary.") == 1
+        assert not holds(text, "as the table says")
     assert "       for _ in steps:\n           step()\n" in outcome.out
 
 
@@ -124,7 +125,7 @@ def test_a_ledger_may_start_from_nothing(machine):
 def test_long_names_fit_the_terminal_and_cannot_command_it(machine):
     name = "void kernel<\033[31m" + "é" * 400 + ">"
     operations = [operation(name, "x".join(["123456"] * 20), 5, 1, cause="launch-overhead", calls=123456)] * 50
-    fixes = [fix("unfused", "compile", "Fuse " + name, 5, code="\033[31m", operation=name)]
+    fixes = [fix("unfused", "compile", "Fuse these kernels " * 9, 5, code="\033[31m", operation=name)]
     outcome = report(machine, device(10, {}, operations, fixes=fixes))
     assert "\033" not in outcome.out
     assert max(map(len, outcome.out.splitlines())) <= 80
@@ -149,6 +150,19 @@ def test_many_ranks_get_a_line_each_and_one_is_shown_in_full(machine, added, sho
     for text in (outcome.out, written(machine)["html"]):
         assert [holds(text, f"op{rank}") for rank in range(3)] == [rank == shown for rank in range(3)]
     assert holds(report(machine, *ranks, flags=["-v"]).out, "op0", "op1", "op2")
+
+
+@pytest.mark.parametrize(
+    ("origins", "labels"),
+    [
+        ([("a", 0), ("a", 1)], ["GPU 0", "GPU 1"]),
+        ([("a.json", 0), ("b.json", 0)], ["a.json", "b.json"]),
+        ([("a", 0), ("a", 0)], ["trace 1", "trace 2"]),
+    ],
+)
+def test_gpus_without_ranks_can_be_told_apart(machine, origins, labels):
+    outcome = report(machine, *(device(20, {}) | {"file": file, "index": index} for file, index in origins))
+    assert all(a_line_holds(outcome.out, label, "20.0 ms", "healthy") for label in labels)
 
 
 def test_markdown_hides_the_names_of_traces_which_hold_their_hosts(machine):

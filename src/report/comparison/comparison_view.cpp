@@ -11,7 +11,7 @@ constexpr std::size_t most_terminal_rows = 40;
 
 std::string rows_text(const Table& table, const Style& style) {
   const Table shown = abridged(table, style.all_ledgers ? table.rows.size() : most_terminal_rows);
-  std::string text = table_text(fitted(shown, line_width - 2), style, "  ");
+  std::string text = table_text(shown, style, "  ");
   if (text.find("* ") != std::string::npos) text += "  * marks a figure that differs by more than noise, or failed.\n";
   if (shown.rows.size() < table.rows.size())
     text += fmt::format("  ...and {} more, which --verbose lists.\n", table.rows.size() - shown.rows.size());

@@ -18,6 +18,7 @@ using core::compare::ProfileChanges;
 using core::compare::StepChange;
 
 constexpr std::size_t open_changes = 10;
+constexpr double least_shown = 0.002;  // as a share of the step
 constexpr std::size_t most_named_ranks = 8;
 
 std::string rank_label(const core::compare::Origin& origin) {
@@ -95,7 +96,7 @@ Section causes_section(const StepChange& step) {
   };
   Bars bars{.axis = {std::string(scale.name)}, .series = {"before", "after"}};
   for (const CauseChange& each : step.causes) {
-    if (std::max(std::abs(each.before), std::abs(each.after)) < 0.002 * whole) continue;
+    if (std::max(std::abs(each.before), std::abs(each.after)) < least_shown * whole) continue;
     add_row(cause_name(each), each.before, each.after);
     bars.rows.push_back({cause_name(each),
                          {each.before / scale.factor, each.after / scale.factor},
@@ -119,33 +120,32 @@ std::string other_differences(const core::compare::OperationSide& before, const 
 }
 
 Table changes_table(std::span<const OperationChange> operations) {
-  Table table{{{.title = "Operation", .name = true},
-               {.title = "Shape", .name = true},
-               {"Before", true},
-               {"After", true},
-               {"Change", true},
-               {.title = "Notes", .prose = true}}};
+  Table table{{{.title = "Operation", .name = true}, {"Before", true}, {"After", true}, {"Change", true}}};
   for (const OperationChange& each : operations) {
-    table.rows.push_back({each.name, each.latest().shape,
-                          each.before ? core::format_seconds(each.before->seconds) : "new",
+    Cell title = operation_title(each.name, each.latest().shape);
+    if (each.before && each.after) title.remark = other_differences(*each.before, *each.after);
+    table.rows.push_back({title, each.before ? core::format_seconds(each.before->seconds) : "new",
                           each.after ? core::format_seconds(each.after->seconds) : "gone",
-                          (each.added() < 0 ? "-" : "+") + core::format_seconds(std::abs(each.added())),
-                          each.before && each.after ? other_differences(*each.before, *each.after) : ""});
+                          (each.added() < 0 ? "-" : "+") + core::format_seconds(std::abs(each.added()))});
   }
   return table;
 }
 
 void add_changed_operations(const StepChange& step, Page& page) {
   const std::span all(step.operations);
-  const std::size_t shown = std::min(all.size(), open_changes);
+  const auto matters = [&](const OperationChange& each) {
+    return std::abs(each.added()) >= least_shown * longer_of(step);
+  };
+  const std::size_t shown = std::min(static_cast<std::size_t>(std::ranges::count_if(all, matters)), open_changes);
   Section section{"The operations that changed most", {changes_table(all.first(shown))}};
-  if (all.empty()) section = {"Operations", {Paragraph{"No operation changed by more than noise."}}};
+  if (shown == 0) section = {"The operations", {Paragraph{"No operation's time changed by much."}}};
   if (shown < all.size()) {
     double others = 0;
     for (const OperationChange& each : all.subspan(shown)) others += each.added();
-    section.blocks.emplace_back(Paragraph{
-        fmt::format("Together, the smaller changes in {} {} {}.", count_of(all.size() - shown, "more operation"),
-                    others < 0 ? "save" : "add", core::format_seconds(std::abs(others)))});
+    section.blocks.emplace_back(
+        Paragraph{fmt::format("Together, the smaller changes in {} {} {}.",
+                              count_of(all.size() - shown, shown == 0 ? "operation" : "more operation"),
+                              others < 0 ? "save" : "add", core::format_seconds(std::abs(others)))});
   }
   page.sections.push_back(std::move(section));
   page.sections.push_back({.title = "The other operations that changed",

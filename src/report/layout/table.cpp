@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace truepeak::report {
 
@@ -16,6 +17,17 @@ std::string padded(const Cell& cell, const Column& column, std::size_t width, co
   const std::string gap(width - std::min(width, text.size()), ' ');
   if (!column.numeric) return paint(text, colour, style) + gap + "  ";
   return gap + paint(text + (cell.mark == Mark::none ? " " : "*"), colour, style) + " ";
+}
+
+// Of the names in the first column that leave room for the other columns.
+std::size_t widest_that_fits(const Table& table, std::span<const std::size_t> other_widths, std::size_t indent) {
+  std::size_t used = indent;
+  for (const std::size_t width : other_widths) used += width + 2;
+  std::size_t widest = table.columns.front().title.size();
+  for (const std::vector<Cell>& row : table.rows) {
+    if (used + row.front().text.size() <= line_width) widest = std::max(widest, row.front().text.size());
+  }
+  return widest;
 }
 
 }  // namespace
@@ -42,27 +54,6 @@ Table abridged(const Table& table, std::size_t most) {
   return kept;
 }
 
-Table fitted(Table table, std::size_t width) {
-  constexpr std::string_view ellipsis = "...";
-  constexpr std::size_t shortest_name = 12;
-  std::vector<std::size_t> names(table.columns.size());
-  std::size_t needed = 0;
-  for (std::size_t column = 0; column < names.size() && !table.columns[column].prose; ++column) {
-    std::size_t widest = table.columns[column].title.size();
-    for (const std::vector<Cell>& row : table.rows) widest = std::max(widest, row[column].text.size());
-    needed += widest + (column > 0 ? 2 : 0);
-    if (table.columns[column].name) names[column] = widest;
-  }
-  for (; needed > width && std::ranges::max(names) > shortest_name; --needed) --*std::ranges::max_element(names);
-  for (std::vector<Cell>& row : table.rows) {
-    for (std::size_t column = 0; column < names.size(); ++column) {
-      if (table.columns[column].name && row[column].text.size() > names[column])
-        row[column].text = clipped(row[column].text, names[column] - ellipsis.size(), ellipsis);
-    }
-  }
-  return table;
-}
-
 std::string table_text(const Table& whole, const Style& style, std::string_view indent) {
   const Table table = abridged(whole, whole.rows.size());
   if (table.columns.empty()) return {};
@@ -74,6 +65,7 @@ std::string table_text(const Table& whole, const Style& style, std::string_view 
     widths.push_back(titles.back().text.size());
     for (const std::vector<Cell>& row : table.rows) widths.back() = std::max(widths.back(), row[column].text.size());
   }
+  if (table.columns.front().name) widths.front() = widest_that_fits(table, std::span(widths).subspan(1), indent.size());
   const auto line_of = [&](const std::vector<Cell>& cells) {
     std::string line(indent);
     for (std::size_t column = 0; column < widths.size(); ++column)
@@ -81,9 +73,12 @@ std::string table_text(const Table& whole, const Style& style, std::string_view 
     return without_trailing_spaces(line) + "\n";
   };
   std::string text = line_of(titles);
-  for (const std::vector<Cell>& row : table.rows) {
+  for (std::vector<Cell> row : table.rows) {
+    const std::string below = has_prose ? row.back().text : row.front().remark;
+    if (!widths.empty() && row.front().text.size() > widths.front())
+      text += wrap(indent, std::exchange(row.front(), {}).text, indent.size() + 2);
     text += line_of(row);
-    if (has_prose && !row.back().text.empty()) text += wrap("      ", row.back().text, 6);
+    if (!below.empty()) text += wrap("      ", below, 6);
   }
   return text;
 }

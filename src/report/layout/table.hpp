@@ -20,13 +20,14 @@ struct Cell {
 
   std::string text;
   Mark mark = Mark::none;
+  std::string remark;  // of a row's first cell, and shown below it
 };
 
 struct Column {
   std::string title;
   bool numeric = false;
   bool prose = false;  // gets a line of its own on a phone
-  bool name = false;   // may be long and have no spaces, so it is broken or cut where there is no room
+  bool name = false;   // may be long and have no spaces, so the writers make room for it
 };
 
 // The writers cut a long table short, so the rows that matter come first. They leave out empty columns.
@@ -42,10 +43,8 @@ Cell verdict_cell(core::Verdict verdict);
 // The first `most` rows, without the columns that are empty in all of them.
 Table abridged(const Table& table, std::size_t most);
 
-// With its widest names cut short, until table_text() needs no more than `width`.
-Table fitted(Table table, std::size_t width);
-
-// For a terminal, with each column as wide as it needs to be. A last column of prose goes below its row.
+// For a terminal, with each column as wide as it needs to be. A last column of prose goes below its row, and
+// a name in the first column goes above it if the line has no room.
 std::string table_text(const Table& whole, const Style& style = {}, std::string_view indent = "");
 
 }  // namespace truepeak::report

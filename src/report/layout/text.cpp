@@ -63,7 +63,9 @@ std::string wrap(std::string_view lead, std::string_view text, std::size_t inden
   for (const std::string& piece : unbreakable_pieces(printable(text))) {
     if (!first && line.size() + 1 + piece.size() > line_width) {
       lines += line + "\n";
-      line = std::string(indent, ' ');
+      // A long name, such as a kernel's, moves left until it fits.
+      const std::size_t room = line_width - std::min(piece.size(), line_width - 2);
+      line = std::string(piece.starts_with('`') ? indent : std::min(indent, room), ' ');
     } else if (!first) {
       line += ' ';
     }

@@ -12,7 +12,6 @@ namespace {
 using report::html_of;
 
 constexpr std::size_t most_html_rows = 300;
-constexpr std::size_t longest_unbroken_name = 28;
 
 std::string html_prose(std::string_view text) {
   std::string html;
@@ -54,6 +53,7 @@ std::string html_of(const Table& whole) {
   const Table table = abridged(whole, most_html_rows);
   if (table.columns.empty()) return {};
   const auto alignment = [&](std::size_t column) {
+    if (table.columns[column].name) return " class=\"name\"";
     return table.columns[column].numeric ? " class=\"n\"" : table.columns[column].prose ? " class=\"prose\"" : "";
   };
   std::string html = "<div class=\"table\"><table><thead><tr>";
@@ -63,8 +63,9 @@ std::string html_of(const Table& whole) {
   for (const std::vector<Cell>& row : table.rows) {
     html += "<tr>";
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const bool breaks = table.columns[column].name && row[column].text.size() > longest_unbroken_name;
-      html += fmt::format("<td{}>{}</td>", breaks ? " class=\"name\"" : alignment(column), html_of(row[column]));
+      const std::string& remark = row[column].remark;
+      html += fmt::format("<td{}>{}{}</td>", alignment(column), html_of(row[column]),
+                          remark.empty() ? "" : "<small>" + html_text(remark) + "</small>");
     }
     html += "</tr>\n";
   }

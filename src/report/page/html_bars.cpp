@@ -33,9 +33,12 @@ std::string axis_row(const Ruler& ruler, std::string_view title) {
 std::string step_row(const core::Step& step, const Ruler& ruler, const Waterfall& waterfall) {
   const core::Scale scale = waterfall.scale;
   const bool rest = step.cause == core::Cause::unexplained;
-  std::string kind = step.to < step.from ? "loss" : "gain";
-  if (waterfall.adds_time) kind = step.to < step.from ? "gain" : look_of(step.cause);
-  if (rest) kind = "rest";
+  std::string kind = rest ? "rest" : step.to < step.from ? "loss" : "gain";
+  if (waterfall.adds_time && step.to > step.from) {
+    kind = look_of(step.cause);
+  } else if (waterfall.adds_time && !rest) {
+    kind = "gain";
+  }
   const double from = step.from / scale.factor;
   const double to = step.to / scale.factor;
   return bar_row(

@@ -160,7 +160,8 @@ class MarkdownWriter {
     }
     markdown += "\n" + rule + "\n";
     for (const std::vector<Cell>& row : table.rows) {
-      for (const Cell& cell : row) markdown += "| " + marked(cell) + " ";
+      for (const Cell& cell : row)
+        markdown += "| " + marked(cell) + (cell.remark.empty() ? " " : " (" + plain(cell.remark) + ") ");
       markdown += "|\n";
     }
     const std::size_t others = whole.rows.size() - table.rows.size();

@@ -16,6 +16,8 @@ using core::ProfiledOperation;
 using core::ProfiledStep;
 
 constexpr std::size_t most_lanes = 8;
+// Of all operations' time. Shorter ones run at so low a rate that they would squeeze the others into a corner.
+constexpr double least_weight = 0.0005;
 
 std::string stretch_tip(const ProfiledStep& step, const core::Stretch& stretch) {
   std::string what = stretch.stream ? "work" : "idle";
@@ -41,15 +43,19 @@ std::vector<std::uint32_t> busiest_streams_first(const ProfiledStep& step) {
 // The dots of a plot, with a series for each cause.
 class OperationDots {
  public:
-  explicit OperationDots(const ProfiledStep& step) : step_seconds_(step.seconds) {}
+  explicit OperationDots(const ProfiledStep& step) {
+    for (const ProfiledOperation& each : step.operations) all_seconds_ += each.seconds;
+  }
 
   void add(const ProfiledOperation& operation, double x, double y, const std::string& rate) {
+    const double weight = operation.seconds / all_seconds_;
+    if (weight < least_weight) return;
     by_cause_[operation.cause].push_back(
         {.x = x,
          .y = y,
          .tip = fmt::format("{}: {} at {}", operation_title(operation.name, operation.shape),
                             core::format_seconds(operation.seconds), rate),
-         .weight = std::min(1.0, operation.seconds / step_seconds_)});
+         .weight = weight});
     left = std::min(left, x);
     right = std::max(right, x);
   }
@@ -64,7 +70,7 @@ class OperationDots {
   double right = 0;
 
  private:
-  double step_seconds_;
+  double all_seconds_ = 0;
   std::map<std::optional<core::Cause>, std::vector<PlotPoint>> by_cause_;
 };
 
@@ -120,7 +126,10 @@ Plot step_roofline(const ProfiledStep& step) {
     if (const auto metric = core::from_id<core::Metric>(roof.id)) roofs[roof.peak].insert(format_of(*metric));
   }
   Plot plot = under_roofs(roofs, bandwidth, dots.left, dots.right);
-  plot.caption = "Each dot is a multiply, a convolution or an attention, and its area shows its time. " + plot.caption;
+  plot.caption =
+      "Each dot is a multiply, a convolution or an attention, and its area shows its time. The shortest are left "
+      "out. " +
+      plot.caption;
   dots.move_into(plot);
   return plot;
 }

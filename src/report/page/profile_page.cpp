@@ -39,16 +39,15 @@ Section fixes_section(const core::ProfiledStep& step) {
 }
 
 Section time_section(const core::ProfiledStep& step) {
-  core::Ledger ledger = step.ledger;
-  const std::string said = said_before_the_ledger(step);
-  std::erase_if(ledger.advice, [&](const std::string& advice) { return said.find(advice) != std::string::npos; });
+  const core::Ledger ledger = with_further_advice(step);
   Section section = ledger_section("Where the time goes", ledger,
                                    {.start = at_the_peak,
                                     .steps = ledger.steps,
                                     .end = as_traced,
                                     .scale = core::scale_for(core::Unit::seconds, step.seconds),
                                     .adds_time = true});
-  section.blocks.insert(section.blocks.begin(), Paragraph{source_sentence(step)});
+  section.blocks.insert(section.blocks.begin(), Paragraph{fmt::format("{} The work at the peak is its {}.",
+                                                                      source_sentence(step), peak_remark(step))});
   section.verdict = {};
   return section;
 }

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/summary/answer.hpp"
-
 namespace truepeak::report {
 namespace {
 
@@ -64,16 +62,25 @@ std::string label_among(const core::Profile& profile, const ProfiledDevice& devi
   const auto& all = profile.devices;
   if (device.rank && std::ranges::count(all, device.rank, &ProfiledDevice::rank) == 1)
     return fmt::format("rank {}", *device.rank);
+  // Files in different folders may have one name.
+  const auto is_twin = [&](const ProfiledDevice& each) {
+    return each.file == device.file && each.index == device.index;
+  };
+  if (std::ranges::count_if(all, is_twin) > 1) return fmt::format("trace {}", &device - all.data() + 1);
   const auto in_its_file = std::ranges::count(all, device.file, &ProfiledDevice::file);
   if (in_its_file == std::ssize(all)) return fmt::format("GPU {}", device.index);
   return in_its_file == 1 ? device.file : fmt::format("{}, GPU {}", device.file, device.index);
 }
 
-std::string share_text(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0); }
+std::string share_text(double share) {
+  const double percent = 100 * share;
+  if (percent > 0 && percent < 0.001) return "under 0.001%";
+  return percent < 9.95 ? fmt::format("{:.2g}%", percent) : fmt::format("{:.0f}%", percent);
+}
 
 std::string speedup_text(double seconds_before, double seconds_after) {
   const double ratio = seconds_before / seconds_after;
-  return (ratio >= 0.1 && ratio < 1 ? fmt::format("{:.2f}", ratio) : core::format_number(ratio)) + "x";
+  return (ratio >= 0.01 && ratio < 1 ? fmt::format("{:.2f}", ratio) : core::format_number(ratio)) + "x";
 }
 
 std::string step_clause(const ProfiledStep& step) {
@@ -129,7 +136,7 @@ Table fixes_table(const ProfiledStep& step) {
 }
 
 std::string operation_title(std::string_view name, std::string_view shape) {
-  return without_trailing_spaces(clipped(name, longest_name, "...") + " " + clipped(shape, longest_name, "..."));
+  return clipped(name, longest_name, "...") + (shape.empty() ? "" : " on " + clipped(shape, longest_name, "..."));
 }
 
 std::string fix_sentences(const core::Fix& fix) {
@@ -143,27 +150,29 @@ std::string fix_sentences(const core::Fix& fix) {
                      core::format_seconds(fix.low), core::format_seconds(fix.high));
 }
 
-std::string said_before_the_ledger(const ProfiledStep& step) {
-  std::string said = answer_on(step.ledger);
-  for (const core::Fix& fix : step.fixes) said += fix.advice;
-  return said;
+core::Ledger with_further_advice(const ProfiledStep& step) {
+  core::Ledger ledger = step.ledger;
+  std::erase_if(ledger.advice, [&](const std::string& advice) {
+    const auto repeats = [&](const core::Fix& fix) { return advice.starts_with(fix.title) || advice == fix.advice; };
+    return std::ranges::count(ledger.key_advice, advice) > 0 || std::ranges::any_of(step.fixes, repeats);
+  });
+  return ledger;
+}
+
+std::string peak_remark(const ProfiledStep& step) {
+  return fmt::format("multiplies, convolutions and attention{}", step.mfu ? "" : ", as far as they could be judged");
 }
 
 Table operations_table(const ProfiledStep& step, bool in_full) {
-  Table table{{{.title = "Operation", .name = true},
-               {.title = "Shape", .name = true},
-               {"Format"},
-               {"Calls", true},
-               {"Time", true},
-               {"Attainable", true},
-               {"Cause"},
-               {.title = "Where", .name = true}}};
+  Table table{{{.title = "Operation", .name = true}, {"Calls", true}, {"Time", true}, {"Attainable", true}, {"Cause"}}};
   for (const core::ProfiledOperation& each : step.operations) {
-    const std::string where = each.module + (each.module.empty() || each.source.empty() ? "" : ", ") + each.source;
-    table.rows.push_back({clipped(each.name, 2 * longest_name, "..."), each.shape, in_full ? each.format : "",
-                          std::to_string(each.calls), core::format_seconds(each.seconds),
+    Cell title = operation_title(each.name, each.shape);
+    std::vector<std::string> facts{each.format, each.module, each.source};
+    std::erase(facts, "");
+    if (in_full) title.remark = fmt::to_string(fmt::join(facts, ", "));
+    table.rows.push_back({title, std::to_string(each.calls), core::format_seconds(each.seconds),
                           each.attainable_seconds ? core::format_seconds(*each.attainable_seconds) : "",
-                          each.cause ? std::string(id_of(*each.cause)) : "", in_full ? where : ""});
+                          each.cause ? std::string(id_of(*each.cause)) : ""});
   }
   return table;
 }
@@ -192,10 +201,10 @@ Table devices_table(const core::Profile& profile) {
   const bool alike = std::ranges::count(all, all.front().name, &ProfiledDevice::name) == std::ssize(all);
   const bool waits = some_wait(profile);
   Table table{{{.title = "GPU", .name = true},
-               {.title = "Board", .name = true},
+               {"Board"},
                {"Step", true},
                {"MFU", true},
-               {"Waits", true},
+               {"Waits for others", true},
                {"Largest cause"},
                {"Verdict"}}};
   for (const ProfiledDevice& each : all) {

@@ -44,12 +44,14 @@ std::string_view unit_of_parts(double whole);
 Table fixes_table(const core::ProfiledStep& step);
 // Its advice, its place where the trace gives one, and the range of the step afterwards.
 std::string fix_sentences(const core::Fix& fix);
-// All that the answer and the fixes say, which the ledger's advice need not repeat.
-std::string said_before_the_ledger(const core::ProfiledStep& step);
+// Its ledger, without the advice that the answer and the fixes already give.
+core::Ledger with_further_advice(const core::ProfiledStep& step);
+// What the work at the peak is made of.
+std::string peak_remark(const core::ProfiledStep& step);
 
-// "aten::mm 16384x50257x1024".
+// "aten::mm on 16384x50257x1024".
 std::string operation_title(std::string_view name, std::string_view shape);
-// Longest first. `in_full` adds the columns that a terminal has no room for.
+// Longest first. `in_full` adds the format and the place of each.
 Table operations_table(const core::ProfiledStep& step, bool in_full);
 inline constexpr const char* attainable_key = "Attainable is the time that this GPU should need for the same work.";
 

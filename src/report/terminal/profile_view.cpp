@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/base/text.hpp"
 #include "report/summary/answer.hpp"
 #include "report/summary/profile_summary.hpp"
@@ -39,34 +41,36 @@ std::string fix_lines(std::size_t number, const core::Fix& fix) {
   return text;
 }
 
-std::string added_time_lines(const core::ProfiledStep& step) {
+std::string added_time_lines(const core::ProfiledStep& step, const Style& style) {
   const auto& steps = step.ledger.steps;
   if (steps.empty()) return {};
-  const auto total = [&](const char* name, double seconds) {
-    return fmt::format("  {:<18}{:>7} {}\n", name, part_text(seconds, step.seconds), unit_of_parts(step.seconds));
+  const auto line = [&](std::string_view name, const std::string& time, std::string_view remark) {
+    const std::string lead = fmt::format("  {:<18}{:>7} {}  ", name, time, unit_of_parts(step.seconds));
+    return wrap(lead, remark, lead.size());
   };
-  std::string lines = total(at_the_peak, steps.front().from);
+  std::string lines = line(at_the_peak, part_text(steps.front().from, step.seconds), peak_remark(step));
   for (const core::Step& each : steps) {
-    const std::string lead = fmt::format("  {:<18}{:>7} {}  ", id_of(each.cause),
-                                         added_text(each.to - each.from, step.seconds), unit_of_parts(step.seconds));
-    lines += wrap(lead, each.cause == core::Cause::unexplained ? "" : each.evidence, lead.size());
+    const std::string added = added_text(each.to - each.from, step.seconds);
+    if (added == part_text(0, step.seconds) && !style.all_ledgers) continue;
+    lines += line(id_of(each.cause), added, each.cause == core::Cause::unexplained ? "" : each.evidence);
   }
-  return lines + total(as_traced, steps.back().to);
+  return lines + line(as_traced, part_text(steps.back().to, step.seconds), "");
 }
 
-std::string first_rows(const Table& table, std::size_t most, const Style& style) {
-  return table_text(fitted(abridged(table, most), line_width - 2), style, "  ");
+std::string operations_lines(const core::ProfiledStep& step, const Style& style) {
+  const Table table =
+      abridged(operations_table(step, style.all_ledgers), style.all_ledgers ? many_operations : few_operations);
+  const bool judged = std::ranges::count(table.columns, "Attainable", &Column::title) > 0;
+  return under(judged ? "The longest operations, with the time that this GPU could attain:" : "The longest operations:",
+               table_text(table, style, "  "));
 }
 
 std::string step_details(const core::ProfiledStep& step, const Style& style) {
-  const Table fixes = fixes_table(step);
-  std::string text = under("", first_rows(fixes, fixes.rows.size(), style));
+  std::string text = under("", table_text(fixes_table(step), style, "  "));
   for (std::size_t index = 0; index < step.fixes.size(); ++index)
     text += "\n" + fix_lines(index + 1, step.fixes[index]);
-  text += under("Where the time goes. " + source_sentence(step), added_time_lines(step));
-  text += advice_lines(step.ledger, said_before_the_ledger(step));
-  text += under("The longest operations, with the time that this GPU could attain:",
-                first_rows(operations_table(step, false), style.all_ledgers ? many_operations : few_operations, style));
+  text += under("Where the time goes. " + source_sentence(step), added_time_lines(step, style));
+  text += advice_lines(with_further_advice(step)) + operations_lines(step, style);
   text += under("The same step on other boards:", table_text(boards_table(step), style, "  "));
   std::string unjudged;
   for (const std::string& sentence : unjudged_sentences(step)) unjudged += wrap("  ", sentence, 4);
@@ -77,7 +81,7 @@ std::string devices_lines(const core::Profile& profile, const Style& style) {
   const std::size_t count = profile.devices.size();
   const std::size_t shown = style.all_ledgers ? count : std::min(count, most_listed_gpus);
   return under(why_it_leads(profile) + (style.all_ledgers ? "" : " --verbose shows each in full."),
-               first_rows(devices_table(profile), shown, style) +
+               table_text(abridged(devices_table(profile), shown), style, "  ") +
                    (shown < count ? fmt::format("  ...and {} more.\n", count - shown) : ""));
 }
 
