@@ -45,10 +45,10 @@ double width_of(const Interval& interval) {
   return interval.has_activity() && interval.running() > 0 ? interval.or_zero(Signal::sms) / interval.running() : 1;
 }
 
-Traffic traffic_in(const Interval& interval, const Device& device) {
+LinkTraffic traffic_in(const Interval& interval, const Device& device) {
   const double in = interval.or_zero(Signal::pcie_in);
   const double out = interval.or_zero(Signal::pcie_out);
-  Traffic traffic{std::max(in, out), in >= out};
+  LinkTraffic traffic{std::max(in, out), in >= out};
   auto link = interval.conditions().link;
   // An idle link trains down to a lower generation, but keeps its width.
   if (link && device.settings.max_link) link->generation = device.settings.max_link->generation;
@@ -59,7 +59,7 @@ Traffic traffic_in(const Interval& interval, const Device& device) {
 
 Bottleneck reason_to_wait(const Interval& interval, const Device& device) {
   const double waiting = 1 - interval.running();
-  const Traffic traffic = traffic_in(interval, device);
+  const LinkTraffic traffic = traffic_in(interval, device);
   const bool copies_fill_the_wait =
       traffic.rate >= copies_explain_wait_from * waiting || traffic.fills_the_link(waiting);
   if (traffic.is_more_than_launches() && copies_fill_the_wait) return Bottleneck::transfers;
@@ -109,7 +109,7 @@ std::optional<double> rivals_in(const Interval& interval) {
 
 Bottleneck bottleneck_in(const Interval& interval, const Device& device) {
   const double waiting = 1 - interval.running();
-  const Traffic traffic = traffic_in(interval, device);
+  const LinkTraffic traffic = traffic_in(interval, device);
   if (is_at_rest(interval)) return Bottleneck::idle;
   if (rivals_in(interval) >= shared_from_rivals) return Bottleneck::shared;
   // Copies beside kernels that saturate a unit are hidden.

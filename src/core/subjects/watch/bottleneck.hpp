@@ -17,7 +17,7 @@ constexpr double link_filled_from = 0.6;
 constexpr double all_the_time = 1.25;
 
 // Copies over PCIe, in the busier direction.
-struct Traffic {
+struct LinkTraffic {
   double rate = 0;
   bool to_gpu = true;
   std::optional<double> pinned_rate;  // what this link carries at best
@@ -28,7 +28,7 @@ struct Traffic {
   }
 };
 
-Traffic traffic_in(const Interval& interval, const Device& device);
+LinkTraffic traffic_in(const Interval& interval, const Device& device);
 
 // While a kernel runs, the share of the SMs that have a part of it. Large kernels give over 0.8.
 double width_of(const Interval& interval);

@@ -53,7 +53,7 @@ std::optional<double> earlier_process_load(const WatchedGpu& gpu, const Interval
   return load >= other_process_counts_from ? std::optional(load) : std::nullopt;
 }
 
-std::optional<Named> name_sharing(const WatchedGpu& gpu, const Interval& work, const Losses& losses) {
+std::optional<Named> name_sharing(const WatchedGpu& gpu, const Interval& work, const WatchedLosses& losses) {
   if (const double kept = losses.of(Cause::shared_device).kept; 1 - kept > other_process_counts_from) {
     return Named{Bottleneck::shared,
                  {fmt::format("It is shared: other processes take turns on it, which leaves the watched one about "
@@ -105,7 +105,7 @@ Named name_own_work(std::span<const Interval> working, const Device& device,
   return {bottleneck, describe(bottleneck, work, device)};
 }
 
-Named name_bottleneck(const WatchedGpu& gpu, std::span<const Interval> working, const Losses& losses,
+Named name_bottleneck(const WatchedGpu& gpu, std::span<const Interval> working, const WatchedLosses& losses,
                       const std::optional<Misalignment>& misalignment) {
   Named named = name_sharing(gpu, merged(working), losses).value_or(name_own_work(working, gpu.device, misalignment));
   if (!losses.throttle && std::ranges::count(losses.concerns, Verdict::suspect, &Concern::at_least) > 0)
@@ -201,7 +201,7 @@ Diagnosis diagnose(const WatchedGpu& gpu, const std::optional<Misalignment>& mis
                 fmt::format("No CUDA program ran on it. Graphics kept it {:.0f}% busy, which truepeak does not judge.",
                             100 * work.running())};
   }
-  Losses losses = losses_in(working, gpu.device, misalignment);
+  WatchedLosses losses = losses_in(working, gpu.device, misalignment);
   auto [bottleneck, text] = name_bottleneck(gpu, working, losses, misalignment);
   if (bottleneck == Bottleneck::slow_multiplies) text.advice.push_back(losses.of(Cause::alignment).advice);
   Remarks remarks{.opening = std::move(text.advice), .candidates = std::move(text.candidates)};

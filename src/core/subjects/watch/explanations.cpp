@@ -29,7 +29,7 @@ std::string percent_of(const Interval& work, Signal signal) {
 
 std::string rate_text(double rate) { return format_quantity(rate, Metric::pcie_h2d); }
 
-std::string copies_text(const Traffic& traffic) {
+std::string copies_text(const LinkTraffic& traffic) {
   return fmt::format("{} are copied {} the GPU", rate_text(traffic.rate), traffic.to_gpu ? "to" : "from");
 }
 
@@ -41,7 +41,7 @@ BottleneckText describe_host(const Interval& work, const Device& device) {
                  "work (in PyTorch, raise `num_workers` and avoid `.item()` in the loop)."}};
   if (work.running() >= gain_known_from)
     text.advice.front() += fmt::format(" That can make it {}.", rules::gain_text(work.running()));
-  if (const Traffic traffic = traffic_in(work, device); traffic.is_more_than_launches()) {
+  if (const LinkTraffic traffic = traffic_in(work, device); traffic.is_more_than_launches()) {
     text.candidates.push_back({Cause::pageable, copies_text(traffic) +
                                                     ", which can take all of the waiting time if the host memory is "
                                                     "pageable (not pinned), above all if each copy uses a new buffer"});
@@ -63,7 +63,7 @@ BottleneckText describe_launches(const Interval& work) {
 }
 
 BottleneckText describe_transfers(const Interval& work, const Device& device) {
-  const Traffic traffic = traffic_in(work, device);
+  const LinkTraffic traffic = traffic_in(work, device);
   const std::string bound = fmt::format("It is bound by transfers: {} over PCIe", copies_text(traffic));
   if (traffic.fills_the_link(std::max(1 - work.running(), least_wait))) {
     return {.summary = bound + (traffic.fills_the_link(all_the_time) ? ", which fills the link."

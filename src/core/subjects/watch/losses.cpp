@@ -118,8 +118,8 @@ std::optional<Finding> empty_sms(const Interval& work, const Device& device) {
 
 // Adds the clock's findings, and returns the share of the rated clock that they leave.
 double add_clock(std::span<const Interval> working, const Interval& work, const Device& device, Metric metric,
-                 Losses& losses) {
-  Losses clock = clock_losses(working, device, is_memory(metric) ? Metric::fp32 : metric);
+                 WatchedLosses& losses) {
+  WatchedLosses clock = clock_losses(working, device, is_memory(metric) ? Metric::fp32 : metric);
   losses.concerns = std::move(clock.concerns);
   losses.throttling = std::move(clock.throttling);
   double kept = 1;
@@ -175,17 +175,17 @@ std::optional<Finding> ceiling(const Device& device, Metric metric) {
 
 }  // namespace
 
-Finding Losses::of(Cause cause) const {
+Finding WatchedLosses::of(Cause cause) const {
   const auto found = std::ranges::find(findings, cause, &Finding::cause);
   return found == findings.end() ? Finding{cause} : *found;
 }
 
-Losses losses_in(std::span<const Interval> working, const Device& device,
-                 const std::optional<Misalignment>& misalignment) {
+WatchedLosses losses_in(std::span<const Interval> working, const Device& device,
+                        const std::optional<Misalignment>& misalignment) {
   const Interval work = merged(working);
   const auto yardstick = yardstick_for(work);
   const bool by_memory = yardstick && is_memory(yardstick->metric);
-  Losses losses;
+  WatchedLosses losses;
   for (const auto& finding :
        {time_without_kernels(work, device), turns_of_others(working, device), empty_sms(work, device)}) {
     if (finding) losses.findings.push_back(*finding);

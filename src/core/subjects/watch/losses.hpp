@@ -10,7 +10,7 @@
 
 namespace truepeak::core {
 
-struct Losses {
+struct WatchedLosses {
   std::vector<Finding> findings;
   std::vector<Concern> concerns;
   std::vector<Throttling> throttling;
@@ -23,10 +23,10 @@ struct Losses {
 };
 
 // The clock's part alone: the distance to the rated clock of `metric`, split among its causes interval by interval.
-Losses clock_losses(std::span<const Interval> working, const Device& device, Metric metric);
+WatchedLosses clock_losses(std::span<const Interval> working, const Device& device, Metric metric);
 
 // `working` must not be empty.
-Losses losses_in(std::span<const Interval> working, const Device& device,
-                 const std::optional<Misalignment>& misalignment);
+WatchedLosses losses_in(std::span<const Interval> working, const Device& device,
+                        const std::optional<Misalignment>& misalignment);
 
 }  // namespace truepeak::core

@@ -53,7 +53,7 @@ double seconds_flagged(Signal reason, std::span<const Interval> working) {
 
 }  // namespace
 
-Losses clock_losses(std::span<const Interval> working, const Device& device, Metric metric) {
+WatchedLosses clock_losses(std::span<const Interval> working, const Device& device, Metric metric) {
   Evidence e{.board = identify(device),
              .settings = device.settings,
              .benchmark = has_tensor_rating(metric) ? multiply_id(metric) : std::string(id_of(metric)),
@@ -97,7 +97,7 @@ Losses clock_losses(std::span<const Interval> working, const Device& device, Met
 
   e.spells = std::move(parts);
   e.clock_mhz.reset();
-  Losses losses{.findings = rules::clock_findings(e)};
+  WatchedLosses losses{.findings = rules::clock_findings(e)};
   std::erase_if(losses.findings,
                 [](const Finding& each) { return std::abs(1 - each.kept) < least_clock_change && !each.degraded; });
   for (const auto& [reason, bit] : reason_signals) {
