@@ -30,7 +30,7 @@ struct Timing {
   double ceiling_seconds = 0;                        // at what healthy boards reach
   double this_board_seconds = 0;                     // at what it reached in a control experiment, if that is less
   double whole_waves_seconds = 0;                    // of whole tiles
-  double best_kernel_seconds = 0;                    // of those that were tried
+  double best_kernel_seconds = 0;                    // for this layout, or of those that were tried
   double with_misalignment_seconds = 0;              // with the rows where they really start
   double default_kernel_seconds = 0;                 // with the library's first pick, or with a workload's serial steps
   double total_seconds = 0;                          // with the launch

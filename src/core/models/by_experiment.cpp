@@ -105,7 +105,7 @@ Timing timing_by_experiment(const Evidence& e, double kept) {
   };
   time.default_kernel_seconds = time.total_seconds - launch;
   const double unpadded = runs.best ? at_most(*runs.best, time.default_kernel_seconds) : time.default_kernel_seconds;
-  const double padded_by_model = std::clamp(unpadded * model.whole_waves_seconds / model.with_misalignment_seconds,
+  const double padded_by_model = std::clamp(unpadded * model.best_kernel_seconds / model.with_misalignment_seconds,
                                             std::min(time.ceiling_seconds, unpadded), unpadded);
   time.with_misalignment_seconds = unpadded;
   time.best_kernel_seconds = runs.padded ? at_most(*runs.padded, unpadded) : padded_by_model;

@@ -35,7 +35,10 @@ bool needs_narrow_loads(Metric metric, Alignment alignment);
 // Two activities that overlap, but never perfectly.
 double overlapped(double compute_seconds, double memory_seconds);
 
-// As if the work spread evenly over the SMs in tiles of the best size.
+// The same multiply in the layout of a linear layer, which every tensor core can read as it is.
+Multiply with_rows_along_k(Multiply multiply);
+
+// As if the work spread evenly over the SMs in tiles of the best size. It holds what the layout costs.
 double evenly_spread_seconds(const Multiply& multiply);
 
 Tiling best_tiling(const Multiply& multiply, Alignment alignment);

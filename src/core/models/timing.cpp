@@ -47,18 +47,18 @@ std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& w
   const double channel_share = is_compute(metric) ? typical(board, "memory.copy").value().usual : ceiling;
   const double streaming = time.cached ? bytes / l2_rate(board) : time.traffic_seconds / channel_share;
   if (is_compute(metric) && work.shape) {
-    const Multiply multiply{board, metric, clock_mhz, *work.shape, work.batch, streaming};
-    time.ceiling_seconds = evenly_spread_seconds(multiply);
-    time.tiling = best_tiling(multiply, {});
+    const Multiply multiply{board, metric, clock_mhz, *work.shape, work.batch, streaming, work.layout};
+    time.ceiling_seconds = evenly_spread_seconds(with_rows_along_k(multiply));
+    time.tiling = best_tiling(with_rows_along_k(multiply), {});
     time.whole_waves_seconds = time.tiling->seconds;
+    time.best_kernel_seconds = work.layout == Layout::nt ? time.whole_waves_seconds : best_tiling(multiply, {}).seconds;
     time.with_misalignment_seconds =
-        std::max(time.whole_waves_seconds, best_tiling(multiply, alignment_of(work, metric)).seconds);
+        std::max(time.best_kernel_seconds, best_tiling(multiply, alignment_of(work, metric)).seconds);
   } else {
-    time.ceiling_seconds = time.whole_waves_seconds = time.with_misalignment_seconds =
+    time.ceiling_seconds = time.whole_waves_seconds = time.best_kernel_seconds = time.with_misalignment_seconds =
         overlapped(time.arithmetic_seconds / ceiling, streaming);
   }
   time.this_board_seconds = time.ceiling_seconds;
-  time.best_kernel_seconds = time.whole_waves_seconds;
   time.default_kernel_seconds = time.with_misalignment_seconds;
   time.total_seconds =
       time.default_kernel_seconds + launch_seconds + (time.cached || bytes == 0 ? 0 : dram_start_seconds);

@@ -79,10 +79,17 @@ std::optional<Finding> quantization(const Evidence& e) {
 
 // No run showed a way round this loss, so it is not the user's to win back.
 std::optional<Finding> slow_kernel(const Evidence& e) {
-  if (!e.timing || !e.experiments || !e.by_experiment()) return std::nullopt;
+  if (!e.timing) return std::nullopt;
   const Timing& time = *e.timing;
   const double kept = time.whole_waves_seconds / time.best_kernel_seconds;
   if (negligible(kept)) return std::nullopt;
+  if (!e.experiments || !e.by_experiment()) {
+    return Finding{.cause = Cause::slow_kernel,
+                   .kept = kept,
+                   .basis = Basis::model,
+                   .evidence = fmt::format("in the layout {}, the kernel must transpose the numbers as it loads them",
+                                           id_of(e.work.layout))};
+  }
   const char* which = "at other values of k too, this kernel";
   if (time.with_misalignment_seconds < time.default_kernel_seconds) which = "even the library's best kernel";
   if (e.experiments->padded && time.best_kernel_seconds < time.with_misalignment_seconds)
