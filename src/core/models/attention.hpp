@@ -15,6 +15,7 @@ struct Attention {
   double value_width = 0;
   bool causal = false;
   bool backward = false;
+  bool dropout = false;
 
   // As PyTorch counts them: in full, even where a mask halves the work.
   [[nodiscard]] double operations() const;
@@ -22,6 +23,7 @@ struct Attention {
 };
 
 // Without the launch. `memory_seconds` is the time to stream its tensors once.
-double attention_seconds(const Board& board, Metric metric, double clock_mhz, const Attention& attention, double memory_seconds);
+double attention_seconds(const Board& board, Metric metric, double clock_mhz, const Attention& attention,
+                         double memory_seconds);
 
 }  // namespace truepeak::core

@@ -17,9 +17,9 @@ constexpr double burst_gain = 1.17;
 constexpr double longest_burst_run_seconds = 1e-3;
 
 // Fitted to the multiplies in the programs of bench/profile/fitting.py, on an H100.
-constexpr double most_gain_in_mixed_work = 1.25;
-constexpr double mixed_work_light_below = 0.25;
-constexpr double mixed_work_heavy_from = 0.68;
+constexpr double most_gain_in_mixed_work = 1.215;
+constexpr double mixed_work_light_below = 0.38;
+constexpr double mixed_work_heavy_from = 0.7;
 
 // A clock this far above the usual one is doubted, unless the board draws at least this share of its power limit.
 constexpr double doubtful_clock_above = 1.2;
@@ -105,7 +105,8 @@ UsualClock usual_clock(const Evidence& e) {
 // The power limit holds the mean over many kernels, so lighter ones leave power to the multiplies between them.
 double mixed_work_clock_mhz(const Board& board, double tensor_share) {
   const double heavy = typical(board, "heavy_clock").value().usual;
-  const double fastest = std::max(heavy, std::min(typical(board, "light_clock").value().usual, most_gain_in_mixed_work * heavy));
+  const double fastest =
+      std::max(heavy, std::min(typical(board, "light_clock").value().usual, most_gain_in_mixed_work * heavy));
   const double weight = (tensor_share - mixed_work_light_below) / (mixed_work_heavy_from - mixed_work_light_below);
   return board.boost_mhz * std::lerp(fastest, heavy, std::clamp(weight, 0.0, 1.0));
 }

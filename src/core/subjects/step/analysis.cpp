@@ -29,7 +29,8 @@ void count_operations(const Plan& plan, const CostModel* model, ProfiledStep& st
     if (!call.is_product() || call.carried_over) continue;
     flops += call.demand.flops();
     (call.demand.is_known() ? counted_seconds : uncounted_seconds) += call.seconds;
-    if (call.demand.arithmetic && model != nullptr) formats.insert(arithmetic_on(model->board(), *call.demand.arithmetic));
+    if (call.demand.arithmetic && model != nullptr)
+      formats.insert(arithmetic_on(model->board(), *call.demand.arithmetic));
   }
   if (shapes && uncounted_seconds <= most_uncounted * counted_seconds) step.flops = flops;
   if (model == nullptr) return;
@@ -43,10 +44,11 @@ void count_operations(const Plan& plan, const CostModel* model, ProfiledStep& st
 }
 
 // Why a call has no model.
-enum class Lack : std::uint8_t { board, graph, shapes, model };
+enum class Lack : std::uint8_t { board, whole_graph, graph, shapes, model };
 
 Lack lack_of(const StepSample& sample, const Call& call, bool has_model, bool has_shapes) {
   if (!has_model) return Lack::board;
+  if (call.kernel->full == whole_graph_name) return Lack::whole_graph;
   if (call.origin == nullptr && sample.activities[call.activities[0]].in_graph) return Lack::graph;
   return has_shapes ? Lack::model : Lack::shapes;
 }
@@ -55,20 +57,28 @@ Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& l
   switch (lack) {
     case Lack::board:
       return {.what = "The board is unknown, so no kernel can be held to it.", .remedy = "Name it with `--gpu`."};
+    case Lack::whole_graph:
+      return {.what = "The trace shows each CUDA graph as one block.",
+              .remedy = "Record it with `nsys profile --cuda-graph-trace=node`."};
     case Lack::graph:
-      return {.what = "The kernels of a CUDA graph have no shapes.", .remedy = "Also record a step without the graph, and give both traces."};
+      return {.what = "The kernels of a CUDA graph have no shapes.",
+              .remedy = "Also record a step without the graph, and give both traces."};
     case Lack::shapes:
       return {.what = "The trace has no shapes.",
-              .remedy = sample.device.format == TraceFormat::pytorch ? "Record it with `torch.profiler.profile(record_shapes=True)`."
-                                                                     : "In PyTorch, record it with `torch.profiler.profile(record_shapes=True)` instead."};
+              .remedy = sample.device.format == TraceFormat::pytorch
+                            ? "Record it with `torch.profiler.profile(record_shapes=True)`."
+                            : "In PyTorch, record it with `torch.profiler.profile(record_shapes=True)` instead."};
     default:
-      return {.what = fmt::format("Some kernels have no model, or the trace lacks their sizes. The longest is {}.", longest),
+      return {.what = fmt::format("Some kernels have no model, or the trace lacks their sizes. The longest is {}.",
+                                  longest),
               .remedy = "Nsight Compute can measure them, and `truepeak explain --from` reads its output."};
   }
 }
 
-std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const Losses& losses, bool has_model, std::size_t ranks) {
-  const bool has_shapes = std::ranges::any_of(plan.calls, [](const Call& call) { return call.origin != nullptr && !call.origin->arguments.empty(); });
+std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const Losses& losses,
+                                    const Exposure& exposure, bool has_model, std::size_t ranks) {
+  const bool has_shapes = std::ranges::any_of(
+      plan.calls, [](const Call& call) { return call.origin != nullptr && !call.origin->arguments.empty(); });
   std::map<Lack, std::map<std::string, double>> lacking;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const auto& seconds = losses.calls[i].seconds;
@@ -77,18 +87,28 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
   }
   std::vector<Unjudged> list;
   for (const auto& [lack, calls] : lacking) {
-    Unjudged part = describe_lack(lack, sample, std::ranges::max_element(calls, {}, [](const auto& each) { return each.second; })->first);
+    Unjudged part = describe_lack(
+        lack, sample, std::ranges::max_element(calls, {}, [](const auto& each) { return each.second; })->first);
     double seconds = 0;
     for (const auto& [name, own] : calls) seconds += own;
     part.seconds = seconds;
-    if (seconds > policy::smallest_step / 2 * sample.device.step.seconds || lack == Lack::board) list.push_back(std::move(part));
+    if (seconds > policy::smallest_step / 2 * sample.device.step.seconds || lack == Lack::board)
+      list.push_back(std::move(part));
   }
   if (sample.device.step.source == StepSource::whole)
-    list.push_back({.what = "No repeating step was found, so the whole trace is taken as one.", .remedy = "Record at least three steps, after the program has warmed up."});
+    list.push_back({.what = "No repeating step was found, so the whole trace is taken as one.",
+                    .remedy = "Record at least three steps, after the program has warmed up."});
+  if (exposure.unaccounted_seconds() > policy::advise_above * sample.device.step.seconds)
+    list.push_back(
+        {"The GPU seems idle although its next kernel had been launched. Either the profiler lost kernels, or another "
+         "process used the GPU.",
+         exposure.unaccounted_seconds(), "Record fewer steps, and check for other processes with `truepeak watch`."});
   if (!sample.has_launches)
-    list.push_back({.what = "The trace has no launches, so it does not show why the GPU is idle.", .remedy = "Record the calls of CUDA's API too."});
+    list.push_back({.what = "The trace has no launches, so it does not show why the GPU is idle.",
+                    .remedy = "Record the calls of CUDA's API too."});
   if (ranks == 1 && !sample.collectives.empty())
-    list.push_back({.what = "One rank's trace cannot tell communication from waiting for a slower rank.", .remedy = "Give the folder with the traces of all ranks."});
+    list.push_back({.what = "One rank's trace cannot tell communication from waiting for a slower rank.",
+                    .remedy = "Give the folder with the traces of all ranks."});
   return list;
 }
 
@@ -113,7 +133,7 @@ ProfiledDevice analyse_step(const StepSample& sample, std::span<const Board> oth
   const Exposure exposure = exposure_of(sample);
   count_operations(plan, model, step);
   list_operations(sample, plan, losses, exposure, step);
-  step.unjudged = list_unjudged(sample, plan, losses, model != nullptr, ranks);
+  step.unjudged = list_unjudged(sample, plan, losses, exposure, model != nullptr, ranks);
   step.ledger = step_ledger(sample, plan, model, losses, exposure, step);
   return device;
 }

@@ -19,7 +19,9 @@ struct Cost {
   double start = 0;  // until any kernel runs at its full rate
   double alignment = 0;
 
-  [[nodiscard]] double attainable() const { return at_peak + precision + clock + ceiling + memory + quantization + start; }
+  [[nodiscard]] double attainable() const {
+    return at_peak + precision + clock + ceiling + memory + quantization + start;
+  }
   [[nodiscard]] double total() const { return attainable() + alignment; }
 };
 
@@ -34,6 +36,7 @@ class CostModel {
   [[nodiscard]] double clock_mhz(Metric metric) const { return has_tensor_rating(metric) ? tensor_mhz_ : plain_mhz_; }
   // Of large multiplies, in operations a second.
   [[nodiscard]] double multiply_rate(Metric metric) const;
+  [[nodiscard]] double cycles_a_second() const { return board_.sms * plain_mhz_ * mega; }  // of all SMs
   [[nodiscard]] double bandwidth() const { return bandwidth_; }
   [[nodiscard]] const Board& board() const { return board_; }
 

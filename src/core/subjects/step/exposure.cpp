@@ -27,7 +27,11 @@ std::vector<Edge> edges_of(const StepSample& sample) {
     const Activity& activity = sample.activities[i];
     const double joined = activity.start + activity.waits_for_ranks;
     if (activity.waits_for_ranks > 0) add(i, Claim::waiting_for_ranks, activity.start, joined);
-    add(i, sample.communicates(activity) ? Claim::communicating : activity.is_transfer() ? Claim::copying : Claim::computing, joined, activity.end());
+    add(i,
+        sample.communicates(activity) ? Claim::communicating
+        : activity.is_transfer()      ? Claim::copying
+                                      : Claim::computing,
+        joined, activity.end());
   }
   std::ranges::stable_sort(edges, {}, [](const Edge& edge) { return std::pair{edge.time, edge.ends}; });
   return edges;
@@ -39,7 +43,8 @@ void add_idle(const StepSample& sample, double from, double to, const Activity* 
   const bool by_host = next == nullptr || next->held_by_host;
   // Without launches, a trace cannot tell the host's own work from its launching.
   if (!by_host) return idle.push_back({from, to - from, sample.has_launches ? Cause::unexplained : Cause::host_wait});
-  for (auto pause = std::ranges::upper_bound(sample.pauses, from, {}, &HostPause::end); pause != sample.pauses.end() && pause->start < to; ++pause) {
+  for (auto pause = std::ranges::upper_bound(sample.pauses, from, {}, &HostPause::end);
+       pause != sample.pauses.end() && pause->start < to; ++pause) {
     if (pause->start > from) idle.push_back({from, pause->start - from, Cause::launch_overhead});
     const double start = std::max(from, pause->start);
     from = std::min(to, pause->end);
@@ -50,6 +55,12 @@ void add_idle(const StepSample& sample, double from, double to, const Activity* 
 
 }  // namespace
 
+double Exposure::unaccounted_seconds() const {
+  double sum = 0;
+  for (const Idle& pause : idle) sum += pause.cause == Cause::unexplained ? pause.seconds : 0;
+  return sum;
+}
+
 Exposure exposure_of(const StepSample& sample) {
   Exposure exposure{.seconds = std::vector<double>(sample.activities.size())};
   // For each claim: how many make it now, and what one that had always made it would have been given.
@@ -57,10 +68,12 @@ Exposure exposure_of(const StepSample& sample) {
   std::array<double, 4> earned{};
   double now = 0;
   for (const Edge& edge : edges_of(sample)) {
-    const auto first = static_cast<std::size_t>(std::ranges::find_if(running, [](int count) { return count > 0; }) - running.begin());
+    const auto first =
+        static_cast<std::size_t>(std::ranges::find_if(running, [](int count) { return count > 0; }) - running.begin());
     if (first < running.size()) earned.at(first) += (edge.time - now) / running.at(first);
     if (first == static_cast<std::size_t>(Claim::waiting_for_ranks)) exposure.waiting_for_ranks += edge.time - now;
-    if (first == running.size() && edge.time > now) add_idle(sample, now, edge.time, &sample.activities[edge.activity], exposure.idle);
+    if (first == running.size() && edge.time > now)
+      add_idle(sample, now, edge.time, &sample.activities[edge.activity], exposure.idle);
     now = edge.time;
     const auto claim = static_cast<std::size_t>(edge.claim);
     running.at(claim) += edge.ends ? -1 : 1;

@@ -18,6 +18,9 @@ struct Exposure {
   std::vector<double> seconds;
   double waiting_for_ranks = 0;  // of the communication
   std::vector<Idle> idle;
+
+  // In which the GPU had a kernel waiting and nothing running, as when the trace has lost kernels.
+  [[nodiscard]] double unaccounted_seconds() const;
 };
 
 Exposure exposure_of(const StepSample& sample);

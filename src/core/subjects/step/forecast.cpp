@@ -51,28 +51,33 @@ Place place_of_largest_gain(const Plan& before, const Plan& after) {
   return best.second != nullptr ? best.second->place() : Place{};
 }
 
-double instruction_rate(const CostModel& model) { return model.board().sms * model.clock_mhz(Metric::fp32); }
-
 // A kernel that is slower than its bytes explain is limited by its instructions, which follow the SMs.
 double seconds_on(const CostModel& here, const CostModel& there, const Call& call) {
   const auto cost = here.cost_of(call.demand);
   const auto other = there.cost_of(call.demand);
   const double by_memory = here.bandwidth() / there.bandwidth();
-  const double by_instructions = instruction_rate(here) / instruction_rate(there);
+  const double by_instructions = here.cycles_a_second() / there.cycles_a_second();
   if (call.is_product()) {
     const double own = call.seconds - call.relayout_seconds;
     const Metric metric = call.demand.arithmetic.value_or(Metric::tensor_fp16);
-    const double by_rate = here.multiply_rate(arithmetic_on(here.board(), metric)) / there.multiply_rate(arithmetic_on(there.board(), metric));
+    const double by_rate = here.multiply_rate(arithmetic_on(here.board(), metric)) /
+                           there.multiply_rate(arithmetic_on(there.board(), metric));
     if (!cost || !other) return own * by_rate + call.relayout_seconds * by_memory;
     const double modelled = std::min(own, cost->total());
-    return modelled * other->total() / cost->total() + (own - modelled) * by_instructions + call.relayout_seconds * by_memory;
+    return modelled * other->total() / cost->total() + (own - modelled) * by_instructions +
+           call.relayout_seconds * by_memory;
   }
   const double start = std::min(call.seconds, call.launches * here.cost_of({Traffic{}}).value().start);
   const double running = call.seconds - start;
-  if (!cost || !other || cost->memory == 0) return start + running * (call.family ? std::pow(by_memory, 2.0 / 3) * std::cbrt(by_instructions) : by_instructions);
+  if (!cost || !other || cost->memory == 0)
+    return start +
+           running * (call.family ? std::pow(by_memory, 2.0 / 3) * std::cbrt(by_instructions) : by_instructions);
   const double moving = std::min(running, cost->memory);
-  const double computing = std::pow(std::pow(running, limits_overlap) - std::pow(moving, limits_overlap), 1 / limits_overlap);
-  return start + std::pow(std::pow(moving * other->memory / cost->memory, limits_overlap) + std::pow(computing * by_instructions, limits_overlap), 1 / limits_overlap);
+  const double computing =
+      std::pow(std::pow(running, limits_overlap) - std::pow(moving, limits_overlap), 1 / limits_overlap);
+  return start + std::pow(std::pow(moving * other->memory / cost->memory, limits_overlap) +
+                              std::pow(computing * by_instructions, limits_overlap),
+                          1 / limits_overlap);
 }
 
 }  // namespace
@@ -123,7 +128,8 @@ std::vector<Fix> Forecaster::fixes() const {
     Place place = applied->place.value_or(place_of_largest_gain(traced_, plan));
     const StepEstimate step = estimate(std::move(plan), applied->error);
     if (step.step_seconds < (1 - policy::advise_above) * unprofiled_)
-      fixes.push_back({step, applied->cause, rule.change, applied->title, applied->advice, applied->code, std::move(place)});
+      fixes.push_back(
+          {step, applied->cause, rule.change, applied->title, applied->advice, applied->code, std::move(place)});
   }
   std::ranges::stable_sort(fixes, {}, &Fix::step_seconds);
   return fixes;
@@ -158,19 +164,24 @@ BoardPrediction Forecaster::on(const Board& board) const {
       const Activity& first = sample_.activities[call.activities[0]];
       const auto from = peak(model_->board(), Metric::pcie_h2d);
       const auto to = peak(board, Metric::pcie_h2d);
-      if (call.kind == OperationKind::transfer && !first.pageable && from && to) plan.calls[i].seconds = call.seconds * *from / *to;
-      if (call.kind != OperationKind::transfer && call.kind != OperationKind::communication) plan.calls[i].seconds = seconds_on(*model_, there, call);
+      if (call.kind == OperationKind::transfer && !first.pageable && from && to)
+        plan.calls[i].seconds = call.seconds * *from / *to;
+      if (call.kind != OperationKind::transfer && call.kind != OperationKind::communication)
+        plan.calls[i].seconds = seconds_on(*model_, there, call);
     }
     prediction.seconds = step_of(plan);
   }
   for (const Call& call : traced_.calls) {
-    if (call.kind == OperationKind::communication) prediction.notes.emplace_back("Communication is taken to last as long as in the trace.");
+    if (call.kind == OperationKind::communication)
+      prediction.notes.emplace_back("Communication is taken to last as long as in the trace.");
     const auto metric = call.demand.arithmetic;
     if (metric && format_of(arithmetic_on(board, *metric)) != format_of(*metric))
-      prediction.notes.push_back(fmt::format("It has no tensor cores for {}, so that work is taken to run in {}.", format_of(*metric), format_of(arithmetic_on(board, *metric))));
+      prediction.notes.push_back(fmt::format("It has no tensor cores for {}, so that work is taken to run in {}.",
+                                             format_of(*metric), format_of(arithmetic_on(board, *metric))));
   }
   if (board.memory_gb < model_->board().memory_gb)
-    prediction.notes.push_back(fmt::format("It has only {:g} GB, and the trace does not say whether the program fits.", board.memory_gb.value_or(0)));
+    prediction.notes.push_back(fmt::format("It has only {:g} GB, and the trace does not say whether the program fits.",
+                                           board.memory_gb.value_or(0)));
   remove_repeats(prediction.notes);
   return prediction;
 }

@@ -18,8 +18,8 @@ KernelRole role_by_name(std::string_view name) {
     return communication;
   if (has_any(name, {"nchwtonhwc", "nhwctonchw", "tensortransformgeneric"})) return relayout;
   if (has_any(name, {"splitkreduce", "splitk_reduce", "addpadding", "init_device_workspace", "computeoffsets",
-                     "computewgrad", "computebofs", "computeboffsets", "scalepackedtensor", "converttensor",
-                     "dot_do_o", "convert_dq", "reduce_kernel_splitk", "lean_reduction", "epilogue::impl"}))
+                     "computewgrad", "computebofs", "computeboffsets", "scalepackedtensor", "converttensor", "dot_do_o",
+                     "convert_dq", "reduce_kernel_splitk", "lean_reduction", "epilogue::impl"}))
     return helper;
   if (has_any(name, {"multi_tensor_apply"})) return lists;
   if (has_any(name, {"at::native::"}) && !has_any(name, {"conv_depthwise"})) return eager;
@@ -28,7 +28,10 @@ KernelRole role_by_name(std::string_view name) {
   if (has_any(name, {"fprop", "dgrad", "wgrad", "convolve", "convolution", "conv2d", "conv_depthwise", "winograd",
                      "scudnn", "884cudnn", "1688cudnn", "16816cudnn"}))
     return convolution;
-  if (has_any(name, {"gemm", "gemv", "nvjet", "matmul", "bmm_"})) return multiply;
+  // FBGEMM is a library, mostly of embeddings.
+  if (has_any(name, {"gemm", "gemv", "nvjet", "matmul", "bmm_"}) &&
+      (!has_any(name, {"fbgemm"}) || has_any(name, {"cutlass"})))
+    return multiply;
   if (has_any(name, {"elementwise_kernel", "softmax_warp", "cudnn::bn_", "batchnorm", "layer_norm", "layernorm"}))
     return eager;
   return other;
@@ -60,11 +63,13 @@ std::string brief_name(std::string_view name) {
   constexpr std::string_view unnamed = "(anonymous namespace)::";
   constexpr std::size_t longest = 100;
   std::string text(name.substr(name.starts_with("void ") ? name.find(' ') + 1 : 0));
-  for (auto at = text.find(unnamed); at != std::string::npos; at = text.find(unnamed, at)) text.erase(at, unnamed.size());
+  for (auto at = text.find(unnamed); at != std::string::npos; at = text.find(unnamed, at))
+    text.erase(at, unnamed.size());
   if (const auto inner = text.find("<cutlass_"); inner != std::string::npos) text.erase(0, inner + 1);
   text.resize(std::min(text.size(), text.find_first_of("<>(", 1)));
   if (const auto scope = text.rfind("::"); scope != std::string::npos) text.erase(0, scope + 2);
-  if (text.size() > longest) text.resize(text.rfind('_', longest) == std::string::npos ? text.size() : text.rfind('_', longest));
+  if (text.size() > longest)
+    text.resize(text.rfind('_', longest) == std::string::npos ? text.size() : text.rfind('_', longest));
   return text;
 }
 

@@ -34,20 +34,22 @@ std::optional<double> ratio_of_multiplies(const Plan& plan, const CostModel& mod
 // The share of each call's traffic that fusing would spare.
 std::vector<double> unfused_shares(const Plan& plan, const Setting& setting) {
   std::vector<double> shares(plan.calls.size());
-  const auto bytes = fused_bytes(plan);
+  const auto bytes = fuse_chains(plan);
   Plan with_fused_optimizer = plan;
   fuse_optimizer(setting, with_fused_optimizer);
   for (std::size_t i = 0; i < shares.size(); ++i) {
     const double own = plan.calls[i].demand.bytes();
-    if (const auto fused = bytes[i]; fused && own > 0) shares[i] = std::max(0.0, 1 - *fused / own);
-    if (with_fused_optimizer.calls[i].changed && own > 0) shares[i] = std::max(0.0, 1 - with_fused_optimizer.calls[i].demand.bytes() / own);
+    if (const auto fused = bytes[i]; fused && own > 0) shares[i] = std::max(0.0, 1 - fused->bytes / own);
+    if (with_fused_optimizer.calls[i].changed && own > 0)
+      shares[i] = std::max(0.0, 1 - with_fused_optimizer.calls[i].demand.bytes() / own);
   }
   for (const PlainAttention& attention : find_plain_attention(plan))
     for (const std::size_t index : attention.calls) shares[index] = 1;
   return shares;
 }
 
-CallLosses judged(const CostModel& model, const Call& call, const Cost& cost, double unfused_share, double board_ratio) {
+CallLosses judged(const CostModel& model, const Call& call, const Cost& cost, double unfused_share,
+                  double board_ratio) {
   using enum Cause;
   const double spared = unfused_share * (cost.memory + (call.is_product() ? 0 : cost.start));
   CallLosses losses{cost.at_peak,
@@ -71,7 +73,8 @@ CallLosses judged(const CostModel& model, const Call& call, const Cost& cost, do
     const double slow = cost.total() + over - expected;
     // A slow kernel that fusing would remove costs all its time.
     losses.seconds[unfused] += call.is_product() ? 0 : slow * unfused_share;
-    losses.seconds[cost.alignment > 0 ? alignment : slow_kernel] += call.is_product() ? slow : slow * (1 - unfused_share);
+    losses.seconds[cost.alignment > 0 ? alignment : slow_kernel] +=
+        call.is_product() ? slow : slow * (1 - unfused_share);
     over -= slow;
   }
   losses.seconds[unexplained] = over;
@@ -97,8 +100,11 @@ Losses losses_of(const StepSample& sample, const Plan& plan, const CostModel* mo
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];
     const auto cost = call.carried_over ? std::nullopt : model->cost_of(call.demand);
-    const bool believable = cost && (call.is_product() || call.seconds + 2 * cost->start > unlike_its_arguments_below * cost->total());
-    losses.calls.push_back(believable ? judged(*model, call, *cost, shares[i], std::max(1.0, losses.multiplies_ratio.value_or(1))) : unmodelled(call));
+    const bool believable =
+        cost && (call.is_product() || call.seconds + 2 * cost->start > unlike_its_arguments_below * cost->total());
+    losses.calls.push_back(
+        believable ? judged(*model, call, *cost, shares[i], std::max(1.0, losses.multiplies_ratio.value_or(1)))
+                   : unmodelled(call));
   }
   return losses;
 }

@@ -15,8 +15,10 @@ constexpr std::uint32_t unread = std::numeric_limits<std::uint32_t>::max();
 constexpr double alike_from = 0.8;
 // Each is checked against the whole trace, and a step has few kernels that are rare.
 constexpr std::size_t most_anchors = 24;
-// A longer step is preferred only if it covers this much more of the trace.
-constexpr double better_cover_from = 1.2;
+constexpr std::size_t most_calls_a_step = 4;  // of the rarest kernel
+// A later candidate is preferred only if it covers this much more of the trace.
+constexpr double better_cover_from = 1.35;
+constexpr double fully_launched_from = 0.95;
 
 using Indices = std::vector<std::uint32_t>;
 
@@ -98,9 +100,10 @@ Repeats repeats_of(std::span<const TextId> names, const Indices& calls, std::siz
     const std::size_t from = calls[i * every];
     const std::size_t length = stretches[i].size();
     // Two steps make only one stretch, with the rest of them on its two sides.
-    const bool like_the_next = stretches.size() == 1
-                                   ? static_cast<double>(agreement(names, from, from + length)) >= alike_from * static_cast<double>(length)
-                                   : i + 1 < stretches.size() && likeness(stretches[i], stretches[i + 1]) >= alike_from;
+    const bool like_the_next =
+        stretches.size() == 1
+            ? static_cast<double>(agreement(names, from, from + length)) >= alike_from * static_cast<double>(length)
+            : i + 1 < stretches.size() && likeness(stretches[i], stretches[i + 1]) >= alike_from;
     if (like_the_next || like_the_last) {
       repeats.stretches.emplace_back(from, from + length);
       repeats.covered += length;
@@ -110,19 +113,31 @@ Repeats repeats_of(std::span<const TextId> names, const Indices& calls, std::siz
   return repeats;
 }
 
+// Several steps in a row repeat too.
+bool repeats_within(std::span<const TextId> stretch) {
+  for (std::size_t parts = 2; parts <= most_calls_a_step; ++parts) {
+    if (stretch.size() % parts == 0 && std::ranges::equal(stretch.subspan(stretch.size() / parts),
+                                                          stretch.first(stretch.size() - stretch.size() / parts)))
+      return true;
+  }
+  return false;
+}
+
 // The layers of a model repeat too. A step also has a copy, an optimizer or a graph, or else nothing but steps ran.
 bool is_a_step(const GpuTrace& gpu, const Indices& main, std::span<const TextId> names, const Repeats& repeats) {
   const auto [from, to] = repeats.stretches[repeats.stretches.size() / 2];
-  const std::unordered_set<TextId> inside(names.begin() + static_cast<std::ptrdiff_t>(from), names.begin() + static_cast<std::ptrdiff_t>(to));
+  const std::unordered_set<TextId> inside(names.begin() + static_cast<std::ptrdiff_t>(from),
+                                          names.begin() + static_cast<std::ptrdiff_t>(to));
   if (std::ranges::all_of(names, [&](TextId name) { return inside.contains(name); })) return true;
   if (4 * repeats.covered < names.size()) return false;
   const Nanoseconds start = gpu.events[main[from]].start;
   const Nanoseconds end = gpu.events[main[to]].start;
   const auto first = std::ranges::lower_bound(gpu.events, start, {}, &GpuEvent::start);
   if (std::any_of(first, std::ranges::lower_bound(gpu.events, end, {}, &GpuEvent::start), [&](const GpuEvent& event) {
-    return event.kind == GpuEventKind::copy_to_device || event.kind == GpuEventKind::copy_to_host ||
-           gpu.name_of(event).role == KernelRole::lists;
-  })) return true;
+        return event.kind == GpuEventKind::copy_to_device || event.kind == GpuEventKind::copy_to_host ||
+               gpu.name_of(event).role == KernelRole::lists;
+      }))
+    return true;
   const HostEvent* opening = gpu.launch_of(gpu.events[main[from]]);
   const HostEvent* closing = gpu.launch_of(gpu.events[main[to]]);
   if (opening == nullptr || closing == nullptr) return false;
@@ -150,14 +165,19 @@ std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) 
     std::ranges::sort(anchors, {}, [](const Indices* places) { return places->front(); });
     // The kernels that set a program up can have the same count, and run first.
     for (const Indices* anchor : {anchors.front(), anchors.back()}) {
-      for (std::size_t every = 1; every <= 4; ++every) {
+      for (std::size_t every = 1; every <= most_calls_a_step; ++every) {
         Repeats repeats = repeats_of(names, *anchor, every);
         if (repeats.stretches.empty()) continue;
+        const auto [from, to] = repeats.stretches[repeats.stretches.size() / 2];
+        if (repeats_within(std::span(names).subspan(from, to - from))) continue;
         // One more step than the stretches has run, since its ends lie on both sides of them.
         const auto with_ends = [&](const Repeats& each) {
-          return each.stretches.empty() ? 0.0 : static_cast<double>(std::min(names.size(), each.covered + each.covered / each.stretches.size()));
+          return each.stretches.empty()
+                     ? 0.0
+                     : static_cast<double>(std::min(names.size(), each.covered + each.covered / each.stretches.size()));
         };
-        if (with_ends(repeats) > better_cover_from * with_ends(best) && is_a_step(gpu, main, names, repeats)) best = std::move(repeats);
+        if (with_ends(repeats) > better_cover_from * with_ends(best) && is_a_step(gpu, main, names, repeats))
+          best = std::move(repeats);
       }
     }
   }
@@ -173,6 +193,14 @@ std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) 
   return periods;
 }
 
+double share_with_launches(const GpuTrace& gpu, Period period) {
+  const auto first = std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start);
+  const auto last = std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start);
+  const auto launched =
+      std::count_if(first, last, [&](const GpuEvent& event) { return gpu.launch_of(event) != nullptr; });
+  return static_cast<double>(launched) / static_cast<double>(std::max<std::ptrdiff_t>(1, last - first));
+}
+
 }  // namespace
 
 GpuTrace::GpuTrace(const Trace& whole, const TracedGpu& gpu)
@@ -182,7 +210,8 @@ GpuTrace::GpuTrace(const Trace& whole, const TracedGpu& gpu)
     if (name_of_text_.at(event.name) == unread) {
       name_of_text_[event.name] = static_cast<std::uint32_t>(names.size());
       const std::string& name = trace.texts[event.name];
-      names.push_back(event.kind == GpuEventKind::kernel ? read_kernel_name(name) : KernelName{name, name, KernelRole::copy});
+      names.push_back(event.kind == GpuEventKind::kernel ? read_kernel_name(name)
+                                                         : KernelName{name, name, KernelRole::copy});
     }
     const KernelRole role = name_of(event).role;
     auto& [computing, all] = time_on_stream[event.stream];
@@ -214,6 +243,13 @@ Periods find_periods(const GpuTrace& gpu) {
   // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
   std::vector<std::size_t> order(periods.all.size());
   std::iota(order.begin(), order.end(), 0);
+  // The first steps lack their launches if the host ran ahead of the GPU when the recording began.
+  if (periods.source == StepSource::repeating) {
+    std::vector<double> shares;
+    for (const Period& period : periods.all) shares.push_back(share_with_launches(gpu, period));
+    const double most = std::ranges::max(shares);
+    std::erase_if(order, [&](std::size_t i) { return shares[i] < fully_launched_from * most; });
+  }
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return periods.all[i].to - periods.all[i].from; });
   periods.median = order[(order.size() - 1) / 2];
   return periods;

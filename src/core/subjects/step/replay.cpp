@@ -10,14 +10,18 @@ namespace {
 
 // Measured on an H100 and an H200, with the programs of bench/profile/fitting.py.
 constexpr double profiler_gap_seconds = 0.25e-6;  // what the profiler adds to each kernel on the GPU
-constexpr double graph_gap_seconds = 0.4e-6;
+constexpr double graph_gap_seconds = 0.15e-6;
 constexpr double graph_launch_seconds = 20e-6;
 constexpr int rounds = 6;
 
 class Replay {
  public:
   Replay(const StepSample& sample, const Plan& plan)
-      : sample_(sample), plan_(plan), call_of_(sample.activities.size()), ended_(sample.activities.size()), launched_(sample.host.size()) {
+      : sample_(sample),
+        plan_(plan),
+        call_of_(sample.activities.size()),
+        ended_(sample.activities.size()),
+        launched_(sample.host.size()) {
     for (const Call& call : plan.calls)
       for (const std::size_t index : call.activities) call_of_[index] = &call;
   }
@@ -48,23 +52,28 @@ class Replay {
       const double share = move.activity ? call_of_[*move.activity]->host_share : 1;
       if (!plan_.graphed) host_ += move.launching * share;
       if (plan_.profiled) host_ += move.profiler;
-      if (!plan_.prefetched) host_ += move.elsewhere;
+      if (!plan_.prefetched) host_ += move.preparing;
+      host_ += move.stalled;
       launched_[next_move_] = host_;
       if (move.blocks) blocked_ = &move;
     }
-    if (blocked_ != nullptr && activities_run == sample_.activities.size()) wait(*std::exchange(blocked_, nullptr), activities_run);
+    if (blocked_ != nullptr && activities_run == sample_.activities.size())
+      wait(*std::exchange(blocked_, nullptr), activities_run);
   }
 
   void wait(const HostMove& move, std::size_t activities_run) {
     if (move.blocks_on && call_of_[*move.blocks_on]->overlapped) return;
-    if (!move.blocks_on) host_ = std::max(host_, step_end_);
-    else if (*move.blocks_on < activities_run) host_ = std::max(host_, ended_[*move.blocks_on]);
+    if (!move.blocks_on)
+      host_ = std::max(host_, step_end_);
+    else if (*move.blocks_on < activities_run)
+      host_ = std::max(host_, ended_[*move.blocks_on]);
   }
 
   [[nodiscard]] double gap_before(const Activity& activity, const Call& call) const {
     if (plan_.profiled) return activity.gap;
     const double usual = std::min(activity.gap, longest_queued_gap_seconds);
-    const double own = plan_.graphed && !activity.in_graph ? std::min(usual, graph_gap_seconds) : usual - std::clamp(usual, 0.0, profiler_gap_seconds);
+    const double own = plan_.graphed && !activity.in_graph ? std::min(usual, graph_gap_seconds)
+                                                           : usual - std::clamp(usual, 0.0, profiler_gap_seconds);
     return activity.gap - usual + own * call.launches / static_cast<double>(call.activities.size());
   }
 
@@ -72,7 +81,8 @@ class Replay {
     const Activity& activity = sample_.activities[index];
     const Call& call = *call_of_[index];
     if (activity.launch) run_host(*activity.launch + 1, index);
-    double seconds = call.traced_seconds > 0 ? activity.seconds * call.seconds / call.traced_seconds : call.seconds / static_cast<double>(call.activities.size());
+    double seconds = call.traced_seconds > 0 ? activity.seconds * call.seconds / call.traced_seconds
+                                             : call.seconds / static_cast<double>(call.activities.size());
     double& stream = stream_free_[activity.stream];
     double start = std::max(stream, activity.waits_for ? ended_[*activity.waits_for] : 0);
     // What waits for nothing that the trace shows keeps its place in the step.
@@ -83,7 +93,10 @@ class Replay {
     } else if (call.exists()) {
       start += gap_before(activity, call);
       const bool slowed_graph = activity.in_graph && !plan_.profiled;
-      if (activity.launch) start = std::max(start, launched_[*activity.launch] + (slowed_graph ? std::min(activity.latency, graph_launch_seconds) : activity.latency));
+      if (activity.launch)
+        start =
+            std::max(start, launched_[*activity.launch] +
+                                (slowed_graph ? std::min(activity.latency, graph_launch_seconds) : activity.latency));
     }
     stream = ended_[index] = start + seconds;
   }

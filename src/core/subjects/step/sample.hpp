@@ -36,24 +36,31 @@ struct Activity {
   double waits_for_ranks = 0;            // the first part of a collective, until the last rank joins
 
   [[nodiscard]] double end() const { return start + seconds; }
-  [[nodiscard]] bool is_transfer() const { return kind == GpuEventKind::copy_to_device || kind == GpuEventKind::copy_to_host; }
+  [[nodiscard]] bool is_transfer() const {
+    return kind == GpuEventKind::copy_to_device || kind == GpuEventKind::copy_to_host;
+  }
 };
 
 // The host's time up to a launch, or up to a call that waits for the GPU.
 struct HostMove {
   double launching = 0;  // in Python, PyTorch and CUDA
   double profiler = 0;
-  double elsewhere = 0;  // loading data, or in other work that launches nothing
+  double preparing = 0;                 // loading data, or in other work between two steps
+  double stalled = 0;                   // in a long pause inside the model
   std::optional<std::size_t> activity;  // that it launches, or the first of a graph's
   bool blocks = false;
   std::optional<std::size_t> blocks_on;  // an activity; nothing for the step before
 };
 
+enum class PauseKind { loader, between_steps, in_model };
+
+// A long time in which the host launches nothing.
 struct HostPause {
   double start = 0;
   double end = 0;
-  bool in_loader = false;
-  Place place;
+  double seconds = 0;  // of that, without the profiler and the launch that ends it
+  PauseKind kind = PauseKind::between_steps;
+  std::string during;  // the innermost range around it
 };
 
 struct StepSample {
@@ -62,7 +69,7 @@ struct StepSample {
   std::vector<KernelName> names;
   std::vector<Activity> activities;  // by start
   std::vector<HostMove> host;
-  std::vector<HostPause> pauses;  // where `elsewhere` lies
+  std::vector<HostPause> pauses;
   bool has_launches = false;
   std::string step_name;                                   // by which ranks agree on a step
   std::map<std::string, std::vector<double>> collectives;  // how long each took, in every step

@@ -6,17 +6,24 @@
 namespace truepeak::core {
 namespace {
 
-// What the profiler adds to the host's time for each event, fitted to bench/profile/fitting.py.
-constexpr double operation_cost_seconds = 2.0e-6;
-constexpr double cuda_call_cost_seconds = 2.0e-6;
-constexpr double python_cost_seconds = 0.4e-6;
-constexpr double largest_profiler_share = 0.7;
+// The profiler adds to each event that the host records, by more on a slow CPU and for many arguments. So its cost is a
+// share of the host's time, but no more than the events can account for. PyTorch's shares with shapes were measured on
+// the programs of bench/profile/fitting.py. The other two are estimates.
+constexpr double profiler_share_in_training = 0.41;
+constexpr double profiler_share_in_inference = 0.51;
+constexpr double profiler_share_plain = 0.33;
+constexpr double profiler_share_in_nsight = 0.2;
+constexpr double most_an_event_seconds = 30e-6;
+constexpr double most_a_python_call_seconds = 2e-6;
+constexpr double share_of_that_in_a_pause = 0.1;  // where the events are not what takes the time
 
 // PyTorch launches a kernel every few dozen microseconds. A pause counts as other work from this length on, or from
 // the shorter one if it is a good part of the step.
 constexpr double pause_seconds = 2e-3;
 constexpr double short_pause_seconds = 0.3e-3;
 constexpr double short_pause_share = 0.15;
+// Inside the model, a shorter pause is one of Python's or PyTorch's own, such as to collect garbage.
+constexpr double stall_seconds = 8e-3;
 
 constexpr Nanoseconds usual_latency = 5'000;
 constexpr Nanoseconds longest_latency = 100'000;
@@ -85,12 +92,15 @@ std::vector<Moment> moments_of(const GpuTrace& gpu, const HostSpan& span, std::s
     const HostEvent* launch = gpu.launch_of(event);
     const Nanoseconds guessed = event.start - usual_latency;
     // A kernel that follows a pause was launched just then, even if the trace lacks the launch.
-    if (launch == nullptr && guessed > std::max(busy_until, span.from) && guessed < span.to) moments.push_back({guessed, guessed, i});
+    if (launch == nullptr && guessed > std::max(busy_until, span.from) && guessed < span.to)
+      moments.push_back({guessed, guessed, i});
     busy_until = std::max(busy_until, event.end);
     if (launch == nullptr || !span.holds(*launch) || !seen.insert(launch).second) continue;
     const bool blocks = event.pageable || gpu.trace.texts[launch->name] == "cudaMemcpy";
     const bool hindered = event.start - launch->end > queued_for_long && !is_graph_launch(gpu.trace, *launch);
-    const Nanoseconds end = blocks ? launch->end : hindered ? std::max(launch->start, launch->end - unhindered) : launch->start;
+    const Nanoseconds end = blocks     ? launch->end
+                            : hindered ? std::max(launch->start, launch->end - unhindered)
+                                       : launch->start;
     // A small upload from pageable memory returns before the GPU has it.
     moments.push_back({launch->start, end, i, blocks && launch->end + usual_latency >= event.start});
   }
@@ -103,18 +113,21 @@ std::vector<Moment> moments_of(const GpuTrace& gpu, const HostSpan& span, std::s
   return moments;
 }
 
-double profiler_cost(const HostEvent& event) {
-  if (event.kind == HostEventKind::python) return python_cost_seconds;
-  return event.kind == HostEventKind::cuda_call ? cuda_call_cost_seconds : operation_cost_seconds;
+double profiler_share(const Trace& trace, const StepSample& sample) {
+  if (trace.format == TraceFormat::nsight_systems) return profiler_share_in_nsight;
+  if (trace.arguments.size() == 1) return profiler_share_plain;
+  const bool trains = std::ranges::any_of(
+      sample.activities, [](const Activity& each) { return each.origin && each.origin->phase != Phase::forward; });
+  return trains ? profiler_share_in_training : profiler_share_in_inference;
 }
 
 // What the host's ranges say of the time between two moments.
 struct Interval {
   Nanoseconds from = 0;
   Nanoseconds to = 0;
-  double profiler = 0;
+  double profiler = 0;  // at most
   Nanoseconds loading = 0;
-  bool in_framework = false;           // inside the optimizer or the backward pass
+  bool in_model = false;               // inside an operation, a module or the optimizer
   const HostEvent* busiest = nullptr;  // the shortest range that fills most of it
 };
 
@@ -129,45 +142,65 @@ std::vector<Interval> intervals_of(const Trace& trace, const HostSpan& span, con
     if (event.end < span.from || event.start > span.to || !span.threads.contains(event.thread)) continue;
     auto interval = std::ranges::upper_bound(intervals, event.start, {}, &Interval::to);
     if (interval == intervals.end()) continue;
-    if (event.start >= span.from) interval->profiler += profiler_cost(event);
+    if (event.start >= span.from)
+      interval->profiler += event.kind == HostEventKind::python ? most_a_python_call_seconds : most_an_event_seconds;
     const std::string& name = trace.texts[event.name];
     const bool loads = event.kind == HostEventKind::annotation && has_any(name, {"DataLoader"});
     if (!loads && seconds_between(event.start, event.end) < short_pause_seconds) continue;
-    const bool framework = name.starts_with("Optimizer.") || name.starts_with("autograd::engine") || event.kind == HostEventKind::cuda_call;
+    const bool model = event.kind == HostEventKind::cuda_call ||
+                       (event.kind == HostEventKind::operation && !name.starts_with("aten::")) ||
+                       has_any(name, {"Optimizer.", "nn.Module", "forward", "backward", "Compiled"});
     for (; interval != intervals.end() && interval->from < event.end; ++interval) {
       const Nanoseconds shared = std::min(event.end, interval->to) - std::max(event.start, interval->from);
       if (loads) interval->loading += shared;
       if (2 * shared < interval->to - interval->from || name.starts_with("ProfilerStep")) continue;
-      interval->in_framework |= framework;
-      if (interval->busiest == nullptr || event.end - event.start < interval->busiest->end - interval->busiest->start) interval->busiest = &event;
+      interval->in_model |= model;
+      if (interval->busiest == nullptr || event.end - event.start < interval->busiest->end - interval->busiest->start)
+        interval->busiest = &event;
     }
   }
   return intervals;
 }
 
-void add_moves(const GpuTrace& gpu, Period period, const HostSpan& span, const std::vector<Moment>& moments, StepSample& sample) {
+void add_moves(const GpuTrace& gpu, Period period, const HostSpan& span, const std::vector<Moment>& moments,
+               StepSample& sample) {
   const std::vector<Interval> intervals = intervals_of(gpu.trace, span, moments);
-  const double step = sample.device.step.seconds;
+  const double share = profiler_share(gpu.trace, sample);
+  const double long_pause =
+      std::clamp(short_pause_share * sample.device.step.seconds, short_pause_seconds, pause_seconds);
   for (std::size_t i = 0; i < moments.size(); ++i) {
     const Interval& interval = intervals[i];
     const double length = seconds_between(interval.from, interval.to);
-    HostMove move{.profiler = std::min(interval.profiler, largest_profiler_share * length), .activity = moments[i].activity, .blocks = moments[i].blocks};
-    const double own = length - move.profiler;
-    const bool pauses = own > pause_seconds || (own > short_pause_seconds && own > short_pause_share * step);
-    move.elsewhere = std::min(own, seconds_between(0, interval.loading));
-    if (interval.loading == 0 && pauses && !interval.in_framework) move.elsewhere = own;
-    move.launching = own - move.elsewhere;
-    if (move.elsewhere > 0) {
-      const double start = seconds_between(period.from, interval.from);
-      sample.pauses.push_back({start, start + length * move.elsewhere / own, interval.loading > 0,
-                               {.operation = interval.busiest != nullptr ? gpu.trace.texts[interval.busiest->name] : ""}});
-    }
+    const double loading = std::min(length, seconds_between(0, interval.loading));
+    const double unexplained = length - std::min(interval.profiler, length);
+    const bool launches_an_operation = moments[i].activity && interval.busiest != nullptr &&
+                                       interval.busiest->kind == HostEventKind::operation &&
+                                       interval.busiest->end >= interval.to;
+    const bool in_model = loading == 0 && (interval.in_model || launches_an_operation);
+    const double pause = loading > 0                                             ? loading
+                         : unexplained > (in_model ? stall_seconds : long_pause) ? unexplained
+                                                                                 : 0;
+    HostMove move{.activity = moments[i].activity, .blocks = moments[i].blocks};
+    const double in_pause = std::min(share * loading, share_of_that_in_a_pause * interval.profiler);
+    move.profiler = std::min(interval.profiler, in_pause + share * (length - pause));
+    move.launching = length - pause - (move.profiler - in_pause);
+    (in_model ? move.stalled : move.preparing) = pause - in_pause;
     sample.host.push_back(move);
+    if (pause == 0) continue;
+    const double start = seconds_between(period.from, interval.from);
+    sample.pauses.push_back({.start = start,
+                             .end = start + length,
+                             .seconds = pause - in_pause,
+                             .kind = loading > 0 ? PauseKind::loader
+                                     : in_model  ? PauseKind::in_model
+                                                 : PauseKind::between_steps,
+                             .during = interval.busiest != nullptr ? gpu.trace.texts[interval.busiest->name] : ""});
   }
 }
 
 // A call waits for the last thing that was launched before it and had ended when it returned.
-void link_blocking_calls(const std::vector<Moment>& moments, std::span<const GpuEvent* const> events, StepSample& sample) {
+void link_blocking_calls(const std::vector<Moment>& moments, std::span<const GpuEvent* const> events,
+                         StepSample& sample) {
   std::vector<std::size_t> last_of_launch(moments.size());
   for (std::size_t i = 0; i < events.size(); ++i)
     if (const auto launch = sample.activities[i].launch) last_of_launch[*launch] = i;
@@ -176,7 +209,8 @@ void link_blocking_calls(const std::vector<Moment>& moments, std::span<const Gpu
   for (std::size_t i = 0; i < moments.size(); ++i) {
     if (!moments[i].blocks) continue;
     for (std::size_t j = i + 1; j-- > looked_from;) {
-      if (!moments[j].activity || (j != i && events[last_of_launch[j]]->end > moments[i].end + longest_latency)) continue;
+      if (!moments[j].activity || (j != i && events[last_of_launch[j]]->end > moments[i].end + longest_latency))
+        continue;
       last = last_of_launch[j];
       break;
     }
@@ -186,25 +220,25 @@ void link_blocking_calls(const std::vector<Moment>& moments, std::span<const Gpu
 }
 
 void link_activities(Period period, const std::vector<Moment>& moments, StepSample& sample) {
-  std::map<std::uint32_t, std::size_t> last_on_stream;
+  std::map<std::uint32_t, double> stream_ends;
+  std::multimap<double, std::size_t> by_end;
   for (std::size_t i = 0; i < sample.activities.size(); ++i) {
     Activity& activity = sample.activities[i];
-    const auto own = last_on_stream.find(activity.stream);
-    double ready = own == last_on_stream.end() ? 0 : sample.activities[own->second].end();
+    double ready = std::exchange(stream_ends[activity.stream], activity.end());
     const double launched = activity.launch ? seconds_between(period.from, moments[*activity.launch].start) : -HUGE_VAL;
-    const bool just_launched = activity.launch && (activity.start - launched < seconds_between(0, longest_latency) || launched > ready);
-    // Another stream that ends just before a late start is what it waited for.
-    for (const auto& [stream, index] : last_on_stream) {
-      const double end = sample.activities[index].end();
-      if (activity.start - ready < backed_up_gap_seconds || end <= std::max(ready, launched) || end > activity.start + backed_up_gap_seconds) continue;
-      if (activity.start - end > longest_queued_gap_seconds && just_launched) continue;
-      activity.waits_for = index;
-      ready = end;
+    // What ended last before a late start, on another stream, is what it waited for, unless its launch came later
+    // still.
+    if (const auto after = by_end.upper_bound(activity.start);
+        after != by_end.begin() && std::prev(after)->first > std::max(ready, launched)) {
+      std::tie(ready, activity.waits_for) = *std::prev(after);
     }
-    activity.held_by_host = just_launched && !activity.waits_for && activity.start - ready > backed_up_gap_seconds;
+    by_end.emplace(activity.end(), i);
+    const bool just_launched =
+        activity.launch && (activity.start - launched < seconds_between(0, longest_latency) || launched > ready);
+    activity.held_by_host = just_launched && activity.start - ready > backed_up_gap_seconds;
     activity.gap = activity.held_by_host ? queued_gap_seconds : activity.start - ready;
-    activity.latency = activity.held_by_host ? activity.start - launched : std::min(activity.start - launched, seconds_between(0, usual_latency));
-    last_on_stream[activity.stream] = i;
+    activity.latency = activity.held_by_host ? activity.start - launched
+                                             : std::min(activity.start - launched, seconds_between(0, usual_latency));
   }
 }
 
@@ -225,7 +259,8 @@ void read_schedule(const GpuTrace& gpu, Period period, std::span<const GpuEvent*
     if (sample.activities[*activity].in_graph) by_correlation[events[*activity]->correlation] = i;
   }
   for (std::size_t i = 0; i < events.size(); ++i)
-    if (const auto graph = by_correlation.find(events[i]->correlation); graph != by_correlation.end()) sample.activities[i].launch = graph->second;
+    if (const auto graph = by_correlation.find(events[i]->correlation); graph != by_correlation.end())
+      sample.activities[i].launch = graph->second;
   link_blocking_calls(moments, events, sample);
   link_activities(period, moments, sample);
 }

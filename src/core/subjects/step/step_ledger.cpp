@@ -27,7 +27,8 @@ struct Total {
 
   [[nodiscard]] std::string largest() const {
     if (by_operation.empty()) return {};
-    const auto& [name, shape] = std::ranges::max_element(by_operation, {}, [](const auto& each) { return each.second; })->first;
+    const auto& [name, shape] =
+        std::ranges::max_element(by_operation, {}, [](const auto& each) { return each.second; })->first;
     return shape.empty() ? std::string(name) : fmt::format("{} on {}", name, shape);
   }
 };
@@ -59,49 +60,51 @@ Totals totals_in(const Plan& plan, const Losses& losses, const Exposure& exposur
   totals.causes[Cause::slowest_rank].seconds = exposure.waiting_for_ranks;
   // The profiler's cost shows as idle time.
   for (const Cause idle : {Cause::launch_overhead, Cause::host_wait}) {
-    const double part = std::min(profiler_seconds - totals.causes[Cause::profiler].seconds, totals.causes[idle].seconds);
+    const double part =
+        std::min(profiler_seconds - totals.causes[Cause::profiler].seconds, totals.causes[idle].seconds);
     totals.causes[idle].seconds -= part;
     totals.causes[Cause::profiler].seconds += part;
   }
   return totals;
 }
 
-std::pair<Basis, std::string> evidence_for(Cause cause, const Total& total, const StepSample& sample, const CostModel* model) {
+std::pair<Basis, std::string> evidence_for(Cause cause, const Total& total, const StepSample& sample,
+                                           const CostModel* model) {
   using enum Cause;
   const std::string most = total.largest();
   switch (cause) {
-    case precision:
-      return {Basis::specification, fmt::format("the format has a lower peak, most of all in {}", most)};
+    case precision: return {Basis::specification, fmt::format("the format has a lower peak, most of all in {}", most)};
     case clock:
-      return {Basis::typical, fmt::format("tensor work in such a mix runs at about {:.0f} MHz", model->clock_mhz(Metric::tensor_bf16))};
-    case practical_ceiling:
-      return {Basis::typical, "the best kernels stay below the peak"};
-    case memory_bound:
-      return {Basis::model, "data that must go through memory even with fused kernels"};
-    case quantization:
-      return {Basis::model, fmt::format("tiles fill the SMs unevenly, most of all in {}", most)};
+      return {Basis::typical,
+              fmt::format("tensor work in such a mix runs at about {:.0f} MHz", model->clock_mhz(Metric::tensor_bf16))};
+    case practical_ceiling: return {Basis::typical, "the best kernels stay below the peak"};
+    case memory_bound: return {Basis::model, "data that must go through memory even with fused kernels"};
+    case quantization: return {Basis::model, fmt::format("tiles fill the SMs unevenly, most of all in {}", most)};
     case alignment:
       return {Basis::model, fmt::format("misaligned rows miss the fast kernels, most of all in {}", most)};
     case layout:
       return {Basis::measured, fmt::format("images have their channels first, which costs most in {}", most)};
     case unfused:
-      return {Basis::model, fmt::format("{} data through memory that fused kernels would keep on the chip", counted(total.calls, "call passes", "calls pass"))};
+      return {Basis::model, fmt::format("{} data through memory that fused kernels would keep on the chip",
+                                        counted(total.calls, "call passes", "calls pass"))};
     case slow_kernel:
-      return {Basis::measured, fmt::format("{} far longer than {} need, most of all {}", counted(total.calls, "call takes", "calls take"), total.calls == 1 ? "its sizes" : "their sizes", most)};
+      return {Basis::measured, fmt::format("{} far longer than {} need, most of all {}",
+                                           counted(total.calls, "call takes", "calls take"),
+                                           total.calls == 1 ? "its sizes" : "their sizes", most)};
     case unjudged:
-      return {Basis::measured, fmt::format("{} no model, most of all {}", counted(total.calls, "call has", "calls have"), most)};
-    case communication:
-      return {Basis::measured, "only communication runs"};
-    case slowest_rank:
-      return {Basis::measured, "collectives wait for the last rank to join"};
-    case transfers:
-      return {Basis::measured, "only copies to or from the host run"};
+      return {Basis::measured,
+              fmt::format("{} no model, most of all {}", counted(total.calls, "call has", "calls have"), most)};
+    case communication: return {Basis::measured, "only communication runs"};
+    case slowest_rank: return {Basis::measured, "collectives wait for the last rank to join"};
+    case transfers: return {Basis::measured, "only copies to or from the host run"};
     case host_wait:
-      return {Basis::measured, std::ranges::any_of(sample.pauses, &HostPause::in_loader) ? "the GPU is idle while the data loader works" : "the GPU is idle while the CPU does other work"};
+      return {Basis::measured, std::ranges::count(sample.pauses, PauseKind::loader, &HostPause::kind) > 0
+                                   ? "the GPU is idle while the data loader works"
+                                   : "the GPU is idle while the CPU does other work"};
     case launch_overhead:
-      return {Basis::measured, fmt::format("the GPU starts {}, and waits for their launches", counted(sample.activities.size(), "kernel", "kernels"))};
-    default:
-      return {Basis::model, "recording each event slows the CPU"};
+      return {Basis::measured, fmt::format("the GPU starts {}, and waits for their launches",
+                                           counted(sample.activities.size(), "kernel", "kernels"))};
+    default: return {Basis::model, "recording each event slows the CPU"};
   }
 }
 
@@ -109,30 +112,37 @@ std::pair<Basis, std::string> evidence_for(Cause cause, const Total& total, cons
 std::string_view other_remedy(Cause cause) {
   switch (cause) {
     case Cause::communication:
-      return "The GPU does nothing but communicate for {} of the step. Overlap the collectives with computing, accumulate gradients over more batches, or check the links with nccl-tests.";
+      return "The GPU does nothing but communicate for {} of the step. Overlap the collectives with computing, "
+             "accumulate gradients over more batches, or check the links with nccl-tests.";
     case Cause::slowest_rank:
-      return "This rank waits for a slower one for {} of the step. Look at the rank that waits least: its data, its share of the work or its GPU.";
+      return "This rank waits for a slower one for {} of the step. Look at the rank that waits least: its data, its "
+             "share of the work or its GPU.";
     case Cause::transfers:
-      return "The GPU waits for copies to or from the host for {} of the step. Keep that data on the GPU, or copy less of it.";
+      return "The GPU waits for copies to or from the host for {} of the step. Keep that data on the GPU, or copy less "
+             "of it.";
     case Cause::host_wait:
-      return "The GPU waits for the CPU for {} of the step. Record with `with_stack=True` to see what the CPU does then.";
+      return "The GPU waits for the CPU for {} of the step. Record with `with_stack=True` to see what the CPU does "
+             "then.";
     case Cause::launch_overhead:
       return "Starting kernels takes {} of the step. Give each kernel more work, as with a larger batch.";
     case Cause::quantization:
-      return "The multiplies are too small to fill the GPU, which costs {} of the step. A larger batch would use it better.";
-    default:
-      return {};
+      return "The multiplies are too small to fill the GPU, which costs {} of the step. A larger batch would use it "
+             "better.";
+    default: return {};
   }
 }
 
 std::string gain_sentence(const Fix& fix, double seconds) {
-  return fmt::format("{}, and the step should take {}, which is {:.1f} times as fast.", fix.title, format_seconds(fix.step_seconds), seconds / fix.step_seconds);
+  return fmt::format("{}, and the step should take {}, which is {:.1f} times as fast.", fix.title,
+                     format_seconds(fix.step_seconds), seconds / fix.step_seconds);
 }
 
-void add_findings(const StepSample& sample, const CostModel* model, Totals& totals, const ProfiledStep& step, Account& account) {
+void add_findings(const StepSample& sample, const CostModel* model, Totals& totals, const ProfiledStep& step,
+                  Account& account) {
   using enum Cause;
-  for (const Cause cause : {precision, clock, practical_ceiling, memory_bound, quantization, alignment, layout, unfused, slow_kernel, unjudged,
-                            communication, slowest_rank, transfers, host_wait, launch_overhead, profiler}) {
+  for (const Cause cause :
+       {precision, clock, practical_ceiling, memory_bound, quantization, alignment, layout, unfused, slow_kernel,
+        unjudged, communication, slowest_rank, transfers, host_wait, launch_overhead, profiler}) {
     const Total& total = totals.causes[cause];
     const auto fix = std::ranges::find(step.fixes, cause, &Fix::cause);
     const double share = total.seconds / step.unprofiled_seconds;
@@ -155,7 +165,10 @@ void add_findings(const StepSample& sample, const CostModel* model, Totals& tota
     }
     if (cause == slow_kernel && share > most_in_slow_kernels) {
       finding.inconclusive = true;
-      finding.advice = fmt::format("{} of the step is lost in slow kernels. Nsight Compute can show why, and `truepeak explain --from` reads its output.", percent);
+      finding.advice = fmt::format(
+          "{} of the step is lost in slow kernels. Nsight Compute can show why, and `truepeak explain --from` reads "
+          "its output.",
+          percent);
     }
     account.findings.push_back(std::move(finding));
   }
@@ -163,7 +176,8 @@ void add_findings(const StepSample& sample, const CostModel* model, Totals& tota
 
 }  // namespace
 
-Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* model, const Losses& losses, const Exposure& exposure, const ProfiledStep& step) {
+Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* model, const Losses& losses,
+                   const Exposure& exposure, const ProfiledStep& step) {
   Totals totals = totals_in(plan, losses, exposure, step.seconds - step.unprofiled_seconds);
   Account account{.unit = Unit::seconds,
                   .start = totals.at_peak,
@@ -178,13 +192,16 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
   const double ratio = losses.multiplies_ratio.value_or(1);
   if (ratio > slow_board_above) {
     account.concerns.push_back({Verdict::unknown,
-                                fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. It may be throttled or shared, which a trace does not show.", ratio),
+                                fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. It "
+                                            "may be throttled or shared, which a trace does not show.",
+                                            ratio),
                                 Candidate{Cause::power_cap, "watch the clock and the power while the program runs"}});
     account.decider = {"truepeak watch", "while the program runs"};
   }
   account.remarks = [](const Standing& standing, const Ledger& /*ledger*/) {
     Remarks remarks;
-    if (standing.too_high || standing.too_good) remarks.candidates.push_back({Cause::wrong_board, "check that the trace is from this board"});
+    if (standing.too_high || standing.too_good)
+      remarks.candidates.push_back({Cause::wrong_board, "check that the trace is from this board"});
     return remarks;
   };
   return build_ledger(account, step.seconds);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.hpp"
 
@@ -38,7 +39,8 @@ constexpr auto element_types = std::to_array<ElementType>({
 
 const ElementType* type_of(const TracedArgument& argument) {
   constexpr std::string_view keyword = "struct ";
-  const std::string_view name = std::string_view(argument.type).substr(argument.type.starts_with(keyword) ? keyword.size() : 0);
+  const std::string_view name =
+      std::string_view(argument.type).substr(argument.type.starts_with(keyword) ? keyword.size() : 0);
   const auto* found = std::ranges::find(element_types, name, &ElementType::name);
   return found == element_types.end() ? nullptr : found;
 }
@@ -71,17 +73,24 @@ double stored_elements(const TracedArgument& tensor) {
 }
 
 bool is_channels_last(const TracedArgument& tensor) {
-  return tensor.sizes.size() > 2 && tensor.strides.size() == tensor.sizes.size() && tensor.strides[1] == 1 && tensor.sizes[1] > 1;
+  return tensor.sizes.size() > 2 && tensor.strides.size() == tensor.sizes.size() && tensor.strides[1] == 1 &&
+         tensor.sizes[1] > 1;
+}
+
+std::vector<double> numbers_in(const TracedArgument& argument) {
+  constexpr double largest = 1e9;
+  std::string text = argument.value;
+  std::erase_if(text, [](char letter) { return letter == '[' || letter == ']' || letter == ' '; });
+  std::vector<double> numbers;
+  for (const std::string_view part : split(text, ',')) {
+    const double number = parse_number<double>(part).value_or(part == "True" ? 1 : 0);
+    numbers.push_back(std::abs(number) < largest ? number : 0);
+  }
+  return numbers;
 }
 
 std::vector<double> numbers_in(const TracedArguments& arguments, std::size_t index) {
-  std::vector<double> numbers;
-  if (index >= arguments.size()) return numbers;
-  std::string text = arguments[index].value;
-  std::erase_if(text, [](char letter) { return letter == '[' || letter == ']' || letter == ' '; });
-  for (const std::string_view part : split(text, ','))
-    numbers.push_back(static_cast<double>(parse_number<int>(part).value_or(part == "True" ? 1 : 0)));
-  return numbers;
+  return index < arguments.size() ? numbers_in(arguments[index]) : std::vector<double>{};
 }
 
 std::string sizes_text(Sizes sizes) { return fmt::format("{}", fmt::join(sizes, "x")); }

@@ -28,6 +28,7 @@ double stored_elements(const TracedArgument& tensor);
 bool is_channels_last(const TracedArgument& tensor);
 
 // The numbers of a list such as "[2, 2]", with 1 for "True"; empty where the trace lacks the value.
+std::vector<double> numbers_in(const TracedArgument& argument);
 std::vector<double> numbers_in(const TracedArguments& arguments, std::size_t index);
 
 std::string sizes_text(Sizes sizes);  // "16x1024"

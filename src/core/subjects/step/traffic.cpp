@@ -23,10 +23,12 @@ std::optional<Family> family_by_name(std::string_view name) {
   if (has_any(name, {"pool", "upsample"})) return pooling;
   if (has_any(name, {"index", "gather", "scatter", "embedding", "nll_loss"})) return gather;
   if (has_any(name, {"aten::cat", "aten::_cat", "catarray"})) return join;
-  if (has_any(name, {"fill_", "fillfunctor", "aten::zero_", "distribution_"}) && !has_any(name, {"masked"})) return fill;
+  if (has_any(name, {"fill_", "fillfunctor", "aten::zero_", "distribution_"}) && !has_any(name, {"masked"}))
+    return fill;
   if (has_any(name, {"reduce_kernel"})) return reduction;
   if (has_any(name, {"copy"})) return copy;
-  return has_any(name, {"elementwise", "dropout", "triu", "tril", "aten::roll"}) ? std::optional(pointwise) : std::nullopt;
+  return has_any(name, {"elementwise", "dropout", "triu", "tril", "aten::roll"}) ? std::optional(pointwise)
+                                                                                 : std::nullopt;
 }
 
 std::vector<const TracedArgument*> tensors_in(const TracedArguments& arguments) {
@@ -42,7 +44,8 @@ double broadcast_elements(const std::vector<const TracedArgument*>& tensors) {
   std::vector<std::int64_t> reversed;
   for (const TracedArgument* tensor : tensors) {
     reversed.resize(std::max(reversed.size(), tensor->sizes.size()), 0);
-    std::transform(tensor->sizes.rbegin(), tensor->sizes.rend(), reversed.begin(), reversed.begin(), [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
+    std::transform(tensor->sizes.rbegin(), tensor->sizes.rend(), reversed.begin(), reversed.begin(),
+                   [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
   }
   return elements_in(reversed);
 }
@@ -50,9 +53,12 @@ double broadcast_elements(const std::vector<const TracedArgument*>& tensors) {
 void size_pointwise(const Origin& origin, const std::vector<const TracedArgument*>& tensors, Traffic& traffic) {
   double width = 1;
   for (const TracedArgument* tensor : tensors) width = std::max(width, element_size(*tensor).value());
-  constexpr auto comparisons = std::to_array<std::string_view>({"aten::eq", "aten::ne", "aten::lt", "aten::le", "aten::gt", "aten::ge"});
+  constexpr auto comparisons =
+      std::to_array<std::string_view>({"aten::eq", "aten::ne", "aten::lt", "aten::le", "aten::gt", "aten::ge"});
   if (std::ranges::count(comparisons, origin.name) > 0) width = 1;
   if (origin.name == "aten::native_dropout") width += 1;  // its mask
+  // ReLU6 passes its one tensor as the output too.
+  if (origin.name == "aten::clamp") traffic.read = bytes_of(*tensors[0]);
   traffic.elements = broadcast_elements(tensors);
   traffic.written = traffic.elements * width;
 }
@@ -74,7 +80,8 @@ bool size_pooling(const Origin& origin, const std::vector<const TracedArgument*>
     std::vector<double> strides = numbers_in(origin.arguments, 2);
     if (strides.empty()) strides = numbers_in(origin.arguments, 1);
     const double stride = strides.empty() ? 2 : std::max(1.0, strides[0]);
-    traffic.written = traffic.elements / (stride * stride) * (traffic.width + (has_any(origin.name, {"indices"}) ? index_bytes : 0));
+    traffic.written =
+        traffic.elements / (stride * stride) * (traffic.width + (has_any(origin.name, {"indices"}) ? index_bytes : 0));
   }
   return true;
 }
@@ -110,9 +117,7 @@ bool size_tensors(const Origin& origin, const std::vector<const TracedArgument*>
   }
   const double first_bytes = elements_in(first.sizes) * traffic.width;
   switch (traffic.family) {
-    case pointwise:
-      size_pointwise(origin, tensors, traffic);
-      return true;
+    case pointwise: size_pointwise(origin, tensors, traffic); return true;
     case copy:
     case fill:
       traffic.read -= bytes_of(first);
@@ -120,22 +125,18 @@ bool size_tensors(const Origin& origin, const std::vector<const TracedArgument*>
       if (tensors.size() > 1 && tensors[1]->type != first.type) traffic.family = cast;
       return true;
     case softmax:
-      traffic.written = !backward && numbers_in(origin.arguments, 2) == std::vector<double>{1} ? 2 * first_bytes : first_bytes;
+      traffic.written =
+          !backward && numbers_in(origin.arguments, 2) == std::vector<double>{1} ? 2 * first_bytes : first_bytes;
       return true;
     case batch_norm:
     case group_norm:
       // The statistics must be complete before the first result can be written.
       traffic.passes = backward || traffic.family == group_norm ? 2 : 1;
       [[fallthrough]];
-    case row_norm:
-      traffic.written = first_bytes;
-      return true;
-    case pooling:
-      return size_pooling(origin, tensors, traffic);
-    case gather:
-      return size_gather(origin, tensors, traffic);
-    default:
-      return true;
+    case row_norm: traffic.written = first_bytes; return true;
+    case pooling: return size_pooling(origin, tensors, traffic);
+    case gather: return size_gather(origin, tensors, traffic);
+    default: return true;
   }
 }
 
@@ -176,7 +177,8 @@ Demand traffic_demand(const Origin* origin, const KernelName& kernel, double blo
   const auto tensors = origin != nullptr ? tensors_in(origin->arguments) : std::vector<const TracedArgument*>{};
   Demand demand;
   if (!tensors.empty()) {
-    const TracedArgument& largest = *std::ranges::max(tensors, {}, [](const TracedArgument* tensor) { return elements_in(tensor->sizes); });
+    const TracedArgument& largest =
+        *std::ranges::max(tensors, {}, [](const TracedArgument* tensor) { return elements_in(tensor->sizes); });
     demand = {.shape = sizes_text(largest.sizes), .format = number_format(largest)};
   }
   if (kernel.role == KernelRole::copy) {
@@ -202,7 +204,8 @@ Demand traffic_demand(const Origin* origin, const KernelName& kernel, double blo
   if (family == Family::batch_norm && origin != nullptr) {
     constexpr std::size_t training_flag = 5;
     const std::vector<double> training = numbers_in(origin->arguments, training_flag);
-    if (training.empty() ? !has_any(kernel.full, {"bn_fw_inf", "transform_input"}) : training[0] != 0) traffic.passes = 2;
+    if (training.empty() ? !has_any(kernel.full, {"bn_fw_inf", "transform_input"}) : training[0] != 0)
+      traffic.passes = 2;
   }
   demand.work = traffic;
   return demand;

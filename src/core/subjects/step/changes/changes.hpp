@@ -12,6 +12,7 @@ namespace truepeak::core {
 struct Setting {
   const StepSample& sample;
   const CostModel* model;  // nothing for an unknown board
+  bool compiling = false;  // the compiler makes the change, and not the programmer
 };
 
 struct Applied {
@@ -19,7 +20,7 @@ struct Applied {
   std::string title;
   std::string advice;
   std::string code;
-  double error = 0;  // how far the changed calls may be from their predicted time, as a share of it
+  double error = 0;              // how far the changed calls may be from their predicted time, as a share of it
   std::optional<Place> place{};  // where that is not the call which gains most
 };
 
@@ -37,6 +38,11 @@ std::optional<Applied> compile_model(const Setting& setting, Plan& plan);
 std::optional<Applied> prefetch_data(const Setting& setting, Plan& plan);
 std::optional<Applied> overlap_copies(const Setting& setting, Plan& plan);
 std::optional<Applied> capture_graph(const Setting& setting, Plan& plan);
+
+// PyTorch's attention falls back to plain multiplies where it has no fused kernel for FP32, and 16 bits mend that.
+void fuse_fallback_attention(const CostModel& model, Plan& plan);
+
+bool has_channels_first(const Call& call);
 
 // What the call's time would be in the layout that suits it, if its layout costs it time.
 std::optional<double> seconds_with_channels_last(const CostModel& model, const Call& call);

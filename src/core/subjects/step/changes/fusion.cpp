@@ -16,57 +16,87 @@ namespace {
 constexpr double generated_share = 0.85;      // of the bandwidth, in the compiler's kernels
 constexpr double second_input_share = 0.6;    // that the chain has not read already
 constexpr double share_without_shapes = 0.5;  // of their time, that fused calls keep
-constexpr double compiled_host_share = 0.6;   // of the host's time for a launch
+constexpr double multiply_host_share = 0.6;   // of the host's time, once no module's Python runs before it
+constexpr double reread_share = 0.7;          // of its input, for a gradient that is summed over all rows
+constexpr double statistics_cost =
+    1.2;  // of a norm that needs two passes, whose backward pass also redoes the forward one
+constexpr double irregular_cost = 2.5;  // of pooling and gathers, over the time of their bytes
+
+// An absorbed call stays in the plan with next to no launches, so that its bytes are still timed.
+constexpr double absorbed_share = 0.01;
 constexpr double fusion_error = 0.25;
 constexpr double fusion_error_without_shapes = 0.5;
 
 bool fuses(const Call& call) {
-  return call.exists() && call.family && call.family != Family::lists && call.family != Family::generated && call.phase() != Phase::optimizer &&
-         !call.called_by({"AccumulateGrad"});
+  return call.exists() && call.family && call.family != Family::lists && call.family != Family::generated &&
+         call.phase() != Phase::optimizer && !call.called_by({"AccumulateGrad"});
+}
+
+// As Inductor's decide_layout_opt does: in training, it leaves the layout alone if any convolution would suffer.
+bool changes_layout(const Plan& plan) {
+  if (std::ranges::count(plan.calls, Phase::backward, &Call::phase) == 0) return true;
+  return std::ranges::none_of(plan.calls, [](const Call& call) {
+    const auto* convolution = call.demand.as<Convolution>();
+    if (convolution == nullptr || convolution->is_depthwise()) return false;
+    return convolution->groups > 1 || (2 * convolution->outputs <= convolution->inputs && convolution->taps > 1);
+  });
+}
+
+bool is_irregular(const Call& call) { return call.family == Family::gather || call.family == Family::pooling; }
+
+// As the gradient of a bias or of a norm's weights is.
+bool sums_over_rows(const Call& call) {
+  return call.phase() == Phase::backward &&
+         (call.family == Family::row_norm ||
+          (call.family == Family::reduction && call.called_by({"Addmm", "Convolution", "Linear"})));
 }
 
 struct Chain {
   double elements = 0;
-  double width = 0;           // of its latest result
-  std::size_t writer = 0;     // the call that writes that
+  double width = 0;        // of its latest result
+  std::size_t writer = 0;  // the call that writes that
   double written = 0;
   bool keeps_input = false;  // it has stored what it normalises
 };
 
 }  // namespace
 
-std::vector<std::optional<double>> fused_bytes(const Plan& plan) {
-  std::vector<std::optional<double>> bytes(plan.calls.size());
+std::vector<std::optional<Fused>> fuse_chains(const Plan& plan) {
+  std::vector<std::optional<Fused>> bytes(plan.calls.size());
   std::vector<Chain> chains;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];
     const auto* traffic = call.demand.as<Traffic>();
     if (call.is_product() && call.exists()) chains.clear();
     if (!fuses(call) || traffic == nullptr) continue;
-    if (traffic->family == Family::gather || traffic->family == Family::pooling) {
-      bytes[i] = call.demand.bytes();
+    if (is_irregular(call)) {
+      bytes[i] = Fused{call.demand.bytes()};
       continue;
     }
     const auto chain = std::find_if(chains.rbegin(), chains.rend(), [&](const Chain& each) {
-      if (traffic->family == Family::cast) return each.elements == traffic->elements && each.width * each.elements == traffic->read;
+      if (traffic->family == Family::cast)
+        return each.elements == traffic->elements && each.width * each.elements == traffic->read;
       return each.elements <= 2 * traffic->elements && traffic->elements <= 2 * each.elements;
     });
     const double width = traffic->elements > 0 ? traffic->written / traffic->elements : 0;
     if (chain == chains.rend()) {
-      bytes[i] = call.demand.bytes();
+      bytes[i] = Fused{call.demand.bytes()};
       if (traffic->written > 0) chains.push_back({traffic->elements, width, i, traffic->written});
       continue;
     }
     const double own = traffic->family == Family::cast ? traffic->read : traffic->elements * traffic->width;
-    bytes[i] = second_input_share * std::max(0.0, traffic->read - own) + (traffic->passes - 1) * traffic->read;
+    bytes[i] = Fused{second_input_share * std::max(0.0, traffic->read - own) + (traffic->passes - 1) * traffic->read +
+                         traffic->written,
+                     true};
+    if (sums_over_rows(call)) bytes[i].value().bytes += reread_share * own;
     const bool normalises = traffic->family == Family::row_norm || traffic->family == Family::reduction;
-    if (normalises && !chain->keeps_input && call.phase() == Phase::forward && chain->width > 0 && plan.calls[chain->writer].family == Family::pointwise) {
+    if (normalises && !chain->keeps_input && call.phase() == Phase::forward && chain->width > 0 &&
+        plan.calls[chain->writer].family == Family::pointwise) {
       chain->keeps_input = true;
       chain->written = 0;
     }
     if (traffic->written == 0) continue;
-    bytes[chain->writer] = bytes[chain->writer].value() - chain->written;
-    bytes[i] = bytes[i].value() + traffic->written;
+    bytes[chain->writer].value().bytes -= chain->written;
     *chain = {traffic->elements, width, i, traffic->written, chain->keeps_input};
   }
   return bytes;
@@ -82,29 +112,48 @@ std::optional<Applied> compile_model(const Setting& setting, Plan& plan) {
   }
   if (eager <= generated) return std::nullopt;
   // The compiler does these too.
-  put_channels_last(setting, plan);
-  pad_sizes(setting, plan);
-  const auto bytes = fused_bytes(plan);
+  const Setting compiler{setting.sample, setting.model, true};
+  const bool relays = changes_layout(plan) && put_channels_last(compiler, plan);
+  const bool pads = pad_sizes(compiler, plan).has_value();
+  const auto bytes = fuse_chains(plan);
   std::size_t kernels = 0;
   double without_shapes = 0;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     Call& call = plan.calls[i];
-    if (call.phase() != Phase::optimizer) call.host_share *= compiled_host_share;
+    if (call.kind == OperationKind::multiply) call.host_share *= multiply_host_share;
     if (!fuses(call)) continue;
     kernels += call.activities.size();
     const auto cost = model.cost_of(call.demand);
     const auto fused = bytes[i];
-    const double share = fused && call.demand.bytes() > 0 ? std::min(1.0, *fused / call.demand.bytes()) : share_without_shapes;
-    if (!fused) without_shapes += call.seconds;
-    call.retime(fused && cost ? share * (cost->start + cost->memory / generated_share) : share * call.seconds);
-    call.launches = std::max(share, 1e-3);
-    call.host_share *= share;
+    if (!fused || !cost) {
+      without_shapes += call.seconds;
+      const double share = is_irregular(call) ? 1 : share_without_shapes;
+      call.retime(share * call.seconds);
+      call.launches *= share;
+      call.host_share *= share;
+    } else if (is_irregular(call)) {
+      call.retime(std::min(call.seconds, cost->start + irregular_cost * cost->memory));
+    } else {
+      // A statistic over many rows takes kernels of its own.
+      const bool two_passes = call.demand.as<Traffic>()->passes > 1;
+      const bool keeps_kernels = !fused->absorbed || two_passes || sums_over_rows(call);
+      const double share = call.demand.bytes() > 0 ? fused->bytes / call.demand.bytes() : 0;
+      call.retime((two_passes ? statistics_cost : 1) * share * cost->memory / generated_share +
+                  (keeps_kernels ? call.launches * cost->start : 0));
+      if (!keeps_kernels) call.launches = call.host_share = absorbed_share;
+    }
   }
-  return Applied{.cause = Cause::unfused,
-                 .title = fmt::format("Compile the model ({})", counted(kernels, "kernel", "kernels") + " to fuse"),
-                 .advice = "Each small operation reads its inputs from memory and writes its result back. The compiler joins them into fewer kernels. Compile the loss together with the model. The first step then takes a minute or so.",
-                 .code = "loss_of = torch.compile(loss_of)  # the model and its loss",
-                 .error = 2 * without_shapes > eager ? fusion_error_without_shapes : fusion_error};
+  std::string advice =
+      "Each small operation reads its inputs from memory and writes its result back. The compiler joins them into "
+      "fewer kernels";
+  if (pads) advice += relays ? ", pads misaligned multiplies" : " and pads misaligned multiplies";
+  if (relays) advice += " and puts the images' channels last";
+  return Applied{
+      .cause = Cause::unfused,
+      .title = fmt::format("Compile the model ({})", counted(kernels, "kernel", "kernels") + " to fuse"),
+      .advice = advice + ". Compile the loss together with the model. The first step then takes a minute or so.",
+      .code = "loss_of = torch.compile(loss_of)  # the model and its loss",
+      .error = 2 * without_shapes > eager ? fusion_error_without_shapes : fusion_error};
 }
 
 }  // namespace truepeak::core

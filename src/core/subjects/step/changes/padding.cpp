@@ -54,11 +54,14 @@ std::optional<Applied> pad_sizes(const Setting& setting, Plan& plan) {
     }
     std::vector<std::uint64_t> culprits;
     for (std::uint64_t* size : {&product->shape.m, &product->shape.n, &product->shape.k}) {
-      const bool along_rows = size == &product->shape.n || (size == &product->shape.m ? !a_rows_along_k(product->layout) : product->layout != Layout::tn);
+      const bool along_rows = size == &product->shape.n || (size == &product->shape.m ? !a_rows_along_k(product->layout)
+                                                                                      : product->layout != Layout::tn);
       if (along_rows && is_ragged(*size, metric)) culprits.push_back(std::exchange(*size, padded_size(*size)));
     }
     product->alignment = {};
-    const double seconds = std::min(call.seconds, model.cost_of(call.demand).value().total());
+    // The compiler pads by copying the matrices, and the programmer once and for all.
+    const double copying = setting.compiling ? model.streaming_seconds(call.demand.bytes()) : 0;
+    const double seconds = std::min(call.seconds, model.cost_of(call.demand).value().total() + copying);
     for (const std::uint64_t size : culprits) gains[size] += call.seconds - seconds;
     call.retime(seconds);
   }
@@ -66,17 +69,24 @@ std::optional<Applied> pad_sizes(const Setting& setting, Plan& plan) {
   const std::string multiplies = counted(count, "multiply", "multiplies");
   Applied applied{.cause = Cause::alignment,
                   .title = fmt::format("Align the rows of {}", multiplies),
-                  .advice = "The fast kernels need every row of a matrix to start at a multiple of 16 bytes. Make each layer's sizes multiples of 64, and copy a slice that starts elsewhere before you multiply it.",
+                  .advice =
+                      "The fast kernels need every row of a matrix to start at a multiple of 16 bytes. Make each "
+                      "layer's sizes multiples of 64, and copy a slice that starts elsewhere before you multiply it.",
                   .code = "size = (size + 63) // 64 * 64",
                   .error = shapes ? padding_error : padding_error_without_shapes};
   if (gains.empty()) return applied;
   std::vector<std::pair<std::uint64_t, double>> sizes(gains.begin(), gains.end());
   std::ranges::sort(sizes, std::greater{}, [](const auto& each) { return each.second; });
   std::vector<std::string> pairs;
-  for (const auto& [size, gain] : std::span(sizes).first(std::min<std::size_t>(sizes.size(), 4))) pairs.push_back(fmt::format("{} to {}", size, padded_size(size)));
+  for (const auto& [size, gain] : std::span(sizes).first(std::min<std::size_t>(sizes.size(), 4)))
+    pairs.push_back(fmt::format("{} to {}", size, padded_size(size)));
   applied.title = fmt::format("Pad {}{} ({})", pairs[0], sizes.size() > 1 ? " and more" : "", multiplies);
-  applied.advice = fmt::format("The fast kernels need every row of a matrix to start at a multiple of 16 bytes. Pad {}, and ignore the extra outputs.", fmt::join(pairs, ", "));
-  applied.code = fmt::format("nn.Linear(inputs, {})  # and wherever else {} is a size", padded_size(sizes[0].first), sizes[0].first);
+  applied.advice = fmt::format(
+      "The fast kernels need every row of a matrix to start at a multiple of 16 bytes. Pad {}, and ignore the extra "
+      "outputs.",
+      fmt::join(pairs, ", "));
+  applied.code = fmt::format("nn.Linear(inputs, {})  # and wherever else {} is a size", padded_size(sizes[0].first),
+                             sizes[0].first);
   return applied;
 }
 

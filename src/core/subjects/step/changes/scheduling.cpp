@@ -6,7 +6,10 @@
 
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
+#include "core/ledger/policy.hpp"
 #include "core/subjects/step/changes/changes.hpp"
+#include "core/subjects/step/exposure.hpp"
+#include "core/subjects/step/replay.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -29,20 +32,26 @@ std::string counted(std::size_t count, std::string_view one, std::string_view se
 }
 
 std::optional<Applied> prefetch_data(const Setting& setting, Plan& plan) {
-  const auto& pauses = setting.sample.pauses;
+  std::vector<HostPause> pauses = setting.sample.pauses;
+  std::erase_if(pauses, [](const HostPause& pause) { return pause.kind == PauseKind::in_model; });
   if (pauses.empty()) return std::nullopt;
   plan.prefetched = true;
   double seconds = 0;
-  for (const HostPause& pause : pauses) seconds += pause.end - pause.start;
-  const HostPause longest = std::ranges::max(pauses, {}, [](const HostPause& pause) { return pause.end - pause.start; });
-  return Applied{.cause = Cause::host_wait,
-                 .title = longest.in_loader ? "Load the data ahead" : "Prepare the next step ahead",
-                 .advice = fmt::format(longest.in_loader
-                                           ? fmt::runtime("The program waits {} a step for its data loader. Give the loader enough workers to have each batch ready in time.")
-                                           : fmt::runtime("The program launches nothing for {} of each step. If it loads or prepares data then, let worker processes do that ahead. Move logging and other CPU work out of the step."),
-                                       format_seconds(seconds)),
-                 .code = "DataLoader(dataset, num_workers=8, pin_memory=True, persistent_workers=True)",
-                 .place = longest.place};
+  for (const HostPause& pause : pauses) seconds += pause.seconds;
+  const HostPause longest = std::ranges::max(pauses, {}, &HostPause::seconds);
+  const bool in_loader = longest.kind == PauseKind::loader;
+  return Applied{
+      .cause = Cause::host_wait,
+      .title = in_loader ? "Load the data ahead" : "Prepare the next step ahead",
+      .advice = fmt::format(
+          in_loader
+              ? fmt::runtime("The program waits {} a step for its data loader. Give the loader enough workers to have "
+                             "each batch ready in time.")
+              : fmt::runtime("The program launches nothing for {} of each step. If it loads or prepares data then, let "
+                             "worker processes do that ahead. Move logging and other CPU work out of the step."),
+          format_seconds(seconds)),
+      .code = "DataLoader(dataset, num_workers=8, pin_memory=True, persistent_workers=True)",
+      .place = Place{.operation = longest.during.empty() ? "the pause between two steps" : longest.during}};
 }
 
 std::optional<Applied> overlap_copies(const Setting& setting, Plan& plan) {
@@ -59,12 +68,15 @@ std::optional<Applied> overlap_copies(const Setting& setting, Plan& plan) {
     if (longest == nullptr || call.traced_seconds > longest->traced_seconds) longest = &call;
   }
   if (longest == nullptr) return std::nullopt;
-  return Applied{.cause = Cause::transfers,
-                 .title = fmt::format("Overlap the upload of {}", format_bytes(bytes)),
-                 .advice = fmt::format("The GPU waits while its input is copied{}. Keep the data on the GPU if it fits. Otherwise, copy the next batch from pinned memory on a second stream while this one is computed.",
-                                       pageable ? " from pageable memory, which is slow" : ""),
-                 .code = "with torch.cuda.stream(copy_stream):\n    next_batch = pinned_batch.to(\"cuda\", non_blocking=True)",
-                 .place = longest->place()};
+  return Applied{
+      .cause = Cause::transfers,
+      .title = fmt::format("Overlap the upload of {}", format_bytes(bytes)),
+      .advice =
+          fmt::format("The GPU waits while its input is copied{}. Keep the data on the GPU if it fits. Otherwise, copy "
+                      "the next batch from pinned memory on a second stream while this one is computed.",
+                      pageable ? " from pageable memory, which is slow" : ""),
+      .code = "with torch.cuda.stream(copy_stream):\n    next_batch = pinned_batch.to(\"cuda\", non_blocking=True)",
+      .place = longest->place()};
 }
 
 std::optional<Applied> capture_graph(const Setting& setting, Plan& plan) {
@@ -72,14 +84,29 @@ std::optional<Applied> capture_graph(const Setting& setting, Plan& plan) {
   const auto eager = static_cast<std::size_t>(std::ranges::count(sample.activities, false, &Activity::in_graph));
   // Only what repeats can be captured.
   if (!sample.has_launches || 2 * eager < sample.activities.size() || eager < 4) return std::nullopt;
+  // Where the trace does not show why the GPU waits, it does not show that launches are the reason either.
+  if (exposure_of(sample).unaccounted_seconds() > policy::limited_above * sample.device.step.seconds)
+    return std::nullopt;
+  // A graph also lets a slow loader run beside the GPU, but loading ahead is the simpler way to that.
+  Plan fed = plan;
+  fed.prefetched = true;
+  const double without_graph = replay(sample, fed);
+  fed.graphed = true;
+  if (replay(sample, fed) > (1 - policy::advise_above) * without_graph) return std::nullopt;
   plan.graphed = true;
   const auto waits = static_cast<std::size_t>(std::ranges::count_if(sample.host, &HostMove::blocks));
   Applied applied{.cause = Cause::launch_overhead,
                   .title = fmt::format("Replay {} as a CUDA graph", counted(eager, "launch", "launches")),
-                  .advice = "The CPU takes longer to launch the kernels than the GPU takes to run them. A CUDA graph records the launches once and replays them with one call. It needs the same shapes in every step.",
-                  .code = "graph = torch.cuda.CUDAGraph()\nwith torch.cuda.graph(graph):\n    step()\ngraph.replay()  # in the place of step()",
+                  .advice =
+                      "The CPU takes longer to launch the kernels than the GPU takes to run them. A CUDA graph records "
+                      "the launches once and replays them with one call. It needs the same shapes in every step.",
+                  .code =
+                      "graph = torch.cuda.CUDAGraph()\nwith torch.cuda.graph(graph):\n    step()\ngraph.replay()  # in "
+                      "the place of step()",
                   .place = Place{.operation = "the whole step"}};
-  if (waits > 1) applied.advice += fmt::format(" The step waits for the GPU {} times, as `.item()` does, and those calls must stay outside the graph.", waits);
+  if (waits > 1)
+    applied.advice += fmt::format(
+        " The step waits for the GPU {} times, as `.item()` does, and those calls must stay outside the graph.", waits);
   return applied;
 }
 
