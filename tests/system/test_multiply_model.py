@@ -1,11 +1,14 @@
-"""The model against recorded timings. Its constants were fitted to the single BF16 rows of h200-shapes.csv alone."""
+"""The model against recorded timings. Its constants were fitted to h200-shapes.csv and h100-shapes-fit.csv."""
 
 import csv
+import json
 from statistics import median, quantiles
 
 import pytest
-from asking import SHARED, needs_shared, quick_answer
+from asking import SHARED, answer, needs_shared, quick_answer
 from conftest import ROOT
+
+RECORDINGS = ROOT / "tests" / "recordings"
 
 
 def aligned_rows(path):
@@ -46,10 +49,59 @@ def test_shapes_that_were_not_fitted():
 
 
 @pytest.mark.parametrize(
-    ("kind", "bound"), [("bf16", 0.055), ("fp8", 0.12), ("tf32", 0.21), ("fp32", 0.06), ("fp64", 0.055)]
+    ("kind", "bound", "bound_of_nine_in_ten"),
+    [("bf16", 0.055, 0.25), ("fp8", 0.05, 0.18), ("tf32", 0.12, 0.26), ("fp32", 0.05, 0.11), ("fp64", 0.05, 0.35)],
 )
-def test_each_format_is_as_accurate_as_the_manual_says(kind, bound):
-    rows = [row for row in aligned_rows(ROOT / "tests" / "recordings" / "h100-shapes.csv") if row["format"] == kind]
-    healthy = judged(rows)
+def test_each_format_is_as_accurate_as_the_manual_says(kind, bound, bound_of_nine_in_ten):
+    healthy = judged([row for row in aligned_rows(RECORDINGS / "h100-shapes.csv") if row["format"] == kind])
+    assert median(misses(healthy)) <= bound
+    assert quantiles(misses(healthy), n=10)[-1] <= bound_of_nine_in_ten
+    assert not {"impossible", "suspect"} & {answer.verdict for answer in healthy}
+
+
+def test_misaligned_shapes():
+    with (RECORDINGS / "h100-shapes.csv").open() as file:
+        assert median(misses(judged([row for row in csv.DictReader(file) if int(row["k"]) % 8]))) <= 0.04
+
+
+def judged_in_its_layout(row):
+    """Only the library's log tells `explain` a layout. It is column-major, so its A is our B."""
+    m, n, k = (row[size] for size in "mnk")
+    a_stored, b_stored = row["layout"]
+
+    def matrix(name, rows, columns, stored="n"):
+        rows, columns = (columns, rows) if stored == "t" else (rows, columns)
+        return f"{name}=0X7F0000000000 {name}desc=[type=R_32F rows={rows} cols={columns} ld={rows}]"
+
+    compute = "COMPUTE_32F_FAST_TF32" if row["format"] == "tf32" else "COMPUTE_32F"
+    log = (
+        "[2026-01-01 00:00:00][cublasLt][1][Trace][cublasLtMatmul] "
+        f"{matrix('A', n, k, b_stored)} {matrix('B', k, m, a_stored)} {matrix('D', n, m)} "
+        f"computeDesc=[computeType={compute} transa=OP_{b_stored.upper()} transb=OP_{a_stored.upper()}]\n"
+    )
+    timing = f"--clock {row['clock_mhz']} --got {row['microseconds']}us"
+    return answer(["--from", "-", "--gpu", row["gpu"]], timing, paste=log, check=json.loads)
+
+
+@pytest.mark.parametrize(
+    ("kind", "layout", "bound"),
+    [("tf32", "nn", 0.09), ("tf32", "tn", 0.06), ("fp32", "nn", 0.06), ("fp32", "tn", 0.05)],
+)
+def test_the_layouts_of_training_keep_their_fit(kind, layout, bound):
+    rows = aligned_rows(RECORDINGS / "h100-shapes-fit.csv")
+    healthy = [judged_in_its_layout(row) for row in rows if (row["format"], row["layout"]) == (kind, layout)]
     assert median(misses(healthy)) <= bound
     assert not {"impossible", "suspect"} & {answer.verdict for answer in healthy}
+
+
+def test_only_hoppers_tf32_loses_to_the_layout():
+    row = {"m": 4096, "n": 4096, "k": 4096, "clock_mhz": 1400, "microseconds": 4000}
+
+    def in_layout(gpu, kind, layout):
+        return judged_in_its_layout(row | {"gpu": gpu, "format": kind, "layout": layout})
+
+    transposing = in_layout("H100 SXM", "tf32", "tn")
+    assert 0.5 < transposing.kept["slow-kernel"] < 0.7
+    assert "in the layout tn" in transposing.evidence("slow-kernel")
+    for others in ("H100 SXM", "tf32", "nt"), ("H100 SXM", "fp32", "tn"), ("A100 SXM 80GB", "tf32", "tn"):
+        assert "slow-kernel" not in in_layout(*others).kept
