@@ -96,7 +96,10 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
       list.push_back(std::move(part));
   }
   if (sample.device.step.source == StepSource::whole)
-    list.push_back({.what = "No repeating step was found, so the whole trace is taken as one.",
+    list.push_back({.what = sample.activities.size() < most_events_a_step
+                                ? "No repeating step was found, so the whole trace is taken as one."
+                                : fmt::format("No repeating step was found, so the last {} kernels are taken as one.",
+                                              most_events_a_step),
                     .remedy = "Record at least three steps, after the program has warmed up."});
   if (exposure.unaccounted_seconds() > policy::advise_above * sample.device.step.seconds)
     list.push_back(

@@ -16,9 +16,12 @@ std::vector<Call> grouped(const StepSample& sample) {
     const Activity& activity = sample.activities[i];
     const Origin* origin = activity.origin.get();
     // An operation of unknown insides, such as a library's own, is taken kernel by kernel.
-    const bool joins = origin != nullptr && origin->name.starts_with("aten::") && !activity.is_transfer() && !sample.communicates(activity) &&
+    const bool joins = origin != nullptr && origin->name.starts_with("aten::") && !activity.is_transfer() &&
+                       !sample.communicates(activity) &&
                        (is_product_operation(origin->name) || !does_products(sample.name_of(activity).role));
-    const std::size_t index = joins || (origin != nullptr && is_product_operation(origin->name)) ? by_origin.try_emplace(origin, calls.size()).first->second : calls.size();
+    const std::size_t index = joins || (origin != nullptr && is_product_operation(origin->name))
+                                  ? by_origin.try_emplace(origin, calls.size()).first->second
+                                  : calls.size();
     if (index == calls.size()) calls.push_back({.origin = origin, .carried_over = activity.carried_over});
     calls[index].activities.push_back(i);
   }
@@ -34,19 +37,26 @@ OperationKind kind_of(const StepSample& sample, const Call& call) {
   const auto kind = call.origin != nullptr ? product_kind(call.origin->name) : std::nullopt;
   // Such a call has lost its main kernel, and must not be counted in full.
   if (kind && role != KernelRole::helper && role != KernelRole::relayout && role != KernelRole::copy) return *kind;
-  if (does_products(role)) return role == KernelRole::multiply ? multiply : role == KernelRole::convolution ? convolution : attention;
+  if (does_products(role))
+    return role == KernelRole::multiply ? multiply : role == KernelRole::convolution ? convolution : attention;
   return family_of(call.origin, *call.kernel) ? memory : other;
 }
 
 std::vector<Sizes> sizes_used_after(const std::vector<Call>& calls, std::size_t index) {
   std::vector<Sizes> sizes;
   for (std::size_t i = index + 1; i < std::min(calls.size(), index + 4); ++i) {
-    if (calls[i].origin != nullptr && !calls[i].origin->arguments.empty()) sizes.emplace_back(calls[i].origin->arguments[0].sizes);
+    if (calls[i].origin != nullptr && !calls[i].origin->arguments.empty())
+      sizes.emplace_back(calls[i].origin->arguments[0].sizes);
   }
   return sizes;
 }
 
 }  // namespace
+
+bool trains(const Plan& plan) {
+  return std::ranges::any_of(
+      plan.calls, [](const Call& call) { return call.phase() != Phase::forward || call.family == Family::lists; });
+}
 
 Plan plan_of(const StepSample& sample) {
   std::vector<Call> calls = grouped(sample);
@@ -62,7 +72,8 @@ Plan plan_of(const StepSample& sample) {
       if (kernel.role == KernelRole::relayout) call.relayout_seconds += activity.seconds;
       blocks += static_cast<double>(activity.blocks);
       bytes += static_cast<double>(activity.bytes);
-      const bool serves = kernel.role == KernelRole::helper || kernel.role == KernelRole::relayout || kernel.role == KernelRole::copy;
+      const bool serves =
+          kernel.role == KernelRole::helper || kernel.role == KernelRole::relayout || kernel.role == KernelRole::copy;
       const std::tuple weight{does_products(kernel.role), !serves, activity.seconds};
       if (weight > heaviest) call.kernel = &kernel;
       heaviest = std::max(heaviest, weight);
@@ -71,7 +82,8 @@ Plan plan_of(const StepSample& sample) {
     call.launches = static_cast<double>(call.activities.size());
     call.kind = kind_of(sample, call);
     if (call.is_product()) {
-      call.demand = call.origin != nullptr ? product_demand(*call.origin, *call.kernel, sizes_used_after(calls, i)) : Demand{.arithmetic = call.kernel->arithmetic};
+      call.demand = call.origin != nullptr ? product_demand(*call.origin, *call.kernel, sizes_used_after(calls, i))
+                                           : Demand{.arithmetic = call.kernel->arithmetic};
       if (call.demand.arithmetic) call.demand.format = format_of(*call.demand.arithmetic);
     } else if (call.kind == OperationKind::memory) {
       call.demand = traffic_demand(call.origin, *call.kernel, blocks, bytes);

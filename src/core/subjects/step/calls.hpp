@@ -24,16 +24,21 @@ struct Call {
   double seconds = 0;
   double relayout_seconds = 0;  // of those, in reordering channels
   double launches = 0;
-  double host_share = 1;  // of the traced time that the host takes to launch it
+  double host_share = 1;    // of the traced time that the host takes to launch it
   bool overlapped = false;  // a copy that runs beside the work of the step before
-  bool relaid = false;  // its images have been put channels last
+  bool relaid = false;      // its images have been put channels last
   bool changed = false;
 
-  [[nodiscard]] const std::string& name() const { return origin != nullptr ? origin->name : kernel->brief; }
+  // PyTorch gives all collectives one name, so theirs is the kernel's.
+  [[nodiscard]] const std::string& name() const {
+    return origin != nullptr && kind != OperationKind::communication ? origin->name : kernel->brief;
+  }
   [[nodiscard]] Phase phase() const { return origin != nullptr ? origin->phase : Phase::forward; }
   [[nodiscard]] bool is_product() const { return kind <= OperationKind::attention; }
   [[nodiscard]] bool exists() const { return launches > 0; }
-  [[nodiscard]] bool called_by(std::initializer_list<std::string_view> parts) const { return origin != nullptr && has_any(origin->callers, parts); }
+  [[nodiscard]] bool called_by(std::initializer_list<std::string_view> parts) const {
+    return origin != nullptr && has_any(origin->callers, parts);
+  }
   [[nodiscard]] Place place() const {
     return {name(), demand.shape, origin != nullptr ? origin->module : "", origin != nullptr ? origin->source : ""};
   }
@@ -51,6 +56,8 @@ struct Plan {
   bool graphed = false;
   bool prefetched = false;
 };
+
+bool trains(const Plan& plan);
 
 // The plan points into the sample.
 Plan plan_of(const StepSample& sample);

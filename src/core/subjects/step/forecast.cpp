@@ -39,13 +39,15 @@ constexpr auto change_rules = std::to_array<Rule>({
     {Change::cuda_graph, capture_graph, false},
 });
 
-Place place_of_largest_gain(const Plan& before, const Plan& after) {
+// The compiler also pads and reorders, but those have fixes and places of their own.
+Place place_of_largest_gain(const Plan& before, const Plan& after, Change change) {
   std::map<std::pair<std::string, std::string>, double> gains;
   std::pair<double, const Call*> best{-HUGE_VAL, nullptr};
   for (std::size_t i = 0; i < before.calls.size(); ++i) {
     const Call& call = before.calls[i];
-    if (call.seconds == after.calls[i].seconds) continue;
-    const double gain = gains[{call.name(), call.demand.shape}] += call.seconds - after.calls[i].seconds;
+    if (change == Change::compile && call.is_product()) continue;
+    const double gain = gains[{call.name(), call.demand.shape}] +=
+        change == Change::cuda_graph ? call.launches : call.seconds - after.calls[i].seconds;
     if (gain > best.first) best = {gain, &call};
   }
   return best.second != nullptr ? best.second->place() : Place{};
@@ -125,7 +127,7 @@ std::vector<Fix> Forecaster::fixes() const {
     Plan plan = traced_;
     auto applied = rule.apply({sample_, model_}, plan);
     if (!applied) continue;
-    Place place = applied->place.value_or(place_of_largest_gain(traced_, plan));
+    Place place = applied->place.value_or(place_of_largest_gain(traced_, plan, rule.change));
     const StepEstimate step = estimate(std::move(plan), applied->error);
     if (step.step_seconds < (1 - policy::advise_above) * unprofiled_)
       fixes.push_back(
@@ -148,9 +150,11 @@ std::optional<Combination> Forecaster::all_of(const std::vector<Fix>& fixes) con
     error = std::max(error, applied->error);
   }
   if (changes.size() < 2) return std::nullopt;
+  // The compiler makes some of the other changes by itself, and they then add nothing.
   const StepEstimate together = estimate(std::move(plan), error);
-  if (together.step_seconds >= fixes.front().step_seconds) return std::nullopt;
-  return Combination{together, changes};
+  return Combination{
+      together.step_seconds < fixes.front().step_seconds ? together : static_cast<const StepEstimate&>(fixes.front()),
+      changes};
 }
 
 BoardPrediction Forecaster::on(const Board& board) const {
@@ -176,12 +180,13 @@ BoardPrediction Forecaster::on(const Board& board) const {
       prediction.notes.emplace_back("Communication is taken to last as long as in the trace.");
     const auto metric = call.demand.arithmetic;
     if (metric && format_of(arithmetic_on(board, *metric)) != format_of(*metric))
-      prediction.notes.push_back(fmt::format("It has no tensor cores for {}, so that work is taken to run in {}.",
-                                             format_of(*metric), format_of(arithmetic_on(board, *metric))));
+      prediction.notes.push_back(fmt::format("The {} has no tensor cores for {}, so that work is taken to run in {}.",
+                                             board.name, format_of(*metric), format_of(arithmetic_on(board, *metric))));
   }
   if (board.memory_gb < model_->board().memory_gb)
-    prediction.notes.push_back(fmt::format("It has only {:g} GB, and the trace does not say whether the program fits.",
-                                           board.memory_gb.value_or(0)));
+    prediction.notes.push_back(
+        fmt::format("The {} has less memory, {:g} GB, and the trace does not say whether the program fits.", board.name,
+                    board.memory_gb.value_or(0)));
   remove_repeats(prediction.notes);
   return prediction;
 }

@@ -16,7 +16,8 @@ std::optional<Cause> main_cause(const std::map<Cause, double>& losses, double se
   std::optional<Cause> largest;
   double most = worth_naming_from * seconds;
   for (const auto& [cause, lost] : losses) {
-    if (cause == Cause::clock || cause == Cause::practical_ceiling || cause == Cause::unexplained || lost <= most) continue;
+    if (cause == Cause::clock || cause == Cause::practical_ceiling || cause == Cause::unexplained || lost <= most)
+      continue;
     largest = cause;
     most = lost;
   }
@@ -42,14 +43,16 @@ std::vector<Stretch> joined(std::vector<Stretch> stretches, double step_seconds)
   for (const Stretch& stretch : stretches) {
     Stretch* last = result.empty() ? nullptr : &result.back();
     const bool is_idle = !stretch.stream;
-    const bool joins = last != nullptr && last->stream == stretch.stream && stretch.start - last->start < finest && stretch.seconds < finest;
+    const bool joins = last != nullptr && last->stream == stretch.stream && stretch.start - last->start < finest &&
+                       stretch.seconds < finest;
     if (!joins) {
       result.push_back(stretch);
       longest = stretch.seconds;
       continue;
     }
     // Idle time keeps its sum, since the work runs between its pieces.
-    last->seconds = is_idle ? last->seconds + stretch.seconds : std::max(last->seconds, stretch.start + stretch.seconds - last->start);
+    last->seconds = is_idle ? last->seconds + stretch.seconds
+                            : std::max(last->seconds, stretch.start + stretch.seconds - last->start);
     if (stretch.seconds > longest) *last = {last->start, last->seconds, last->stream, stretch.cause, stretch.operation};
     longest = std::max(longest, stretch.seconds);
   }
@@ -59,7 +62,8 @@ std::vector<Stretch> joined(std::vector<Stretch> stretches, double step_seconds)
 
 }  // namespace
 
-void list_operations(const StepSample& sample, const Plan& plan, const Losses& losses, const Exposure& exposure, ProfiledStep& step) {
+void list_operations(const StepSample& sample, const Plan& plan, const Losses& losses, const Exposure& exposure,
+                     ProfiledStep& step) {
   std::map<std::tuple<std::string_view, std::string_view, std::string_view, OperationKind, bool>, std::size_t> by_name;
   std::vector<ProfiledOperation> operations;
   std::vector<std::map<Cause, double>> lost;
@@ -68,7 +72,8 @@ void list_operations(const StepSample& sample, const Plan& plan, const Losses& l
     const Call& call = plan.calls[i];
     const auto attainable = losses.calls[i].attainable;
     const Place place = call.place();
-    const auto [row, is_new] = by_name.try_emplace({call.name(), call.demand.shape, call.demand.format, call.kind, attainable.has_value()}, operations.size());
+    const auto [row, is_new] = by_name.try_emplace(
+        {call.name(), call.demand.shape, call.demand.format, call.kind, attainable.has_value()}, operations.size());
     if (is_new) {
       operations.push_back({call.name(), call.kind, call.demand.shape, call.demand.format, place.module, place.source});
       lost.emplace_back();
@@ -80,7 +85,7 @@ void list_operations(const StepSample& sample, const Plan& plan, const Losses& l
     operation.seconds += call.seconds;
     if (attainable) add(operation.attainable_seconds, *attainable);
     if (call.is_product() && call.demand.is_known()) add(operation.flops, call.demand.flops());
-    if (call.demand.is_known()) add(operation.bytes, call.demand.bytes());
+    if (call.demand.is_known() && (attainable || call.is_product())) add(operation.bytes, call.demand.bytes());
     for (const auto& [cause, seconds] : losses.calls[i].seconds) lost[row->second][cause] += seconds;
   }
   std::vector<std::size_t> order(operations.size());
@@ -102,10 +107,12 @@ void list_operations(const StepSample& sample, const Plan& plan, const Losses& l
       const auto row = rank_of_row[row_of_call[i]];
       const double wait = activity.waits_for_ranks;
       if (wait > 0) stretches.push_back({activity.start, wait, activity.stream, Cause::slowest_rank, row});
-      stretches.push_back({activity.start + wait, activity.seconds - wait, activity.stream, sample.name_of(activity).role == KernelRole::relayout ? Cause::layout : cause, row});
+      stretches.push_back({activity.start + wait, activity.seconds - wait, activity.stream,
+                           sample.name_of(activity).role == KernelRole::relayout ? Cause::layout : cause, row});
     }
   }
-  for (const Idle& idle : exposure.idle) stretches.push_back({.start = idle.start, .seconds = idle.seconds, .cause = idle.cause});
+  for (const Idle& idle : exposure.idle)
+    stretches.push_back({.start = idle.start, .seconds = idle.seconds, .cause = idle.cause});
   std::ranges::stable_sort(stretches, {}, &Stretch::start);
   step.timeline = joined(std::move(stretches), step.seconds);
 }

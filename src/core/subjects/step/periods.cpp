@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace truepeak::core {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::uint32_t unread = std::numeric_limits<std::uint32_t>::max();
 // Steps differ a little, as when a library picks other kernels for a batch of another length.
 constexpr double alike_from = 0.8;
 // Each is checked against the whole trace, and a step has few kernels that are rare.
-constexpr std::size_t most_anchors = 24;
+constexpr std::size_t most_anchors = 48;
 constexpr std::size_t most_calls_a_step = 4;  // of the rarest kernel
 // A later candidate is preferred only if it covers this much more of the trace.
 constexpr double better_cover_from = 1.35;
@@ -74,10 +75,12 @@ struct Repeats {
 
 double likeness(std::span<const TextId> one, std::span<const TextId> other) {
   if (std::ranges::equal(one, other)) return 1;
+  const auto [shorter, longer] = std::minmax({one.size(), other.size()});
+  if (static_cast<double>(shorter) < alike_from * static_cast<double>(longer)) return 0;
   std::unordered_map<TextId, int> left;
   for (const TextId name : one) ++left[name];
   const auto shared = std::ranges::count_if(other, [&](TextId name) { return left[name]-- > 0; });
-  return static_cast<double>(shared) / static_cast<double>(std::max(one.size(), other.size()));
+  return static_cast<double>(shared) / static_cast<double>(longer);
 }
 
 // Over how many kernels around them two places agree.
@@ -147,40 +150,47 @@ bool is_a_step(const GpuTrace& gpu, const Indices& main, std::span<const TextId>
   });
 }
 
-std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) {
-  std::vector<TextId> names;
-  std::map<TextId, Indices> calls;
-  for (const std::uint32_t index : main) {
-    calls[gpu.events[index].name].push_back(static_cast<std::uint32_t>(names.size()));
-    names.push_back(gpu.events[index].name);
-  }
-  // The rarest kernels first, and one for each count. Of those, the first to run is nearest to a step's start.
-  std::map<std::size_t, std::vector<const Indices*>> by_count;
+// The rarest kernels first. The kernels that set a program up can be as rare as those of a step, and run before them,
+// so both the first and the last to appear are taken.
+std::vector<Indices> anchors_in(std::span<const TextId> names) {
+  std::unordered_map<TextId, Indices> calls;
+  for (std::uint32_t i = 0; i < names.size(); ++i) calls[names[i]].push_back(i);
+  std::map<std::size_t, std::map<std::uint32_t, const Indices*>> by_count;
   for (const auto& [name, places] : calls)
-    if (places.size() > 1) by_count[places.size()].push_back(&places);
+    if (places.size() > 1) by_count[places.size()][places.front()] = &places;
+  std::vector<Indices> anchors;
+  for (const auto& [count, by_first_call] : by_count) {
+    if (anchors.size() >= most_anchors) break;
+    anchors.push_back(*by_first_call.begin()->second);
+    if (by_first_call.size() > 1) anchors.push_back(*by_first_call.rbegin()->second);
+  }
+  return anchors;
+}
+
+Repeats best_repeats(const GpuTrace& gpu, const Indices& main) {
+  std::vector<TextId> names;
+  for (const std::uint32_t index : main) names.push_back(gpu.events[index].name);
   Repeats best;
-  std::size_t tried = 0;
-  for (auto& [count, anchors] : by_count) {
-    if (++tried > most_anchors) break;
-    std::ranges::sort(anchors, {}, [](const Indices* places) { return places->front(); });
-    // The kernels that set a program up can have the same count, and run first.
-    for (const Indices* anchor : {anchors.front(), anchors.back()}) {
-      for (std::size_t every = 1; every <= most_calls_a_step; ++every) {
-        Repeats repeats = repeats_of(names, *anchor, every);
-        if (repeats.stretches.empty()) continue;
-        const auto [from, to] = repeats.stretches[repeats.stretches.size() / 2];
-        if (repeats_within(std::span(names).subspan(from, to - from))) continue;
-        // One more step than the stretches has run, since its ends lie on both sides of them.
-        const auto with_ends = [&](const Repeats& each) {
-          return each.stretches.empty()
-                     ? 0.0
-                     : static_cast<double>(std::min(names.size(), each.covered + each.covered / each.stretches.size()));
-        };
-        if (with_ends(repeats) > better_cover_from * with_ends(best) && is_a_step(gpu, main, names, repeats))
-          best = std::move(repeats);
-      }
+  double to_beat = 0;
+  for (const Indices& anchor : anchors_in(names)) {
+    for (std::size_t every = 1; every <= most_calls_a_step && to_beat < static_cast<double>(names.size()); ++every) {
+      Repeats repeats = repeats_of(names, anchor, every);
+      if (repeats.stretches.empty()) continue;
+      const auto [from, to] = repeats.stretches[repeats.stretches.size() / 2];
+      // One more step has run than there are stretches, with its ends on both sides of them.
+      const auto cover = static_cast<double>(std::min(names.size(), repeats.covered + to - from));
+      if (cover <= to_beat || repeats_within(std::span(names).subspan(from, to - from)) ||
+          !is_a_step(gpu, main, names, repeats))
+        continue;
+      best = std::move(repeats);
+      to_beat = better_cover_from * cover;
     }
   }
+  return best;
+}
+
+std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) {
+  const Repeats best = best_repeats(gpu, main);
   std::vector<Period> periods;
   // Cutting at the anchor's end needs no kernel before the first step.
   const bool at_start = !best.stretches.empty() && best.stretches.front().first == 0 && best.stretches.size() == 1;
@@ -193,12 +203,16 @@ std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) 
   return periods;
 }
 
+auto events_in(const GpuTrace& gpu, Period period) {
+  return std::ranges::subrange(std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
+                               std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start));
+}
+
 double share_with_launches(const GpuTrace& gpu, Period period) {
-  const auto first = std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start);
-  const auto last = std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start);
+  const auto events = events_in(gpu, period);
   const auto launched =
-      std::count_if(first, last, [&](const GpuEvent& event) { return gpu.launch_of(event) != nullptr; });
-  return static_cast<double>(launched) / static_cast<double>(std::max<std::ptrdiff_t>(1, last - first));
+      std::ranges::count_if(events, [&](const GpuEvent& event) { return gpu.launch_of(event) != nullptr; });
+  return static_cast<double>(launched) / std::max(1.0, static_cast<double>(events.size()));
 }
 
 }  // namespace
@@ -233,12 +247,19 @@ const HostEvent* GpuTrace::launch_of(const GpuEvent& event) const {
 
 Periods find_periods(const GpuTrace& gpu) {
   const Indices main = main_events(gpu);
+  const auto too_long = [&](const Period& period) {
+    return std::cmp_greater(events_in(gpu, period).size(), most_events_a_step);
+  };
   Periods periods{StepSource::marked, marked_periods(gpu, main)};
+  std::erase_if(periods.all, too_long);
   if (periods.all.empty()) periods = {StepSource::repeating, repeating_periods(gpu, main)};
+  std::erase_if(periods.all, too_long);
   if (periods.all.empty()) {
-    const Nanoseconds start = gpu.events.front().start;
-    const Nanoseconds end = std::ranges::max(gpu.events, {}, &GpuEvent::end).end;
-    periods = {StepSource::whole, {{start, std::max(end, start + 1)}}};
+    const auto last = std::ranges::subrange(
+        gpu.events.end() - static_cast<std::ptrdiff_t>(std::min(gpu.events.size(), most_events_a_step)),
+        gpu.events.end());
+    const Nanoseconds start = last.front().start;
+    periods = {StepSource::whole, {{start, std::max(std::ranges::max(last, {}, &GpuEvent::end).end, start + 1)}}};
   }
   // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
   std::vector<std::size_t> order(periods.all.size());

@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the steps of a trace, on the GPU's side. The host's marks do not give their length, because the host runs ahead.
+// Finds the steps of a trace, on the GPU's side. The host's marks do not give their length, because the host runs
+// ahead.
 
 #include <optional>
 #include <span>
@@ -31,6 +32,9 @@ class GpuTrace {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> calls_;  // a correlation id, and the index of its host event
   std::uint32_t main_stream_ = 0;                               // computes for longest
 };
+
+// A large model's step has a tenth of this. Where no step is found, only the trace's last events are taken.
+constexpr std::size_t most_events_a_step = 200'000;
 
 // From the end of one step's last kernel to the end of the next one's.
 struct Period {

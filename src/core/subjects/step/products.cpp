@@ -120,7 +120,7 @@ void read_multiply(const TracedArgument& a, TracedArgument b, const KernelName& 
   const auto pitch_bytes = static_cast<int>(std::ceil(static_cast<double>(pitch) * element_bytes(metric).input));
   product.alignment.input = std::gcd(pitch_bytes, Alignment::whole_line);
   // The kernel knows better, where the strides were not recorded or a compiler padded the result.
-  if (!kernel.narrow_loads && has_any(kernel.full, {"nvjet", "xmma", "align8"})) {
+  if (has_tensor_rating(metric) && !kernel.narrow_loads && has_any(kernel.full, {"nvjet", "xmma", "align8"})) {
     product.alignment = {std::max(product.alignment.input, Alignment::widest_load),
                          std::max(product.alignment.output, Alignment::widest_load)};
   } else if (kernel.narrow_loads && !needs_narrow_loads(metric, product.alignment)) {

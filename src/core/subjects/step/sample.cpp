@@ -20,17 +20,20 @@ TraceTotals totals_of(const GpuTrace& gpu) {
     if (event.kind != GpuEventKind::kernel) continue;
     ++totals.kernels;
     totals.kernel_seconds += seconds_between(event.start, event.end);
-    if (gpu.name_of(event).role == KernelRole::communication) totals.communication_seconds += seconds_between(event.start, event.end);
+    if (gpu.name_of(event).role == KernelRole::communication)
+      totals.communication_seconds += seconds_between(event.start, event.end);
   }
   return totals;
 }
 
-std::vector<const GpuEvent*> events_in(const GpuTrace& gpu, Period period, bool whole) {
+std::vector<const GpuEvent*> events_touching(const GpuTrace& gpu, Period period, bool whole) {
   std::vector<const GpuEvent*> events;
   for (const GpuEvent& event : gpu.events) {
     if (event.start > period.to) break;
     // With whole microseconds, a short kernel can lie on the very edge.
-    if (whole || (event.end > period.from && (event.start < period.to || event.end == period.to))) events.push_back(&event);
+    if ((event.end > period.from || (whole && event.start == period.from)) &&
+        (event.start < period.to || event.end == period.to))
+      events.push_back(&event);
   }
   return events;
 }
@@ -52,7 +55,8 @@ void adopt(StepSample& sample, const Donors& donors) {
   for (const auto& [signature, orphans] : orphans_of(sample)) {
     const auto found = donors.find(signature);
     if (found == donors.end() || found->second.size() % orphans.size() != 0) continue;
-    for (std::size_t i = 0; i < orphans.size(); ++i) orphans[i]->origin = found->second[found->second.size() - orphans.size() + i];
+    for (std::size_t i = 0; i < orphans.size(); ++i)
+      orphans[i]->origin = found->second[found->second.size() - orphans.size() + i];
   }
 }
 
@@ -73,11 +77,13 @@ void adopt_from_warm_up(StepSample& sample, const GpuTrace& gpu) {
   std::vector<const GpuEvent*> events;
   for (const auto& [signature, calls] : eager) {
     const std::size_t wanted = orphans.at(signature).size();
-    if (calls.size() % wanted == 0) events.insert(events.end(), calls.end() - static_cast<std::ptrdiff_t>(wanted), calls.end());
+    if (calls.size() % wanted == 0)
+      events.insert(events.end(), calls.end() - static_cast<std::ptrdiff_t>(wanted), calls.end());
   }
   Donors donors;
   const std::vector<SharedOrigin> origins = origins_of(gpu, events);
-  for (std::size_t i = 0; i < events.size(); ++i) donors[{gpu.name_of(*events[i]).full, blocks_of(*events[i])}].push_back(origins[i]);
+  for (std::size_t i = 0; i < events.size(); ++i)
+    donors[{gpu.name_of(*events[i]).full, blocks_of(*events[i])}].push_back(origins[i]);
   adopt(sample, donors);
 }
 
@@ -102,9 +108,10 @@ StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
   const Period period = periods.all[periods.median];
   StepSample sample{.names = gpu.names};
   sample.device.trace = totals_of(gpu);
-  sample.device.step = {.seconds = seconds_between(period.from, period.to), .count = periods.all.size(), .source = periods.source};
+  sample.device.step = {
+      .seconds = seconds_between(period.from, period.to), .count = periods.all.size(), .source = periods.source};
 
-  const std::vector<const GpuEvent*> events = events_in(gpu, period, periods.source == StepSource::whole);
+  const std::vector<const GpuEvent*> events = events_touching(gpu, period, periods.source == StepSource::whole);
   const std::vector<SharedOrigin> origins = origins_of(gpu, events);
   for (std::size_t i = 0; i < events.size(); ++i) {
     const GpuEvent& event = *events[i];
@@ -129,9 +136,12 @@ StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
 }
 
 void borrow_origins(StepSample& sample, const StepSample& eager) {
-  if (std::ranges::none_of(sample.activities, &Activity::in_graph) || std::ranges::any_of(eager.activities, &Activity::in_graph)) return;
+  if (std::ranges::none_of(sample.activities, &Activity::in_graph) ||
+      std::ranges::any_of(eager.activities, &Activity::in_graph))
+    return;
   Donors donors;
-  for (const Activity& activity : eager.activities) donors[{eager.name_of(activity).full, activity.blocks}].push_back(activity.origin);
+  for (const Activity& activity : eager.activities)
+    donors[{eager.name_of(activity).full, activity.blocks}].push_back(activity.origin);
   adopt(sample, donors);
 }
 
@@ -147,7 +157,8 @@ void find_waits_for_ranks(std::span<StepSample> ranks) {
     }
     std::size_t i = 0;
     for (Activity& activity : rank.activities) {
-      if (rank.name_of(activity).role != KernelRole::communication || activity.carried_over || i == least.size()) continue;
+      if (rank.name_of(activity).role != KernelRole::communication || activity.carried_over || i == least.size())
+        continue;
       activity.waits_for_ranks = std::min(activity.seconds, own->second[i] - least[i]);
       ++i;
     }

@@ -69,14 +69,13 @@ Totals totals_in(const Plan& plan, const Losses& losses, const Exposure& exposur
 }
 
 std::pair<Basis, std::string> evidence_for(Cause cause, const Total& total, const StepSample& sample,
-                                           const CostModel* model) {
+                                           double clock_mhz) {
   using enum Cause;
   const std::string most = total.largest();
   switch (cause) {
     case precision: return {Basis::specification, fmt::format("the format has a lower peak, most of all in {}", most)};
     case clock:
-      return {Basis::typical,
-              fmt::format("tensor work in such a mix runs at about {:.0f} MHz", model->clock_mhz(Metric::tensor_bf16))};
+      return {Basis::typical, fmt::format("multiplies in such a mix of work run at about {:.0f} MHz", clock_mhz)};
     case practical_ceiling: return {Basis::typical, "the best kernels stay below the peak"};
     case memory_bound: return {Basis::model, "data that must go through memory even with fused kernels"};
     case quantization: return {Basis::model, fmt::format("tiles fill the SMs unevenly, most of all in {}", most)};
@@ -132,12 +131,20 @@ std::string_view other_remedy(Cause cause) {
   }
 }
 
+Metric main_arithmetic(const Plan& plan) {
+  double tensor_lead = 0;
+  for (const Call& call : plan.calls)
+    if (const auto metric = call.demand.arithmetic)
+      tensor_lead += has_tensor_rating(*metric) ? call.seconds : -call.seconds;
+  return tensor_lead > 0 ? Metric::tensor_bf16 : Metric::fp32;
+}
+
 std::string gain_sentence(const Fix& fix, double seconds) {
-  return fmt::format("{}, and the step should take {}, which is {:.1f} times as fast.", fix.title,
+  return fmt::format("{}, and the step should take {}, which is {:.2f} times as fast.", fix.title,
                      format_seconds(fix.step_seconds), seconds / fix.step_seconds);
 }
 
-void add_findings(const StepSample& sample, const CostModel* model, Totals& totals, const ProfiledStep& step,
+void add_findings(const StepSample& sample, double clock_mhz, Totals& totals, const ProfiledStep& step,
                   Account& account) {
   using enum Cause;
   for (const Cause cause :
@@ -146,8 +153,11 @@ void add_findings(const StepSample& sample, const CostModel* model, Totals& tota
     const Total& total = totals.causes[cause];
     const auto fix = std::ranges::find(step.fixes, cause, &Fix::cause);
     const double share = total.seconds / step.unprofiled_seconds;
-    if (std::abs(share) < policy::smallest_step / 2 && fix == step.fixes.end()) continue;
-    auto [basis, evidence] = evidence_for(cause, total, sample, model);
+    // A fix can gain much in kernels that have no model, where its cause has no size.
+    if (fix != step.fixes.end() && fix->step_seconds < (1 - policy::limited_above) * step.unprofiled_seconds)
+      account.concerns.push_back({Verdict::limited, gain_sentence(*fix, step.unprofiled_seconds)});
+    if (std::abs(share) < policy::smallest_step / 2) continue;
+    auto [basis, evidence] = evidence_for(cause, total, sample, clock_mhz);
     Finding finding{.cause = cause, .basis = basis, .evidence = std::move(evidence), .added_seconds = total.seconds};
     const std::string percent = fmt::format("{:.0f}%", 100 * share);
     if (fix != step.fixes.end()) {
@@ -184,7 +194,7 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
                   .remainder = "what the models of the operations miss",
                   .edges = {.healthy_from = healthy_step_from},
                   .too_good_above = too_good_step_above};
-  add_findings(sample, model, totals, step, account);
+  add_findings(sample, model != nullptr ? model->clock_mhz(main_arithmetic(plan)) : 0, totals, step, account);
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     // Causal attention does only half of what is counted.
     if (plan.calls[i].kind != OperationKind::attention) account.least_seconds += losses.calls[i].at_peak;

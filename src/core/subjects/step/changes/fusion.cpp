@@ -34,7 +34,7 @@ bool fuses(const Call& call) {
 
 // As Inductor's decide_layout_opt does: in training, it leaves the layout alone if any convolution would suffer.
 bool changes_layout(const Plan& plan) {
-  if (std::ranges::count(plan.calls, Phase::backward, &Call::phase) == 0) return true;
+  if (!trains(plan)) return true;
   return std::ranges::none_of(plan.calls, [](const Call& call) {
     const auto* convolution = call.demand.as<Convolution>();
     if (convolution == nullptr || convolution->is_depthwise()) return false;
@@ -148,12 +148,13 @@ std::optional<Applied> compile_model(const Setting& setting, Plan& plan) {
       "fewer kernels";
   if (pads) advice += relays ? ", pads misaligned multiplies" : " and pads misaligned multiplies";
   if (relays) advice += " and puts the images' channels last";
-  return Applied{
-      .cause = Cause::unfused,
-      .title = fmt::format("Compile the model ({})", counted(kernels, "kernel", "kernels") + " to fuse"),
-      .advice = advice + ". Compile the loss together with the model. The first step then takes a minute or so.",
-      .code = "loss_of = torch.compile(loss_of)  # the model and its loss",
-      .error = 2 * without_shapes > eager ? fusion_error_without_shapes : fusion_error};
+  return Applied{.cause = Cause::unfused,
+                 .title = fmt::format("Compile the model ({})", counted(kernels, "kernel", "kernels") + " to fuse"),
+                 .advice = advice + (trains(plan) ? ". Compile the loss together with the model" : "") +
+                           ". The first step then takes a minute or so.",
+                 .code = trains(plan) ? "loss_of = torch.compile(loss_of)  # the model and its loss"
+                                      : "model = torch.compile(model)",
+                 .error = 2 * without_shapes > eager ? fusion_error_without_shapes : fusion_error};
 }
 
 }  // namespace truepeak::core

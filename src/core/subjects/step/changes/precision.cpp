@@ -148,15 +148,15 @@ std::optional<Applied> use_autocast(const Setting& setting, Plan& plan) {
     if (call.is_product() && call.demand.arithmetic) (is_wide(call) ? wide_seconds : narrow_seconds) += call.seconds;
   // A program that mostly runs in 16 bits has chosen what to keep in FP32.
   if (narrow == Metric::fp32 || wide_seconds <= narrow_seconds) return std::nullopt;
-  const bool trains = std::ranges::count(plan.calls, Phase::backward, &Call::phase) > 0;
+  const bool training = trains(plan);
   bool shapes = true;
   for (Call& call : plan.calls) {
     if (!is_wide(call)) continue;
     shapes &= change_format(model, call, narrow);
     if (call.phase() != Phase::forward || weights_of(call) == 0) continue;
     // The weights are cast on the way in, and their gradients on the way out.
-    call.seconds += cast_seconds(model, weights_of(call)) * (trains ? 2 : 1);
-    call.launches += trains ? 4 : 2;
+    call.seconds += cast_seconds(model, weights_of(call)) * (training ? 2 : 1);
+    call.launches += training ? 4 : 2;
     call.host_share *= 2;
   }
   fuse_fallback_attention(model, plan);
@@ -167,7 +167,7 @@ std::optional<Applied> use_autocast(const Setting& setting, Plan& plan) {
       .title = fmt::format("Use {} with autocast", bf16 ? "BF16" : "FP16"),
       .advice = fmt::format("Tensor cores are fastest on 16-bit numbers, which also halve the data to move. Run the "
                             "forward pass and the loss under autocast, and check that the results stay good enough.{}",
-                            bf16 || !trains ? "" : " Training in FP16 also needs `torch.amp.GradScaler`."),
+                            bf16 || !training ? "" : " Training in FP16 also needs `torch.amp.GradScaler`."),
       .code = fmt::format("with torch.autocast(\"cuda\", torch.{}):", bf16 ? "bfloat16" : "float16"),
       .error = shapes ? format_error : format_error_without_shapes};
 }

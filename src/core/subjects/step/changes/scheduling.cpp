@@ -50,7 +50,7 @@ std::optional<Applied> prefetch_data(const Setting& setting, Plan& plan) {
               : fmt::runtime("The program launches nothing for {} of each step. If it loads or prepares data then, let "
                              "worker processes do that ahead. Move logging and other CPU work out of the step."),
           format_seconds(seconds)),
-      .code = "DataLoader(dataset, num_workers=8, pin_memory=True, persistent_workers=True)",
+      .code = "DataLoader(dataset, num_workers=8, pin_memory=True)",
       .place = Place{.operation = longest.during.empty() ? "the pause between two steps" : longest.during}};
 }
 
@@ -102,8 +102,7 @@ std::optional<Applied> capture_graph(const Setting& setting, Plan& plan) {
                       "the launches once and replays them with one call. It needs the same shapes in every step.",
                   .code =
                       "graph = torch.cuda.CUDAGraph()\nwith torch.cuda.graph(graph):\n    step()\ngraph.replay()  # in "
-                      "the place of step()",
-                  .place = Place{.operation = "the whole step"}};
+                      "the place of step()"};
   if (waits > 1)
     applied.advice += fmt::format(
         " The step waits for the GPU {} times, as `.item()` does, and those calls must stay outside the graph.", waits);
