@@ -1,7 +1,8 @@
 """Times each program and each of its changes without a profiler, and then traces it.
 
-It writes NAME.json.gz, NAME@CHANGE.json.gz and times.json. Each runs in a process of its own, because launches stay
-slower once a process has been profiled. They load and compile side by side, and are then measured one at a time.
+It writes NAME.json.gz, NAME@CHANGE.json.gz, times.json, and planted.json with each program's first change. Each runs in
+a process of its own, because launches stay slower once a process has been profiled. They load and compile side by side,
+and are then measured one at a time.
 """
 
 import argparse
@@ -93,9 +94,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", default="", help="a regular expression for NAME or NAME@CHANGE")
     arguments = parser.parse_args()
+    programs = importlib.import_module(arguments.programs).PROGRAMS
     runs = [
         (f"{name}@{change}".rstrip("@"), changed(program, change))
-        for name, program in importlib.import_module(arguments.programs).PROGRAMS.items()
+        for name, program in programs.items()
         for change in ["", *program.changes]
     ]
     runs = sorted((run for run in runs if re.search(arguments.only, run[0])), key=lambda run: not run[1].compiled)
@@ -104,6 +106,8 @@ def main() -> None:
     for module in ("transformers.modeling_utils", "transformers.generation.utils", "torch._dynamo"):
         importlib.import_module(module)
     arguments.folder.mkdir(parents=True, exist_ok=True)
+    planted = {name: program.changes[0] for name, program in programs.items()}
+    (arguments.folder / "planted.json").write_text(json.dumps(planted, indent=1) + "\n")
     processes, times = multiprocessing.get_context("fork"), {}
     for first in range(0, len(runs), SIDE_BY_SIDE):
         start, group, results = time.time(), runs[first : first + SIDE_BY_SIDE], processes.SimpleQueue()

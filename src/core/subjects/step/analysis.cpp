@@ -75,13 +75,13 @@ Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& l
   }
 }
 
-std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const Losses& losses,
+std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const std::vector<CallLosses>& losses,
                                     const Exposure& exposure, bool has_model, std::size_t ranks) {
   const bool has_shapes = std::ranges::any_of(
       plan.calls, [](const Call& call) { return call.origin != nullptr && !call.origin->arguments.empty(); });
   std::map<Lack, std::map<std::string, double>> lacking;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
-    const auto& seconds = losses.calls[i].seconds;
+    const auto& seconds = losses[i].seconds;
     if (const auto found = seconds.find(Cause::unjudged); found != seconds.end())
       lacking[lack_of(sample, plan.calls[i], has_model, has_shapes)][plan.calls[i].name()] += found->second;
   }
@@ -132,7 +132,7 @@ ProfiledDevice analyse_step(const StepSample& sample, std::span<const Board> oth
   if (model != nullptr)
     for (const Board& board : other_boards) step.predictions.push_back(forecaster.on(board));
 
-  const Losses losses = losses_of(sample, plan, model);
+  const std::vector<CallLosses> losses = losses_of(sample, plan, model);
   const Exposure exposure = exposure_of(sample);
   count_operations(plan, model, step);
   list_operations(sample, plan, losses, exposure, step);

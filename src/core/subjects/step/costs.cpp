@@ -18,6 +18,7 @@ constexpr double small_kernel_seconds = 1.5e-6;
 constexpr double library_kernel_seconds = 2.7e-6;
 // A kernel finds about this much of the L2 cache filled with what the kernel before it wrote.
 constexpr double warm_l2_share = 0.3;
+constexpr double large_multiply_seconds = 50e-6;
 
 }  // namespace
 
@@ -41,7 +42,8 @@ double CostModel::streaming_seconds(double bytes) const {
 }
 
 double CostModel::multiply_rate(Metric metric) const {
-  return board_.sms * board_.rates.dense.at(metric) * clock_mhz(metric) * mega * typical(board_, multiply_id(metric)).value().usual;
+  return board_.sms * board_.rates.dense.at(metric) * clock_mhz(metric) * mega *
+         typical(board_, multiply_id(metric)).value().usual;
 }
 
 Cost CostModel::product_cost(const Demand& demand, Metric metric) const {
@@ -77,16 +79,33 @@ Cost CostModel::product_cost(const Demand& demand, Metric metric) const {
 }
 
 std::optional<Cost> CostModel::cost_of(const Demand& demand) const {
-  if (demand.as<Traffic>() != nullptr) return Cost{.memory = streaming_seconds(demand.bytes()), .start = small_kernel_seconds};
+  if (demand.as<Traffic>() != nullptr)
+    return Cost{.memory = streaming_seconds(demand.bytes()), .start = small_kernel_seconds};
   if (!demand.is_known() || !demand.arithmetic || demand.flops() <= 0) return std::nullopt;
   const Metric metric = arithmetic_on(board_, *demand.arithmetic);
   const auto* product = demand.as<MatrixProduct>();
   if (product == nullptr) return product_cost(demand, metric);
   // The search for the best tile is slow, and a step has few shapes.
-  const std::string key = fmt::format("{} {} {} {} {} {} {}", id_of(metric), demand.bytes(), to_string(product->shape), product->batch,
-                                      id_of(product->layout), product->alignment.input, product->alignment.output);
+  const std::string key =
+      fmt::format("{} {} {} {} {} {} {}", id_of(metric), demand.bytes(), to_string(product->shape), product->batch,
+                  id_of(product->layout), product->alignment.input, product->alignment.output);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   return known_[key] = product_cost(demand, metric);
+}
+
+std::optional<double> ratio_of_multiplies(const Plan& plan, const CostModel& model) {
+  std::vector<std::pair<double, double>> ratios;  // and the model's seconds
+  double left = 0;
+  for (const Call& call : plan.calls) {
+    const auto cost = call.kind == OperationKind::multiply ? model.cost_of(call.demand) : std::nullopt;
+    if (!cost || cost->alignment > 0 || cost->total() < large_multiply_seconds || call.carried_over) continue;
+    ratios.emplace_back(call.seconds / cost->total(), cost->total());
+    left += cost->total() / 2;
+  }
+  std::ranges::sort(ratios);
+  for (const auto& [ratio, seconds] : ratios)
+    if ((left -= seconds) <= 0) return ratio;
+  return std::nullopt;
 }
 
 bool can_model(const Board& board) { return peak(board, Metric::fp32) && peak(board, Metric::memory_copy); }

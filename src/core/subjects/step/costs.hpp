@@ -51,6 +51,10 @@ class CostModel {
   mutable std::map<std::string, Cost> known_;
 };
 
+// The time of the large multiplies over the model's, which says how fast the board itself ran.
+std::optional<double> ratio_of_multiplies(const Plan& plan, const CostModel& model);
+constexpr double slow_board_above = 1.3;
+
 // Whether the model has all that it needs of a board.
 bool can_model(const Board& board);
 

@@ -85,7 +85,11 @@ double seconds_on(const CostModel& here, const CostModel& there, const Call& cal
 }  // namespace
 
 Forecaster::Forecaster(const StepSample& sample, const Plan& traced, const CostModel* model)
-    : sample_(sample), traced_(traced), model_(model), replayed_(replay(sample, traced)) {
+    : sample_(sample),
+      traced_(traced),
+      model_(model),
+      board_ratio_(model != nullptr ? ratio_of_multiplies(traced, *model).value_or(1) : 1),
+      replayed_(replay(sample, traced)) {
   Plan profiled = traced;
   profiled.profiled = true;
   const double seconds = sample.device.step.seconds;
@@ -105,8 +109,11 @@ StepEstimate Forecaster::estimate(Plan plan, double error) const {
     const double slower = model_->clock_mhz(Metric::tensor_bf16) / after.clock_mhz(Metric::tensor_bf16);
     for (Call& call : plan.calls) {
       const auto cost = model_->cost_of(call.demand);
-      if (cost && has_tensor_rating(call.demand.arithmetic.value_or(Metric::fp32)))
-        call.seconds *= std::lerp(slower, 1.0, (cost->memory + cost->start) / cost->total());
+      if (!cost || !has_tensor_rating(call.demand.arithmetic.value_or(Metric::fp32))) continue;
+      // A changed call has the time of a healthy board, and any other has already lost what this board lost.
+      const double factor = call.changed ? std::max(slower, board_ratio_ > slow_board_above ? board_ratio_ : 0)
+                                         : std::max(std::min(slower, 1.0), slower / std::max(1.0, board_ratio_));
+      call.seconds *= std::lerp(factor, 1.0, (cost->memory + cost->start) / cost->total());
     }
   }
   const auto at_edge = [&](double sign) {

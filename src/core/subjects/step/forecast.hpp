@@ -23,6 +23,7 @@ class Forecaster {
   const StepSample& sample_;
   const Plan& traced_;
   const CostModel* model_;
+  double board_ratio_;
   double replayed_;  // the traced plan, without the profiler
   double unprofiled_;
 };

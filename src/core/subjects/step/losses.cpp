@@ -14,22 +14,6 @@ constexpr double slow_above = 1.3;
 // A call that is this much faster than its model did not do all that its arguments suggest, as when it reads a few rows
 // of a table.
 constexpr double unlike_its_arguments_below = 0.4;
-constexpr double large_multiply_seconds = 50e-6;
-
-std::optional<double> ratio_of_multiplies(const Plan& plan, const CostModel& model) {
-  std::vector<std::pair<double, double>> ratios;  // and the model's seconds
-  double left = 0;
-  for (const Call& call : plan.calls) {
-    const auto cost = call.kind == OperationKind::multiply ? model.cost_of(call.demand) : std::nullopt;
-    if (!cost || cost->alignment > 0 || cost->total() < large_multiply_seconds || call.carried_over) continue;
-    ratios.emplace_back(call.seconds / cost->total(), cost->total());
-    left += cost->total() / 2;
-  }
-  std::ranges::sort(ratios);
-  for (const auto& [ratio, seconds] : ratios)
-    if ((left -= seconds) <= 0) return ratio;
-  return std::nullopt;
-}
 
 // The share of each call's traffic that fusing would spare.
 std::vector<double> unfused_shares(const Plan& plan, const Setting& setting) {
@@ -89,22 +73,20 @@ CallLosses unmodelled(const Call& call) {
 
 }  // namespace
 
-Losses losses_of(const StepSample& sample, const Plan& plan, const CostModel* model) {
-  Losses losses;
+std::vector<CallLosses> losses_of(const StepSample& sample, const Plan& plan, const CostModel* model) {
+  std::vector<CallLosses> losses;
   if (model == nullptr) {
-    std::ranges::transform(plan.calls, std::back_inserter(losses.calls), unmodelled);
+    std::ranges::transform(plan.calls, std::back_inserter(losses), unmodelled);
     return losses;
   }
-  losses.multiplies_ratio = ratio_of_multiplies(plan, *model);
+  const double board_ratio = std::max(1.0, ratio_of_multiplies(plan, *model).value_or(1));
   const std::vector<double> shares = unfused_shares(plan, {sample, model});
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];
     const auto cost = call.carried_over ? std::nullopt : model->cost_of(call.demand);
     const bool believable =
         cost && (call.is_product() || call.seconds + 2 * cost->start > unlike_its_arguments_below * cost->total());
-    losses.calls.push_back(
-        believable ? judged(*model, call, *cost, shares[i], std::max(1.0, losses.multiplies_ratio.value_or(1)))
-                   : unmodelled(call));
+    losses.push_back(believable ? judged(*model, call, *cost, shares[i], board_ratio) : unmodelled(call));
   }
   return losses;
 }

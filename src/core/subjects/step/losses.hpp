@@ -14,12 +14,6 @@ struct CallLosses {
   std::optional<double> attainable;
 };
 
-struct Losses {
-  std::vector<CallLosses> calls;
-  // The time of the large multiplies over the model's, which says how fast the board itself ran.
-  std::optional<double> multiplies_ratio;
-};
-
-Losses losses_of(const StepSample& sample, const Plan& plan, const CostModel* model);
+std::vector<CallLosses> losses_of(const StepSample& sample, const Plan& plan, const CostModel* model);
 
 }  // namespace truepeak::core

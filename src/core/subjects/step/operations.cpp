@@ -62,15 +62,15 @@ std::vector<Stretch> joined(std::vector<Stretch> stretches, double step_seconds)
 
 }  // namespace
 
-void list_operations(const StepSample& sample, const Plan& plan, const Losses& losses, const Exposure& exposure,
-                     ProfiledStep& step) {
+void list_operations(const StepSample& sample, const Plan& plan, const std::vector<CallLosses>& losses,
+                     const Exposure& exposure, ProfiledStep& step) {
   std::map<std::tuple<std::string_view, std::string_view, std::string_view, OperationKind, bool>, std::size_t> by_name;
   std::vector<ProfiledOperation> operations;
   std::vector<std::map<Cause, double>> lost;
   std::vector<std::size_t> row_of_call;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];
-    const auto attainable = losses.calls[i].attainable;
+    const auto attainable = losses[i].attainable;
     const Place place = call.place();
     const auto [row, is_new] = by_name.try_emplace(
         {call.name(), call.demand.shape, call.demand.format, call.kind, attainable.has_value()}, operations.size());
@@ -86,7 +86,7 @@ void list_operations(const StepSample& sample, const Plan& plan, const Losses& l
     if (attainable) add(operation.attainable_seconds, *attainable);
     if (call.is_product() && call.demand.is_known()) add(operation.flops, call.demand.flops());
     if (call.demand.is_known() && (attainable || call.is_product())) add(operation.bytes, call.demand.bytes());
-    for (const auto& [cause, seconds] : losses.calls[i].seconds) lost[row->second][cause] += seconds;
+    for (const auto& [cause, seconds] : losses[i].seconds) lost[row->second][cause] += seconds;
   }
   std::vector<std::size_t> order(operations.size());
   std::iota(order.begin(), order.end(), 0);
@@ -101,7 +101,7 @@ void list_operations(const StepSample& sample, const Plan& plan, const Losses& l
 
   std::vector<Stretch> stretches;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
-    const auto cause = main_cause(losses.calls[i].seconds, plan.calls[i].seconds);
+    const auto cause = main_cause(losses[i].seconds, plan.calls[i].seconds);
     for (const std::size_t index : plan.calls[i].activities) {
       const Activity& activity = sample.activities[index];
       const auto row = rank_of_row[row_of_call[i]];

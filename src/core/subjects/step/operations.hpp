@@ -7,6 +7,7 @@
 
 namespace truepeak::core {
 
-void list_operations(const StepSample& sample, const Plan& plan, const Losses& losses, const Exposure& exposure, ProfiledStep& step);
+void list_operations(const StepSample& sample, const Plan& plan, const std::vector<CallLosses>& losses,
+                     const Exposure& exposure, ProfiledStep& step);
 
 }  // namespace truepeak::core

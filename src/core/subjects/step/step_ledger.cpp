@@ -15,7 +15,7 @@ namespace {
 // The model misses the steps of healthy boards by less than this.
 constexpr double healthy_step_from = 0.85;
 constexpr double too_good_step_above = 1.35;
-constexpr double slow_board_above = 1.3;  // in its large multiplies
+
 // With more of a step in such kernels, it cannot be called healthy.
 constexpr double most_unjudged = 0.2;
 constexpr double most_in_slow_kernels = 0.25;
@@ -39,15 +39,16 @@ struct Totals {
 };
 
 // A call that overlaps others counts with the share of its time that is its own.
-Totals totals_in(const Plan& plan, const Losses& losses, const Exposure& exposure, double profiler_seconds) {
+Totals totals_in(const Plan& plan, const std::vector<CallLosses>& losses, const Exposure& exposure,
+                 double profiler_seconds) {
   Totals totals;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];
     double exposed = 0;
     for (const std::size_t index : call.activities) exposed += exposure.seconds[index];
     const double weight = call.seconds > 0 ? exposed / call.seconds : 0;
-    totals.at_peak += weight * losses.calls[i].at_peak;
-    for (const auto& [cause, seconds] : losses.calls[i].seconds) {
+    totals.at_peak += weight * losses[i].at_peak;
+    for (const auto& [cause, seconds] : losses[i].seconds) {
       if (seconds * weight == 0) continue;
       Total& total = totals.causes[cause];
       total.seconds += weight * seconds;
@@ -186,8 +187,8 @@ void add_findings(const StepSample& sample, double clock_mhz, Totals& totals, co
 
 }  // namespace
 
-Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* model, const Losses& losses,
-                   const Exposure& exposure, const ProfiledStep& step) {
+Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* model,
+                   const std::vector<CallLosses>& losses, const Exposure& exposure, const ProfiledStep& step) {
   Totals totals = totals_in(plan, losses, exposure, step.seconds - step.unprofiled_seconds);
   Account account{.unit = Unit::seconds,
                   .start = totals.at_peak,
@@ -197,9 +198,9 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
   add_findings(sample, model != nullptr ? model->clock_mhz(main_arithmetic(plan)) : 0, totals, step, account);
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     // Causal attention does only half of what is counted.
-    if (plan.calls[i].kind != OperationKind::attention) account.least_seconds += losses.calls[i].at_peak;
+    if (plan.calls[i].kind != OperationKind::attention) account.least_seconds += losses[i].at_peak;
   }
-  const double ratio = losses.multiplies_ratio.value_or(1);
+  const double ratio = model != nullptr ? ratio_of_multiplies(plan, *model).value_or(1) : 1;
   if (ratio > slow_board_above) {
     account.concerns.push_back({Verdict::unknown,
                                 fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. It "

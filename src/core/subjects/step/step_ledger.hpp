@@ -6,6 +6,7 @@
 namespace truepeak::core {
 
 // `step` must have its lengths, its fixes and its operations.
-Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* model, const Losses& losses, const Exposure& exposure, const ProfiledStep& step);
+Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* model,
+                   const std::vector<CallLosses>& losses, const Exposure& exposure, const ProfiledStep& step);
 
 }  // namespace truepeak::core
