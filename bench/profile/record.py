@@ -108,7 +108,8 @@ def main() -> None:
     arguments.folder.mkdir(parents=True, exist_ok=True)
     planted = {name: program.changes[0] for name, program in programs.items()}
     (arguments.folder / "planted.json").write_text(json.dumps(planted, indent=1) + "\n")
-    processes, times = multiprocessing.get_context("fork"), {}
+    processes = multiprocessing.get_context("fork")
+    times: dict[str, float] = {}
     for first in range(0, len(runs), SIDE_BY_SIDE):
         start, group, results = time.time(), runs[first : first + SIDE_BY_SIDE], processes.SimpleQueue()
         locks = {

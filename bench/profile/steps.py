@@ -69,7 +69,7 @@ def feeder(batch: torch.Tensor, upload: str | None) -> Callable[[], torch.Tensor
         return lambda: batch
     source = batch.cpu() if upload == "pageable" else batch.cpu().pin_memory()
     if upload != "overlapped":
-        return source.cuda
+        return lambda: source.cuda()
     side, ahead = torch.cuda.Stream(), [batch]
 
     def next_batch() -> torch.Tensor:

@@ -9,7 +9,7 @@
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/device.hpp"
 #include "core/subjects/step/analysis.hpp"
-#include "core/subjects/step/costs.hpp"
+#include "core/subjects/step/work/costs.hpp"
 
 namespace truepeak::query {
 namespace {
@@ -24,7 +24,8 @@ core::Board board_to_model(const std::string& name) {
 std::optional<core::Board> board_in(const core::TracedGpu& gpu) {
   if (!gpu.name) return std::nullopt;
   if (gpu.sms && gpu.capability) {
-    const core::GpuFacts facts{.capability = *gpu.capability, .sms = *gpu.sms, .memory_bytes = gpu.memory_bytes.value_or(0)};
+    const core::GpuFacts facts{
+        .capability = *gpu.capability, .sms = *gpu.sms, .memory_bytes = gpu.memory_bytes.value_or(0)};
     if (core::Board board = identify(core::Device{.name = *gpu.name, .gpu = facts}); can_model(board)) return board;
   }
   const auto named = core::boards_with_driver_name(*gpu.name);
@@ -36,7 +37,8 @@ bool are_one_job(const std::vector<core::StepSample>& samples) {
   std::set<std::pair<std::optional<int>, int>> places;
   for (const core::StepSample& sample : samples) {
     const core::ProfiledDevice& device = sample.device;
-    if (device.world_size != samples[0].device.world_size || (!device.rank && device.file != samples[0].device.file)) return false;
+    if (device.world_size != samples[0].device.world_size || (!device.rank && device.file != samples[0].device.file))
+      return false;
     places.emplace(device.rank, device.index);
   }
   return places.size() == samples.size();
@@ -51,17 +53,20 @@ Profiler::Profiler(const ProfileRequest& request) {
 
 void Profiler::add(core::Trace trace) {
   for (auto& [index, gpu] : trace.gpus) {
-    if (!std::ranges::is_sorted(gpu.events, {}, &core::GpuEvent::start)) std::ranges::stable_sort(gpu.events, {}, &core::GpuEvent::start);
+    if (!std::ranges::is_sorted(gpu.events, {}, &core::GpuEvent::start))
+      std::ranges::stable_sort(gpu.events, {}, &core::GpuEvent::start);
     core::StepSample sample = sample_step(trace, gpu);
     sample.board = board_in(gpu);
     if (named_ && sample.board && sample.board->name != named_->name) {
-      throw core::BadInput(fmt::format("{} was recorded on the {}, not on the {}", trace.file, sample.board->name, named_->name),
-                           "leave out --gpu, or use --on to predict the step on another board");
+      throw core::BadInput(
+          fmt::format("{} was recorded on the {}, not on the {}", trace.file, sample.board->name, named_->name),
+          "leave out --gpu, or use --on to predict the step on another board");
     }
     if (!sample.board) sample.board = named_;
     if (!sample.board && !others_.empty()) {
-      throw core::BadInput(fmt::format("{} does not name a known board, so its step cannot be carried over to another", trace.file),
-                           "name the board that it was recorded on with --gpu");
+      throw core::BadInput(
+          fmt::format("{} does not name a known board, so its step cannot be carried over to another", trace.file),
+          "name the board that it was recorded on with --gpu");
     }
     sample.device = {.name = gpu.name.value_or(named_ ? named_->name : "unknown GPU"),
                      .board = sample.board ? std::optional(sample.board->name) : std::nullopt,
@@ -86,11 +91,13 @@ core::Profile Profiler::finish() && {
       for (const core::StepSample& other : samples_) borrow_origins(sample, other);
   }
   core::Profile profile;
-  for (const core::StepSample& sample : samples_) profile.devices.push_back(analyse_step(sample, others_, one_job ? samples_.size() : 1));
+  for (const core::StepSample& sample : samples_)
+    profile.devices.push_back(analyse_step(sample, others_, one_job ? samples_.size() : 1));
   const auto world_size = samples_.empty() ? std::nullopt : samples_[0].device.world_size;
   if (one_job && samples_.size() > 1 && world_size && std::cmp_less(samples_.size(), *world_size)) {
-    profile.notes.push_back(fmt::format("These are {} of the job's {} ranks. What counts as communication here may be a wait for one of the others.",
-                                        samples_.size(), *world_size));
+    profile.notes.push_back(fmt::format(
+        "These are {} of the job's {} ranks. What counts as communication here may be a wait for one of the others.",
+        samples_.size(), *world_size));
   }
   return profile;
 }

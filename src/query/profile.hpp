@@ -6,7 +6,7 @@
 
 #include "core/evidence/trace.hpp"
 #include "core/records/profile.hpp"
-#include "core/subjects/step/sample.hpp"
+#include "core/subjects/step/reading/sample.hpp"
 
 namespace truepeak::query {
 

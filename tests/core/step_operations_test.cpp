@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/errors.hpp"
-#include "core/subjects/step/kernel_names.hpp"
+#include "core/subjects/step/reading/kernel_names.hpp"
 #include "support/traced_program.hpp"
 
 namespace truepeak::core {

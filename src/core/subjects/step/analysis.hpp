@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/subjects/step/sample.hpp"
+#include "core/subjects/step/reading/sample.hpp"
 
 namespace truepeak::core {
 

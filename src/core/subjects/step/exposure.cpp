@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/subjects/step/schedule.hpp"
+#include "core/subjects/step/reading/schedule.hpp"
 
 namespace truepeak::core {
 namespace {

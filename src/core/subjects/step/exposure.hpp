@@ -2,7 +2,7 @@
 
 // Gives every instant of a step to one owner, although streams overlap.
 
-#include "core/subjects/step/sample.hpp"
+#include "core/subjects/step/reading/sample.hpp"
 
 namespace truepeak::core {
 

@@ -2,7 +2,7 @@
 
 // The step after a change, or on another board.
 
-#include "core/subjects/step/costs.hpp"
+#include "core/subjects/step/work/costs.hpp"
 
 namespace truepeak::core {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/subjects/step/costs.hpp"
+#include "core/subjects/step/work/costs.hpp"
 
 namespace truepeak::core {
 

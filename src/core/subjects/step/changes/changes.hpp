@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "core/subjects/step/costs.hpp"
+#include "core/subjects/step/work/costs.hpp"
 
 namespace truepeak::core {
 
@@ -20,8 +20,8 @@ struct Applied {
   std::string title;
   std::string advice;
   std::string code;
-  double error = 0;              // how far the changed calls may be from their predicted time, as a share of it
-  std::optional<Place> place{};  // where that is not the call which gains most
+  double error = 0;            // how far the changed calls may be from their predicted time, as a share of it
+  std::optional<Place> place;  // where that is not the call which gains most
 };
 
 using ChangeRule = std::optional<Applied> (*)(const Setting&, Plan&);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "core/subjects/step/changes/changes.hpp"
 
@@ -18,12 +19,12 @@ constexpr double second_input_share = 0.6;    // that the chain has not read alr
 constexpr double share_without_shapes = 0.5;  // of their time, that fused calls keep
 constexpr double multiply_host_share = 0.6;   // of the host's time, once no module's Python runs before it
 constexpr double reread_share = 0.7;          // of its input, for a gradient that is summed over all rows
-constexpr double statistics_cost =
-    1.2;  // of a norm that needs two passes, whose backward pass also redoes the forward one
-constexpr double irregular_cost = 2.5;  // of pooling and gathers, over the time of their bytes
+constexpr double statistics_cost = 1.2;       // of a norm of two passes, which is partly redone for the gradient
+constexpr double irregular_cost = 2.5;        // of pooling and gathers, over the time of their bytes
 
 // An absorbed call stays in the plan with next to no launches, so that its bytes are still timed.
 constexpr double absorbed_share = 0.01;
+constexpr std::size_t most_open_chains = 16;
 constexpr double fusion_error = 0.25;
 constexpr double fusion_error_without_shapes = 0.5;
 
@@ -59,89 +60,94 @@ struct Chain {
   bool keeps_input = false;  // it has stored what it normalises
 };
 
+// A cast reads exactly what the chain wrote. Any other call may take half of it, or join two.
+bool continues(const Chain& chain, const Traffic& traffic) {
+  if (traffic.family == Family::cast)
+    return chain.elements == traffic.elements && chain.width * chain.elements == traffic.read;
+  return chain.elements <= 2 * traffic.elements && traffic.elements <= 2 * chain.elements;
+}
+
+double bytes_in_chain(const Call& call, const Traffic& traffic) {
+  const double chained = traffic.family == Family::cast ? traffic.read : traffic.elements * traffic.width;
+  return second_input_share * std::max(0.0, traffic.read - chained) + (traffic.passes - 1) * traffic.read +
+         traffic.written + (sums_over_rows(call) ? reread_share * chained : 0);
+}
+
+void fuse_call(const CostModel& model, const std::optional<Fused>& fused, Call& call) {
+  const auto cost = model.cost_of(call.demand);
+  if (!fused || !cost) {
+    const double share = is_irregular(call) ? 1 : share_without_shapes;
+    call.retime(share * call.seconds);
+    call.launches *= share;
+    call.host_share *= share;
+    return;
+  }
+  if (is_irregular(call)) return call.retime(std::min(call.seconds, cost->start + irregular_cost * cost->memory));
+  // A statistic over many rows takes kernels of its own.
+  const bool two_passes = call.demand.as<Traffic>()->passes > 1;
+  const bool keeps_kernels = !fused->absorbed || two_passes || sums_over_rows(call);
+  const double share = call.demand.bytes() > 0 ? fused->bytes / call.demand.bytes() : 0;
+  call.retime((two_passes ? statistics_cost : 1) * share * cost->memory / generated_share +
+              (keeps_kernels ? call.launches * cost->start : 0));
+  if (!keeps_kernels) call.launches = call.host_share = absorbed_share;
+}
+
 }  // namespace
 
 std::vector<std::optional<Fused>> fuse_chains(const Plan& plan) {
-  std::vector<std::optional<Fused>> bytes(plan.calls.size());
-  std::vector<Chain> chains;
+  std::vector<std::optional<Fused>> fused(plan.calls.size());
+  std::deque<Chain> chains;  // the latest first
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];
     const auto* traffic = call.demand.as<Traffic>();
-    if (call.is_product() && call.exists()) chains.clear();
+    chains.resize(call.is_product() && call.exists() ? 0 : std::min(chains.size(), most_open_chains));
     if (!fuses(call) || traffic == nullptr) continue;
-    if (is_irregular(call)) {
-      bytes[i] = Fused{call.demand.bytes()};
+    fused[i] = Fused{call.demand.bytes()};
+    if (is_irregular(call)) continue;
+    Chain result{traffic->elements, traffic->written / std::max(1.0, traffic->elements), i, traffic->written};
+    const auto chain = std::ranges::find_if(chains, [&](const Chain& each) { return continues(each, *traffic); });
+    if (chain == chains.end()) {
+      if (traffic->written > 0) chains.push_front(result);
       continue;
     }
-    const auto chain = std::find_if(chains.rbegin(), chains.rend(), [&](const Chain& each) {
-      if (traffic->family == Family::cast)
-        return each.elements == traffic->elements && each.width * each.elements == traffic->read;
-      return each.elements <= 2 * traffic->elements && traffic->elements <= 2 * each.elements;
-    });
-    const double width = traffic->elements > 0 ? traffic->written / traffic->elements : 0;
-    if (chain == chains.rend()) {
-      bytes[i] = Fused{call.demand.bytes()};
-      if (traffic->written > 0) chains.push_back({traffic->elements, width, i, traffic->written});
-      continue;
-    }
-    const double own = traffic->family == Family::cast ? traffic->read : traffic->elements * traffic->width;
-    bytes[i] = Fused{second_input_share * std::max(0.0, traffic->read - own) + (traffic->passes - 1) * traffic->read +
-                         traffic->written,
-                     true};
-    if (sums_over_rows(call)) bytes[i].value().bytes += reread_share * own;
+    fused[i] = Fused{bytes_in_chain(call, *traffic), true};
+    // What a norm takes is the residual sum, which later layers need too.
     const bool normalises = traffic->family == Family::row_norm || traffic->family == Family::reduction;
-    if (normalises && !chain->keeps_input && call.phase() == Phase::forward && chain->width > 0 &&
+    if (normalises && !chain->keeps_input && call.phase() == Phase::forward &&
         plan.calls[chain->writer].family == Family::pointwise) {
       chain->keeps_input = true;
       chain->written = 0;
     }
     if (traffic->written == 0) continue;
-    bytes[chain->writer].value().bytes -= chain->written;
-    *chain = {traffic->elements, width, i, traffic->written, chain->keeps_input};
+    fused[chain->writer].value().bytes -= chain->written;
+    result.keeps_input = chain->keeps_input;
+    *chain = result;
   }
-  return bytes;
+  return fused;
 }
 
 std::optional<Applied> compile_model(const Setting& setting, Plan& plan) {
-  const CostModel& model = *setting.model;
   double eager = 0;
   double generated = 0;
+  double without_shapes = 0;
+  std::size_t kernels = 0;
   for (const Call& call : plan.calls) {
-    if (fuses(call) && call.kernel->role == KernelRole::eager) eager += call.seconds;
     if (call.family == Family::generated) generated += call.seconds;
+    if (!fuses(call) || !has_any(call.kernel->full, {"at::native"})) continue;
+    eager += call.seconds;
+    without_shapes += call.demand.is_known() ? 0 : call.seconds;
+    kernels += call.activities.size();
   }
   if (eager <= generated) return std::nullopt;
   // The compiler does these too.
   const Setting compiler{setting.sample, setting.model, true};
   const bool relays = changes_layout(plan) && put_channels_last(compiler, plan);
   const bool pads = pad_sizes(compiler, plan).has_value();
-  const auto bytes = fuse_chains(plan);
-  std::size_t kernels = 0;
-  double without_shapes = 0;
+  const auto fused = fuse_chains(plan);
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     Call& call = plan.calls[i];
     if (call.kind == OperationKind::multiply) call.host_share *= multiply_host_share;
-    if (!fuses(call)) continue;
-    kernels += call.activities.size();
-    const auto cost = model.cost_of(call.demand);
-    const auto fused = bytes[i];
-    if (!fused || !cost) {
-      without_shapes += call.seconds;
-      const double share = is_irregular(call) ? 1 : share_without_shapes;
-      call.retime(share * call.seconds);
-      call.launches *= share;
-      call.host_share *= share;
-    } else if (is_irregular(call)) {
-      call.retime(std::min(call.seconds, cost->start + irregular_cost * cost->memory));
-    } else {
-      // A statistic over many rows takes kernels of its own.
-      const bool two_passes = call.demand.as<Traffic>()->passes > 1;
-      const bool keeps_kernels = !fused->absorbed || two_passes || sums_over_rows(call);
-      const double share = call.demand.bytes() > 0 ? fused->bytes / call.demand.bytes() : 0;
-      call.retime((two_passes ? statistics_cost : 1) * share * cost->memory / generated_share +
-                  (keeps_kernels ? call.launches * cost->start : 0));
-      if (!keeps_kernels) call.launches = call.host_share = absorbed_share;
-    }
+    if (fuses(call)) fuse_call(*setting.model, fused[i], call);
   }
   std::string advice =
       "Each small operation reads its inputs from memory and writes its result back. The compiler joins them into "

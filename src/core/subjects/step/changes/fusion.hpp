@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/subjects/step/calls.hpp"
+#include "core/subjects/step/work/calls.hpp"
 
 namespace truepeak::core {
 

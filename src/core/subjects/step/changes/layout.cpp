@@ -6,7 +6,7 @@
 
 #include "core/models/multiply.hpp"
 #include "core/subjects/step/changes/changes.hpp"
-#include "core/subjects/step/tensors.hpp"
+#include "core/subjects/step/work/tensors.hpp"
 
 namespace truepeak::core {
 namespace {

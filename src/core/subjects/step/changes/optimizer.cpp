@@ -9,16 +9,38 @@
 namespace truepeak::core {
 namespace {
 
-// Adam's kernel reads the weights, the gradients and two averages, and writes three of them. Its arithmetic keeps it
-// at this share of the bandwidth on an H200.
-constexpr double adam_passes = 7;
-constexpr double momentum_passes = 5;
+// The fused kernels' arithmetic keeps them at this share of the bandwidth on an H100.
 constexpr double fused_optimizer_share = 0.8;
 constexpr double tensors_a_launch = 30;
 constexpr double host_share_left = 0.1;
 constexpr double optimizer_error = 0.15;
 
-bool is_named(const Call& call, std::string_view operation) { return call.name().ends_with(operation); }
+// An optimizer that PyTorch has a fused kernel for.
+struct Formula {
+  std::string_view optimizer;
+  std::string_view once_a_weight;  // the operation that runs once over all the weights
+  double passes_of_that;
+  double fused_passes;  // Adam reads the weights, the gradients and two averages, and writes three of them
+};
+
+constexpr auto formulas = std::to_array<Formula>({
+    {"Adam", "addcdiv_", 4, 7},
+    {"AdamW", "addcdiv_", 4, 7},
+    {"SGD", "mul_", 2, 5},  // with momentum
+    {"SGD", "add_", 3, 3},
+});
+
+double bytes_of_weights(const CostModel& model, const std::vector<Call*>& calls, const Formula& formula) {
+  double bytes = 0;
+  for (const Call* call : calls) {
+    if (call->origin->optimizer != formula.optimizer || !call->name().ends_with(formula.once_a_weight)) continue;
+    const auto* traffic = call->demand.as<Traffic>();
+    // Without shapes, it is taken to have run at the full bandwidth.
+    bytes += traffic != nullptr ? traffic->elements * traffic->width
+                                : call->seconds * model.bandwidth() / formula.passes_of_that;
+  }
+  return bytes;
+}
 
 }  // namespace
 
@@ -29,29 +51,18 @@ std::optional<Applied> fuse_optimizer(const Setting& setting, Plan& plan) {
     if (has_any(call.name(), {"_fused_", "triton_"})) return std::nullopt;
     calls.push_back(&call);
   }
-  if (calls.empty()) return std::nullopt;
-  // PyTorch has fused kernels for these, and names the range after the optimizer.
-  const std::string& optimizer = calls[0]->origin->optimizer;
-  const bool adam = optimizer == "Adam" || optimizer == "AdamW";
-  if (!adam && optimizer != "SGD") return std::nullopt;
-  // One call updates each weight: addcdiv in Adam, and in SGD the one beside the update of its momentum.
-  const bool momentum = std::ranges::any_of(calls, [](const Call* call) { return is_named(*call, "mul_"); });
-  const std::string_view update = adam ? "addcdiv_" : momentum ? "mul_" : "add_";
+  const auto* formula = std::ranges::find_if(
+      formulas, [&](const Formula& each) { return bytes_of_weights(*setting.model, calls, each) > 0; });
   double before = 0;
-  double bytes = 0;
   double launches = 0;
   double moved = 0;
   for (const Call* call : calls) {
     before += call->seconds;
     launches += call->launches;
     moved += call->demand.bytes();
-    if (!is_named(*call, update)) continue;
-    const auto* traffic = call->demand.as<Traffic>();
-    // Without shapes, the update is taken to have run at the full bandwidth.
-    bytes += traffic != nullptr ? traffic->elements * traffic->width : call->seconds * setting.model->bandwidth() / (adam ? 4 : 2);
   }
-  if (bytes == 0 || before == 0) return std::nullopt;
-  const double needed = bytes * (adam ? adam_passes : momentum ? momentum_passes : 3);
+  if (formula == formulas.end() || before == 0) return std::nullopt;
+  const double needed = bytes_of_weights(*setting.model, calls, *formula) * formula->fused_passes;
   const double after = std::min(before, needed / setting.model->bandwidth() / fused_optimizer_share);
   for (Call* call : calls) {
     call->retime(call->seconds * after / before);
@@ -60,14 +71,16 @@ std::optional<Applied> fuse_optimizer(const Setting& setting, Plan& plan) {
       traffic->written *= needed / moved;
     }
     const bool loops = call->family != Family::lists;
-    call->launches /= loops ? tensors_a_launch : adam_passes;
+    call->launches /= loops ? tensors_a_launch : formula->fused_passes;
     call->host_share *= loops ? host_share_left : 1.0 / 2;
   }
-  return Applied{.cause = Cause::unfused,
-                 .title = fmt::format("Fuse the optimizer ({:.0f} kernels)", launches),
-                 .advice = "The optimizer goes over all the weights once for each term of its formula. Its fused version does so once.",
-                 .code = fmt::format("torch.optim.{}(model.parameters(), fused=True)", optimizer),
-                 .error = optimizer_error};
+  return Applied{
+      .cause = Cause::unfused,
+      .title = fmt::format("Fuse the optimizer ({:.0f} kernels)", launches),
+      .advice =
+          "The optimizer goes over all the weights once for each term of its formula. Its fused version does so once.",
+      .code = fmt::format("torch.optim.{}(model.parameters(), fused=True)", formula->optimizer),
+      .error = optimizer_error};
 }
 
 }  // namespace truepeak::core

@@ -29,43 +29,25 @@ bool is_ragged(std::uint64_t size, Metric metric) {
   return size > 1 && std::fmod(static_cast<double>(size) * element_bytes(metric).input, Alignment::widest_load) != 0;
 }
 
-}  // namespace
+// `gains` are the seconds that each ragged size costs.
+void pad(const Setting& setting, Metric metric, MatrixProduct& product, Call& call,
+         std::map<std::uint64_t, double>& gains) {
+  std::vector<std::uint64_t> culprits;
+  const auto pad_rows = [&](std::uint64_t& length) {
+    if (is_ragged(length, metric)) culprits.push_back(std::exchange(length, padded_size(length)));
+  };
+  if (!a_rows_along_k(product.layout)) pad_rows(product.shape.m);
+  if (product.layout != Layout::tn) pad_rows(product.shape.k);
+  pad_rows(product.shape.n);
+  product.alignment = {};
+  // The compiler pads by copying the matrices, and the programmer once and for all.
+  const double copying = setting.compiling ? setting.model->streaming_seconds(call.demand.bytes()) : 0;
+  const double seconds = std::min(call.seconds, setting.model->cost_of(call.demand).value().total() + copying);
+  for (const std::uint64_t size : culprits) gains[size] += call.seconds - seconds;
+  call.retime(seconds);
+}
 
-std::optional<Applied> pad_sizes(const Setting& setting, Plan& plan) {
-  const CostModel& model = *setting.model;
-  // Attention's multiplies are as long as the text, and a fused kernel takes any length.
-  std::vector<bool> in_attention(plan.calls.size());
-  for (const PlainAttention& attention : find_plain_attention(plan))
-    for (const std::size_t index : attention.calls) in_attention[index] = true;
-  std::map<std::uint64_t, double> gains;  // by size
-  std::size_t count = 0;
-  bool shapes = true;
-  for (std::size_t i = 0; i < plan.calls.size(); ++i) {
-    Call& call = plan.calls[i];
-    if (call.kind != OperationKind::multiply || !call.exists() || !call.demand.arithmetic || in_attention[i]) continue;
-    auto* product = call.demand.as<MatrixProduct>();
-    const Metric metric = *call.demand.arithmetic;
-    if (product == nullptr ? !call.kernel->narrow_loads : !needs_narrow_loads(metric, product->alignment)) continue;
-    ++count;
-    if (product == nullptr) {
-      call.retime(call.seconds / narrow_loads_cost);
-      shapes = false;
-      continue;
-    }
-    std::vector<std::uint64_t> culprits;
-    for (std::uint64_t* size : {&product->shape.m, &product->shape.n, &product->shape.k}) {
-      const bool along_rows = size == &product->shape.n || (size == &product->shape.m ? !a_rows_along_k(product->layout)
-                                                                                      : product->layout != Layout::tn);
-      if (along_rows && is_ragged(*size, metric)) culprits.push_back(std::exchange(*size, padded_size(*size)));
-    }
-    product->alignment = {};
-    // The compiler pads by copying the matrices, and the programmer once and for all.
-    const double copying = setting.compiling ? model.streaming_seconds(call.demand.bytes()) : 0;
-    const double seconds = std::min(call.seconds, model.cost_of(call.demand).value().total() + copying);
-    for (const std::uint64_t size : culprits) gains[size] += call.seconds - seconds;
-    call.retime(seconds);
-  }
-  if (count == 0) return std::nullopt;
+Applied describe_padding(std::size_t count, bool shapes, const std::map<std::uint64_t, double>& gains) {
   const std::string multiplies = counted(count, "multiply", "multiplies");
   Applied applied{.cause = Cause::alignment,
                   .title = fmt::format("Align the rows of {}", multiplies),
@@ -88,6 +70,33 @@ std::optional<Applied> pad_sizes(const Setting& setting, Plan& plan) {
   applied.code = fmt::format("nn.Linear(inputs, {})  # and wherever else {} is a size", padded_size(sizes[0].first),
                              sizes[0].first);
   return applied;
+}
+
+}  // namespace
+
+std::optional<Applied> pad_sizes(const Setting& setting, Plan& plan) {
+  // Attention's multiplies are as long as the text, and a fused kernel takes any length.
+  std::vector<bool> in_attention(plan.calls.size());
+  for (const PlainAttention& attention : find_plain_attention(plan))
+    for (const std::size_t index : attention.calls) in_attention[index] = true;
+  std::map<std::uint64_t, double> gains;
+  std::size_t count = 0;
+  bool shapes = true;
+  for (std::size_t i = 0; i < plan.calls.size(); ++i) {
+    Call& call = plan.calls[i];
+    const auto metric = call.demand.arithmetic;
+    if (!metric || call.kind != OperationKind::multiply || !call.exists() || in_attention[i]) continue;
+    auto* product = call.demand.as<MatrixProduct>();
+    if (product == nullptr ? !call.kernel->narrow_loads : !needs_narrow_loads(*metric, product->alignment)) continue;
+    ++count;
+    shapes &= product != nullptr;
+    if (product != nullptr)
+      pad(setting, *metric, *product, call, gains);
+    else
+      call.retime(call.seconds / narrow_loads_cost);
+  }
+  if (count == 0) return std::nullopt;
+  return describe_padding(count, shapes, gains);
 }
 
 }  // namespace truepeak::core

@@ -6,7 +6,7 @@
 
 #include "core/base/text.hpp"
 #include "core/subjects/step/changes/changes.hpp"
-#include "core/subjects/step/tensors.hpp"
+#include "core/subjects/step/work/tensors.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -86,6 +86,15 @@ void fuse(const CostModel& model, const PlainAttention& plain, Plan& plan) {
   }
 }
 
+void fuse_unsized(std::span<Call> calls) {
+  for (Call& call : calls) {
+    if (call.kind == OperationKind::memory) call.remove();
+    if (call.kind != OperationKind::multiply) continue;
+    const bool narrow = element_bytes(call.demand.arithmetic.value_or(Metric::fp32)).input <= 2;
+    call.retime(call.seconds * (narrow ? kept_of_narrow_multiplies : kept_of_wide_multiplies));
+  }
+}
+
 // Without shapes, attention is known by its order: batched multiplies on both sides of a softmax, with two on each
 // side in the backward pass. Returns the number of layers.
 std::size_t fuse_without_shapes(Plan& plan, Place& place) {
@@ -107,15 +116,12 @@ std::size_t fuse_without_shapes(Plan& plan, Place& place) {
       continue;
     const bool backward = has_any(name, {"backward"});
     if (backward && layers == 0) continue;
-    if (backward && batched(multiply_beside(plan, *first, false))) first = multiply_beside(plan, *first, false);
-    if (backward && batched(multiply_beside(plan, *last, true))) last = multiply_beside(plan, *last, true);
+    if (backward && batched(multiply_beside(plan, first.value(), false)))
+      first = multiply_beside(plan, first.value(), false);
+    if (backward && batched(multiply_beside(plan, last.value(), true)))
+      last = multiply_beside(plan, last.value(), true);
     if (!backward && layers++ == 0) place = call.place();
-    for (Call& part : std::span(plan.calls).subspan(*first, *last - *first + 1)) {
-      if (part.kind == OperationKind::memory) part.remove();
-      if (part.kind != OperationKind::multiply) continue;
-      const bool narrow = element_bytes(part.demand.arithmetic.value_or(Metric::fp32)).input <= 2;
-      part.retime(part.seconds * (narrow ? kept_of_narrow_multiplies : kept_of_wide_multiplies));
-    }
+    fuse_unsized(std::span(plan.calls).subspan(first.value(), last.value() - first.value() + 1));
   }
   return layers;
 }

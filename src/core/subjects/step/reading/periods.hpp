@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/records/profile.hpp"
-#include "core/subjects/step/kernel_names.hpp"
+#include "core/subjects/step/reading/kernel_names.hpp"
 
 namespace truepeak::core {
 

@@ -2,9 +2,9 @@
 
 // Reads multiplies, convolutions and attention from the arguments of PyTorch's operations.
 
-#include "core/subjects/step/demand.hpp"
-#include "core/subjects/step/origins.hpp"
-#include "core/subjects/step/tensors.hpp"
+#include "core/subjects/step/reading/origins.hpp"
+#include "core/subjects/step/work/demand.hpp"
+#include "core/subjects/step/work/tensors.hpp"
 
 namespace truepeak::core {
 

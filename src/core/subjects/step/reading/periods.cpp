@@ -1,4 +1,4 @@
-#include "core/subjects/step/periods.hpp"
+#include "core/subjects/step/reading/periods.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -2,8 +2,8 @@
 
 // The bytes that PyTorch's memory-bound operations must move.
 
-#include "core/subjects/step/demand.hpp"
-#include "core/subjects/step/sample.hpp"
+#include "core/subjects/step/reading/sample.hpp"
+#include "core/subjects/step/work/demand.hpp"
 
 namespace truepeak::core {
 

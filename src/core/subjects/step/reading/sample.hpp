@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/catalog/board.hpp"
-#include "core/subjects/step/origins.hpp"
+#include "core/subjects/step/reading/origins.hpp"
 
 namespace truepeak::core {
 
@@ -80,8 +80,8 @@ struct StepSample {
   }
 };
 
-// `gpu.events` must be sorted by start.
-StepSample sample_step(const Trace& trace, const TracedGpu& gpu);
+// `traced.events` must be sorted by start.
+StepSample sample_step(const Trace& trace, const TracedGpu& traced);
 
 // Gives the kernels of a CUDA graph the operations that launched the same kernels in another sample.
 void borrow_origins(StepSample& sample, const StepSample& eager);

@@ -3,7 +3,7 @@
 // Reads from a trace what each kernel and each call of the host waited for, so that the step can be replayed.
 
 #include "core/base/quantity.hpp"
-#include "core/subjects/step/sample.hpp"
+#include "core/subjects/step/reading/sample.hpp"
 
 namespace truepeak::core {
 

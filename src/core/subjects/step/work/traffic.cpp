@@ -1,4 +1,4 @@
-#include "core/subjects/step/traffic.hpp"
+#include "core/subjects/step/work/traffic.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
-#include "core/subjects/step/tensors.hpp"
+#include "core/subjects/step/work/tensors.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -68,7 +68,7 @@ bool size_pooling(const Origin& origin, const std::vector<const TracedArgument*>
   const TracedArgument& first = *tensors[0];
   const bool backward = origin.name.ends_with("backward");
   if (has_any(origin.name, {"upsample"})) {
-    std::vector<double> sides = numbers_in(origin.arguments, backward ? 2 : 1);
+    const std::vector<double> sides = numbers_in(origin.arguments, backward ? 2 : 1);
     if (sides.empty() || first.sizes.size() < 3) return false;
     traffic.written = traffic.width * (backward ? 1 : elements_in(Sizes(first.sizes).first(2)));
     for (const double side : sides) traffic.written *= std::max(1.0, side);
@@ -140,6 +140,26 @@ bool size_tensors(const Origin& origin, const std::vector<const TracedArgument*>
   }
 }
 
+bool size_operation(const Origin& origin, const KernelName& kernel, const std::vector<const TracedArgument*>& tensors,
+                    Traffic& traffic) {
+  // Another library's operation may do anything with its arguments.
+  if (origin.arguments.empty() || (!origin.name.starts_with("aten::") && !origin.name.starts_with("triton_")))
+    return false;
+  if (traffic.family == Family::join) {
+    for (const auto& sizes : origin.arguments[0].parts) traffic.elements += elements_in(sizes);
+    traffic.read = traffic.written = traffic.elements * traffic.width;
+    return traffic.elements > 0;
+  }
+  if (!tensors.empty() && !size_tensors(origin, tensors, traffic)) return false;
+  // In training, a batch norm first collects its statistics. Older traces show that only in the kernel's name.
+  constexpr std::size_t training_flag = 5;
+  const std::vector<double> training = numbers_in(origin.arguments, training_flag);
+  if (traffic.family == Family::batch_norm &&
+      (training.empty() ? !has_any(kernel.full, {"bn_fw_inf", "transform_input"}) : training[0] != 0))
+    traffic.passes = 2;
+  return true;
+}
+
 // PyTorch does not record the sizes in a long list, but its kernel takes one block for each chunk.
 void size_lists(const Origin* origin, const KernelName& kernel, double blocks, Traffic& traffic) {
   traffic.width = kernel.element_bytes;
@@ -188,24 +208,8 @@ Demand traffic_demand(const Origin* origin, const KernelName& kernel, double blo
     traffic.read = family == Family::copy ? copied_bytes : 0;
   } else if (family == Family::lists) {
     size_lists(origin, kernel, blocks, traffic);
-  } else if (origin == nullptr || origin->arguments.empty()) {
+  } else if (origin == nullptr || !size_operation(*origin, kernel, tensors, traffic)) {
     return demand;
-  } else if (family == Family::join) {
-    if (origin->arguments[0].parts.empty()) return demand;
-    for (const auto& sizes : origin->arguments[0].parts) traffic.elements += elements_in(sizes);
-    traffic.read = traffic.written = traffic.elements * traffic.width;
-    demand.shape = fmt::format("{:.0f}", traffic.elements);
-  } else if (!origin->name.starts_with("aten::") && !origin->name.starts_with("triton_")) {
-    return demand;
-  } else if (!tensors.empty() && !size_tensors(*origin, tensors, traffic)) {
-    return demand;
-  }
-  // cuDNN's kernel says in its name that it only applies the statistics, and PyTorch's own that it collects them.
-  if (family == Family::batch_norm && origin != nullptr) {
-    constexpr std::size_t training_flag = 5;
-    const std::vector<double> training = numbers_in(origin->arguments, training_flag);
-    if (training.empty() ? !has_any(kernel.full, {"bn_fw_inf", "transform_input"}) : training[0] != 0)
-      traffic.passes = 2;
   }
   demand.work = traffic;
   return demand;

@@ -54,9 +54,13 @@ struct Demand {
   std::string format;
 
   template <typename Kind>
-  [[nodiscard]] const Kind* as() const { return std::get_if<Kind>(&work); }
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&work);
+  }
   template <typename Kind>
-  [[nodiscard]] Kind* as() { return std::get_if<Kind>(&work); }
+  [[nodiscard]] Kind* as() {
+    return std::get_if<Kind>(&work);
+  }
   [[nodiscard]] bool is_known() const { return work.index() != 0; }
   [[nodiscard]] double flops() const;
   [[nodiscard]] double bytes() const;

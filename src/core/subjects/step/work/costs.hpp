@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/subjects/step/calls.hpp"
+#include "core/subjects/step/work/calls.hpp"
 
 namespace truepeak::core {
 

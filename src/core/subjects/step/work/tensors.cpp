@@ -1,4 +1,4 @@
-#include "core/subjects/step/tensors.hpp"
+#include "core/subjects/step/work/tensors.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@ namespace {
 struct ElementType {
   std::string_view name;
   double bytes;
-  std::string_view format{};
+  std::string_view format;
 };
 
 // The compiler spells these, so Linux and Windows differ.

@@ -1,4 +1,4 @@
-#include "core/subjects/step/products.hpp"
+#include "core/subjects/step/work/products.hpp"
 
 #include <fmt/format.h>
 

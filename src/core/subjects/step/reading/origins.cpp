@@ -1,4 +1,4 @@
-#include "core/subjects/step/origins.hpp"
+#include "core/subjects/step/reading/origins.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/base/text.hpp"
-#include "core/subjects/step/products.hpp"
+#include "core/subjects/step/work/products.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -33,11 +33,14 @@ std::vector<Nest> nests_around(const Trace& trace, const std::vector<const HostE
     const auto& starts = thread->second;
     for (auto at = std::ranges::lower_bound(starts, std::pair{range.start, std::size_t{0}});
          at != starts.end() && at->first <= range.end; ++at) {
-      if (inner[at->second]->end <= range.end && nests[at->second].size() < most_nested) nests[at->second].push_back(&range);
+      if (inner[at->second]->end <= range.end && nests[at->second].size() < most_nested)
+        nests[at->second].push_back(&range);
     }
   }
   for (Nest& nest : nests)
-    std::ranges::sort(nest, {}, [](const HostEvent* range) { return std::tuple{range->start, -range->end, range->id}; });
+    std::ranges::sort(nest, {}, [](const HostEvent* range) {
+      return std::tuple{range->start, -range->end, range->id};
+    });
   return nests;
 }
 
@@ -46,7 +49,8 @@ std::string source_of(std::string_view frame) {
   const auto close = frame.rfind("): ");
   const auto open = frame.rfind('(', close);
   if (close == std::string_view::npos || open == std::string_view::npos || frame.starts_with('<') ||
-      frame.starts_with("torch/") || has_any(frame, {"/torch/", "\\torch\\", "contextlib.py", "threading.py", "triton/", "torchinductor_"}))
+      frame.starts_with("torch/") ||
+      has_any(frame, {"/torch/", "\\torch\\", "contextlib.py", "threading.py", "triton/", "torchinductor_"}))
     return {};
   return std::string(frame.substr(0, open)) + ':' + std::string(frame.substr(open + 1, close - open - 1));
 }
@@ -73,7 +77,8 @@ void name_the_place(const Trace& trace, const Nest& nest, Origin& origin) {
 }
 
 bool is_backward(std::string_view name) {
-  return name.starts_with(backward_prefix) || (!name.starts_with("aten::") && has_any(name, {"Backward", "AccumulateGrad"}));
+  return name.starts_with(backward_prefix) ||
+         (!name.starts_with("aten::") && has_any(name, {"Backward", "AccumulateGrad"}));
 }
 
 // A library's kernel belongs to the operation whose arguments give its shape, which may be some levels up.
@@ -130,8 +135,8 @@ void place_backward_operations(const Trace& trace, const std::vector<std::pair<s
 }
 
 // Where a launch is missing, or on a thread that the profiler numbers differently, the external id names the operation.
-void find_by_external_id(const Trace& trace, std::span<const GpuEvent* const> events, const std::vector<std::size_t>& lost,
-                         std::vector<Nest>& nests) {
+void find_by_external_id(const Trace& trace, std::span<const GpuEvent* const> events,
+                         const std::vector<std::size_t>& lost, std::vector<Nest>& nests) {
   std::unordered_map<std::uint32_t, const HostEvent*> by_id;
   for (const std::size_t i : lost) by_id[events[i]->external_id] = nullptr;
   for (const HostEvent& event : trace.host) {
@@ -150,7 +155,9 @@ void find_by_external_id(const Trace& trace, std::span<const GpuEvent* const> ev
 
 }  // namespace
 
-bool is_graph_launch(const Trace& trace, const HostEvent& call) { return has_any(trace.texts[call.name], {"GraphLaunch"}); }
+bool is_graph_launch(const Trace& trace, const HostEvent& call) {
+  return has_any(trace.texts[call.name], {"GraphLaunch"});
+}
 
 std::vector<SharedOrigin> origins_of(const GpuTrace& gpu, std::span<const GpuEvent* const> events) {
   const Trace& trace = gpu.trace;
@@ -180,7 +187,8 @@ std::vector<SharedOrigin> origins_of(const GpuTrace& gpu, std::span<const GpuEve
     if (!shared) {
       auto origin = std::make_shared<Origin>(describe_origin(trace, nests[i], *operation));
       const auto numbered = std::ranges::find_if(nests[i], [](const HostEvent* range) { return range->sequence >= 0; });
-      if (origin->phase == Phase::backward && numbered != nests[i].end()) backward.emplace_back((*numbered)->sequence, origin.get());
+      if (origin->phase == Phase::backward && numbered != nests[i].end())
+        backward.emplace_back((*numbered)->sequence, origin.get());
       shared = std::move(origin);
     }
     origins[i] = shared;

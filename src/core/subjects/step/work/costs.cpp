@@ -1,4 +1,4 @@
-#include "core/subjects/step/costs.hpp"
+#include "core/subjects/step/work/costs.hpp"
 
 #include <fmt/format.h>
 
@@ -103,8 +103,10 @@ std::optional<double> ratio_of_multiplies(const Plan& plan, const CostModel& mod
     left += cost->total() / 2;
   }
   std::ranges::sort(ratios);
-  for (const auto& [ratio, seconds] : ratios)
-    if ((left -= seconds) <= 0) return ratio;
+  for (const auto& [ratio, seconds] : ratios) {
+    left -= seconds;
+    if (left <= 0) return ratio;
+  }
   return std::nullopt;
 }
 
@@ -114,8 +116,8 @@ Metric arithmetic_on(const Board& board, Metric metric) {
   using enum Metric;
   if (metric == fp64 && peak(board, tensor_fp64)) return tensor_fp64;
   if (peak(board, metric)) return metric;
-  if (metric == tensor_fp64) return arithmetic_on(board, fp64);
-  if (metric == tensor_fp4) return arithmetic_on(board, tensor_fp8);
+  if (metric == tensor_fp64 && peak(board, fp64)) return fp64;
+  if (metric == tensor_fp4 && peak(board, tensor_fp8)) return tensor_fp8;
   return element_bytes(metric).input <= 2 && peak(board, tensor_fp16) ? tensor_fp16 : fp32;
 }
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "core/subjects/step/demand.hpp"
-#include "core/subjects/step/sample.hpp"
+#include "core/subjects/step/reading/sample.hpp"
+#include "core/subjects/step/work/demand.hpp"
 
 namespace truepeak::core {
 

@@ -1,10 +1,10 @@
-#include "core/subjects/step/calls.hpp"
+#include "core/subjects/step/work/calls.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/subjects/step/products.hpp"
-#include "core/subjects/step/traffic.hpp"
+#include "core/subjects/step/work/products.hpp"
+#include "core/subjects/step/work/traffic.hpp"
 
 namespace truepeak::core {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/subjects/step/kernel_names.hpp"
+#include "core/subjects/step/reading/kernel_names.hpp"
 
 #include <algorithm>
 

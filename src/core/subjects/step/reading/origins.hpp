@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/subjects/step/periods.hpp"
+#include "core/subjects/step/reading/periods.hpp"
 
 namespace truepeak::core {
 

@@ -1,10 +1,10 @@
-#include "core/subjects/step/sample.hpp"
+#include "core/subjects/step/reading/sample.hpp"
 
 #include <algorithm>
 #include <limits>
 
 #include "core/base/quantity.hpp"
-#include "core/subjects/step/schedule.hpp"
+#include "core/subjects/step/reading/schedule.hpp"
 
 namespace truepeak::core {
 namespace {
