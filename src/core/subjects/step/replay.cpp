@@ -12,7 +12,7 @@ namespace {
 constexpr double profiler_gap_seconds = 0.25e-6;  // what the profiler adds to each kernel on the GPU
 constexpr double graph_gap_seconds = 0.15e-6;
 constexpr double graph_launch_seconds = 20e-6;
-constexpr int rounds = 6;
+constexpr int rounds = 4;
 
 class Replay {
  public:

@@ -190,13 +190,22 @@ Repeats best_repeats(const GpuTrace& gpu, const Indices& main) {
 }
 
 std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) {
-  const Repeats best = best_repeats(gpu, main);
+  auto [stretches, covered] = best_repeats(gpu, main);
   std::vector<Period> periods;
-  // Cutting at the anchor's end needs no kernel before the first step.
-  const bool at_start = !best.stretches.empty() && best.stretches.front().first == 0 && best.stretches.size() == 1;
-  for (const auto& [from, to] : best.stretches) {
-    if (from == 0 && !at_start) continue;
-    const std::size_t back = at_start ? 0 : 1;
+  if (stretches.empty()) return periods;
+  // The last step has no next call of the anchor to end it.
+  const auto [last_from, last_to] = stretches.back();
+  const auto alike = [&](std::uint32_t one, std::uint32_t other) {
+    return gpu.events[one].name == gpu.events[other].name;
+  };
+  const std::size_t length = last_to - last_from;
+  if (last_to + length <= main.size() &&
+      std::ranges::equal(std::span(main).subspan(last_from, length), std::span(main).subspan(last_to, length), alike))
+    stretches.emplace_back(last_to, last_to + length);
+  for (const auto& [from, to] : stretches) {
+    // A step that opens the trace has no kernel before it, so it is cut one kernel later.
+    if (from == 0 && stretches.size() > 1) continue;
+    const std::size_t back = from == 0 ? 0 : 1;
     const Period period{gpu.events[main[from - back]].end, gpu.events[main[to - back]].end};
     if (period.to > period.from) periods.push_back(period);
   }
@@ -212,7 +221,9 @@ double share_with_launches(const GpuTrace& gpu, Period period) {
   const auto events = events_in(gpu, period);
   const auto launched =
       std::ranges::count_if(events, [&](const GpuEvent& event) { return gpu.launch_of(event) != nullptr; });
-  return static_cast<double>(launched) / std::max(1.0, static_cast<double>(events.size()));
+  // Without the launch before its own, the host's part of the step is incomplete too.
+  const bool has_start = events.begin() != gpu.events.begin() && gpu.launch_of(*std::prev(events.begin())) != nullptr;
+  return static_cast<double>(launched) / std::max(1.0, static_cast<double>(events.size())) / (has_start ? 1 : 2);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/subjects/step/work/calls.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "core/subjects/step/work/products.hpp"
@@ -39,7 +40,7 @@ OperationKind kind_of(const StepSample& sample, const Call& call) {
   if (kind && role != KernelRole::helper && role != KernelRole::relayout && role != KernelRole::copy) return *kind;
   if (does_products(role))
     return role == KernelRole::multiply ? multiply : role == KernelRole::convolution ? convolution : attention;
-  return family_of(call.origin, *call.kernel) ? memory : other;
+  return call.family ? memory : other;
 }
 
 std::vector<Sizes> sizes_used_after(const std::vector<Call>& calls, std::size_t index) {
@@ -60,6 +61,7 @@ bool trains(const Plan& plan) {
 
 Plan plan_of(const StepSample& sample) {
   std::vector<Call> calls = grouped(sample);
+  std::map<std::pair<std::string_view, const KernelName*>, std::optional<Family>> families;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     Call& call = calls[i];
     double blocks = 0;
@@ -80,15 +82,18 @@ Plan plan_of(const StepSample& sample) {
     }
     call.traced_seconds = call.seconds;
     call.launches = static_cast<double>(call.activities.size());
+    const auto [known, is_new] = families.try_emplace({call.name(), call.kernel});
+    if (is_new) known->second = family_of(call.origin, *call.kernel);
+    call.family = known->second;
     call.kind = kind_of(sample, call);
+    if (call.kind != OperationKind::memory) call.family.reset();
     if (call.is_product()) {
       call.demand = call.origin != nullptr ? product_demand(*call.origin, *call.kernel, sizes_used_after(calls, i))
                                            : Demand{.arithmetic = call.kernel->arithmetic};
       if (call.demand.arithmetic) call.demand.format = format_of(*call.demand.arithmetic);
-    } else if (call.kind == OperationKind::memory) {
-      call.demand = traffic_demand(call.origin, *call.kernel, blocks, bytes);
-      const auto* traffic = call.demand.as<Traffic>();
-      call.family = traffic != nullptr ? traffic->family : family_of(call.origin, *call.kernel);
+    } else if (const auto family = call.family) {
+      call.demand = traffic_demand(*family, call.origin, *call.kernel, blocks, bytes);
+      if (const auto* traffic = call.demand.as<Traffic>()) call.family = traffic->family;
     } else if (call.kind == OperationKind::transfer) {
       call.demand.shape = format_bytes(bytes);
     }

@@ -2,7 +2,9 @@
 
 // What a call should take on a board, from its shape and bytes alone.
 
+#include <array>
 #include <map>
+#include <tuple>
 
 #include "core/subjects/step/work/calls.hpp"
 
@@ -48,7 +50,8 @@ class CostModel {
   double cache_rate_;
   double plain_mhz_;
   double tensor_mhz_ = 0;
-  mutable std::map<std::string, Cost> known_;
+  using Key = std::tuple<Metric, std::string, double, double, std::array<int, 3>>;
+  mutable std::map<Key, Cost> known_;
 };
 
 // The time of the large multiplies over the model's, which says how fast the board itself ran.

@@ -190,10 +190,9 @@ std::optional<Family> family_of(const Origin* origin, const KernelName& kernel) 
   return kernel.role == KernelRole::eager ? family_by_name(lower_case(kernel.full)) : std::nullopt;
 }
 
-Demand traffic_demand(const Origin* origin, const KernelName& kernel, double blocks, double copied_bytes) {
-  const auto family = family_of(origin, kernel);
-  if (!family) return {};
-  Traffic traffic{.family = *family, .width = static_cast<double>(kernel.element_bytes)};
+Demand traffic_demand(Family family, const Origin* origin, const KernelName& kernel, double blocks,
+                      double copied_bytes) {
+  Traffic traffic{.family = family, .width = static_cast<double>(kernel.element_bytes)};
   const auto tensors = origin != nullptr ? tensors_in(origin->arguments) : std::vector<const TracedArgument*>{};
   Demand demand;
   if (!tensors.empty()) {
