@@ -14,6 +14,7 @@ constexpr double profiler_share_in_training = 0.41;
 constexpr double profiler_share_in_inference = 0.51;
 constexpr double profiler_share_plain = 0.33;
 constexpr double profiler_share_in_nsight = 0.2;
+constexpr double profiler_share_of_a_graph_launch = 0.9;  // in which it prepares a record for each kernel
 constexpr double most_an_event_seconds = 30e-6;
 constexpr double most_a_python_call_seconds = 2e-6;
 constexpr double share_of_that_in_a_pause = 0.1;  // where the events are not what takes the time
@@ -40,6 +41,7 @@ struct Interval {
   Nanoseconds to = 0;
   double profiler = 0;  // at most
   Nanoseconds loading = 0;
+  Nanoseconds launching_graphs = 0;
   bool in_model = false;               // inside an operation, a module or the optimizer
   const HostEvent* busiest = nullptr;  // the shortest range that fills most of it
 };
@@ -47,7 +49,9 @@ struct Interval {
 // `intervals` start with the one in which the range does.
 void note_range(const HostEvent& range, const std::string& name, std::span<Interval> intervals) {
   const bool loads = range.kind == HostEventKind::annotation && has_any(name, {"DataLoader"});
-  if ((!loads && seconds_between(range.start, range.end) < short_pause_seconds) || name.starts_with("ProfilerStep"))
+  const bool graph = range.kind == HostEventKind::cuda_call && has_any(name, {"GraphLaunch"});
+  if ((!loads && !graph && seconds_between(range.start, range.end) < short_pause_seconds) ||
+      name.starts_with("ProfilerStep"))
     return;
   // A loader calls PyTorch's own operations too, on the CPU.
   const bool model = range.kind == HostEventKind::cuda_call ||
@@ -57,6 +61,7 @@ void note_range(const HostEvent& range, const std::string& name, std::span<Inter
     if (interval.from >= range.end) break;
     const Nanoseconds shared = std::min(range.end, interval.to) - std::max(range.start, interval.from);
     if (loads) interval.loading += shared;
+    if (graph) interval.launching_graphs += shared;
     if (2 * shared < interval.to - interval.from) continue;
     interval.in_model |= model;
     if (interval.busiest == nullptr || range.end - range.start < interval.busiest->end - interval.busiest->start)
@@ -92,7 +97,9 @@ void add_host_moves(const GpuTrace& gpu, Period period, const HostSpan& span, co
       std::clamp(short_pause_share * sample.device.step.seconds, short_pause_seconds, pause_seconds);
   for (std::size_t i = 0; i < moments.size(); ++i) {
     const Interval& interval = intervals[i];
-    const double length = seconds_between(interval.from, interval.to);
+    const double for_graphs = profiler_share_of_a_graph_launch *
+                              seconds_between(0, std::min(interval.launching_graphs, interval.to - interval.from));
+    const double length = seconds_between(interval.from, interval.to) - for_graphs;
     const double loading = std::min(length, seconds_between(0, interval.loading));
     const double unexplained = length - std::min(interval.profiler, length);
     const bool launches_an_operation = moments[i].activity && interval.busiest != nullptr &&
@@ -106,12 +113,13 @@ void add_host_moves(const GpuTrace& gpu, Period period, const HostSpan& span, co
     const double in_pause = std::min(share * loading, share_of_that_in_a_pause * interval.profiler);
     move.profiler = std::min(interval.profiler, in_pause + share * (length - pause));
     move.launching = length - pause - (move.profiler - in_pause);
+    move.profiler += for_graphs;
     (in_model ? move.stalled : move.preparing) = pause - in_pause;
     sample.host.push_back(move);
     if (pause == 0) continue;
     const double start = seconds_between(period.from, interval.from);
     sample.pauses.push_back({.start = start,
-                             .end = start + length,
+                             .end = seconds_between(period.from, interval.to),
                              .seconds = pause - in_pause,
                              .kind = loading > 0 ? PauseKind::loader
                                      : in_model  ? PauseKind::in_model
