@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <utility>
 
 #include "core/base/text.hpp"
 #include "core/catalog/board_names.hpp"
@@ -32,16 +32,20 @@ std::optional<core::Board> board_in(const core::TracedGpu& gpu) {
   return named.size() == 1 && can_model(*named[0]) ? std::optional(*named[0]) : std::nullopt;
 }
 
-// The GPUs of one file are one job too, but two traces of one rank are two runs.
-bool are_one_job(const std::vector<core::StepSample>& samples) {
-  std::set<std::pair<std::optional<int>, int>> places;
-  for (const core::StepSample& sample : samples) {
+// The ranks of a job belong together, and so do the GPUs of one file. A second trace of a rank starts another job.
+std::vector<std::vector<core::StepSample>> in_jobs(std::vector<core::StepSample> samples) {
+  std::vector<std::vector<core::StepSample>> jobs;
+  for (core::StepSample& sample : samples) {
     const core::ProfiledDevice& device = sample.device;
-    if (device.world_size != samples[0].device.world_size || (!device.rank && device.file != samples[0].device.file))
-      return false;
-    places.emplace(device.rank, device.index);
+    const auto is_a_peer = [&](const core::StepSample& other) {
+      return device.rank ? other.device.rank && other.device.world_size == device.world_size &&
+                               std::pair{other.device.rank, other.device.index} != std::pair{device.rank, device.index}
+                         : !other.device.rank && other.device.file == device.file && other.device.index != device.index;
+    };
+    const auto job = std::ranges::find_if(jobs, [&](const auto& each) { return std::ranges::all_of(each, is_a_peer); });
+    (job == jobs.end() ? jobs.emplace_back() : *job).push_back(std::move(sample));
   }
-  return places.size() == samples.size();
+  return jobs;
 }
 
 }  // namespace
@@ -82,23 +86,21 @@ void Profiler::add(core::Trace trace) {
 }
 
 core::Profile Profiler::finish() && {
-  const bool one_job = are_one_job(samples_);
-  if (one_job) {
-    std::ranges::stable_sort(samples_, {}, [](const core::StepSample& sample) { return sample.device.rank; });
-    find_waits_for_ranks(samples_);
-  } else {
-    for (core::StepSample& sample : samples_)
-      for (const core::StepSample& other : samples_) borrow_origins(sample, other);
-  }
+  for (core::StepSample& sample : samples_)
+    for (const core::StepSample& other : samples_) borrow_origins(sample, other);
   core::Profile profile;
-  for (const core::StepSample& sample : samples_)
-    profile.devices.push_back(analyse_step(sample, others_, one_job ? samples_.size() : 1));
-  const auto world_size = samples_.empty() ? std::nullopt : samples_[0].device.world_size;
-  if (one_job && samples_.size() > 1 && world_size && std::cmp_less(samples_.size(), *world_size)) {
-    profile.notes.push_back(fmt::format(
-        "These are {} of the job's {} ranks. What counts as communication here may be a wait for one of the others.",
-        samples_.size(), *world_size));
+  for (std::vector<core::StepSample>& job : in_jobs(std::move(samples_))) {
+    std::ranges::stable_sort(job, {}, [](const core::StepSample& sample) { return sample.device.rank; });
+    find_waits_for_ranks(job);
+    std::ranges::move(analyse_steps(job, others_), std::back_inserter(profile.devices));
+    const auto world_size = job[0].device.world_size;
+    if (job.size() > 1 && world_size && std::cmp_less(job.size(), *world_size)) {
+      profile.notes.push_back(fmt::format(
+          "These are {} of the job's {} ranks. What counts as communication here may be a wait for one of the others.",
+          job.size(), *world_size));
+    }
   }
+  core::remove_repeats(profile.notes);
   return profile;
 }
 

@@ -33,7 +33,9 @@ Origin origin_in(const NamedProfile& named, const ProfiledDevice& device) {
 StepSide side_of(const NamedProfile& named, const ProfiledDevice& device) {
   if (!(device.step.unprofiled_seconds > 0))
     throw BadInput(fmt::format("a step of '{}' takes no time, so it cannot be compared", named.file));
-  return {origin_in(named, device), device.step.unprofiled_seconds, device.step.ledger.verdict};
+  // Rare long steps slow a program too.
+  const double uneven = std::max(0.0, device.step.mean_seconds.value_or(0) - device.step.seconds);
+  return {origin_in(named, device), device.step.unprofiled_seconds + uneven, device.step.ledger.verdict};
 }
 
 std::vector<CauseChange> changed_causes(const Ledger& before, const Ledger& after) {

@@ -137,9 +137,10 @@ struct Roof {
 
 // The trace's median step.
 struct ProfiledStep {
-  double seconds = 0;             // the GPU's period, as traced
-  double unprofiled_seconds = 0;  // less the profiler's own cost; every gain is from this
-  std::uint64_t count = 0;        // of the steps in the trace
+  double seconds = 0;                  // the GPU's period, as traced
+  double unprofiled_seconds = 0;       // less the profiler's own cost; every gain is from this
+  std::optional<double> mean_seconds;  // as traced; only where some steps are much longer than the median
+  std::uint64_t count = 0;             // of the steps in the trace
   StepSource source = StepSource::marked;
   std::optional<double> flops;  // nothing unless nearly all multiplies, convolutions and attention have shapes
   std::optional<double> mfu;    // flops over `seconds`, as a share of `mfu_peak`

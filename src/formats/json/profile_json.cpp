@@ -79,6 +79,7 @@ constexpr auto fields_of(Tag<core::ProfiledStep> /*tag*/) {
   using S = core::ProfiledStep;
   return std::tuple{Field{"seconds", &S::seconds},
                     Field{"unprofiled_seconds", &S::unprofiled_seconds},
+                    Field{"mean_seconds", &S::mean_seconds},
                     Field{"count", &S::count},
                     Field{"source", &S::source},
                     nullable("flops", &S::flops),
@@ -118,6 +119,7 @@ void require_amount(const char* key, std::optional<double> value) { require_with
 void check_profiled_step(const core::ProfiledStep& step) {
   require_positive("seconds", step.seconds);
   require_positive("unprofiled_seconds", step.unprofiled_seconds);
+  if (step.mean_seconds) require_positive("mean_seconds", *step.mean_seconds);
   require_amount("flops", step.flops);
   require_amount("mfu", step.mfu);
   if (step.ledger.unit != core::Unit::seconds) refuse_field("unit", "of a step's ledger must be 's'");

@@ -18,6 +18,12 @@ double wait_for_others(const ProfiledDevice& device) {
   return core::added_by_cause(device.step.ledger)[core::Cause::slowest_rank];
 }
 
+bool are_separate_runs(const core::Profile& profile) {
+  const auto& all = profile.devices;
+  return std::ranges::none_of(all,
+                              [&](const ProfiledDevice& each) { return each.rank || each.index != all.front().index; });
+}
+
 bool some_wait(const core::Profile& profile) {
   return std::ranges::any_of(profile.devices, [](const ProfiledDevice& each) { return wait_for_others(each) > 0; });
 }
@@ -48,12 +54,14 @@ std::string together_title(const ProfiledStep& step, const core::Combination& al
 }  // namespace
 
 const ProfiledDevice& leading_device(const core::Profile& profile) {
+  if (are_separate_runs(profile)) return profile.devices.front();
   return *std::ranges::min_element(profile.devices, {}, [](const ProfiledDevice& each) {
     return std::pair{wait_for_others(each), -each.step.seconds};
   });
 }
 
 std::string why_it_leads(const core::Profile& profile) {
+  if (are_separate_runs(profile)) return fmt::format("This is the first of the {} traces.", profile.devices.size());
   return fmt::format("Of the {} GPUs, this is the one {}.", profile.devices.size(),
                      some_wait(profile) ? "that the others wait for" : "with the slowest step");
 }

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
 #include "core/catalog/peaks.hpp"
 #include "core/ledger/policy.hpp"
 #include "core/subjects/step/changes/changes.hpp"
-#include "core/subjects/step/forecast.hpp"
+#include "core/subjects/step/offers.hpp"
 #include "core/subjects/step/operations.hpp"
 #include "core/subjects/step/step_ledger.hpp"
 
@@ -17,22 +18,28 @@ namespace {
 
 // A count that lacks more of the multiplies' time than this is not given.
 constexpr double most_uncounted = 0.02;
+// Kernels of unknown kinds may be multiplies too.
+constexpr double most_of_unknown_kinds = 0.1;
 
 void count_operations(const Plan& plan, const CostModel* model, ProfiledStep& step) {
   double flops = 0;
   double counted_seconds = 0;
   double uncounted_seconds = 0;
+  double unknown_seconds = 0;
   bool shapes = false;
   std::set<Metric> formats;
   for (const Call& call : plan.calls) {
     shapes |= call.origin != nullptr && !call.origin->arguments.empty();
+    if (call.kind == OperationKind::other && !call.name().starts_with("aten::")) unknown_seconds += call.seconds;
     if (!call.is_product() || call.carried_over) continue;
     flops += call.demand.flops();
     (call.demand.is_known() ? counted_seconds : uncounted_seconds) += call.seconds;
     if (call.demand.arithmetic && model != nullptr)
       formats.insert(arithmetic_on(model->board(), *call.demand.arithmetic));
   }
-  if (shapes && uncounted_seconds <= most_uncounted * counted_seconds) step.flops = flops;
+  if (shapes && uncounted_seconds <= most_uncounted * counted_seconds &&
+      unknown_seconds <= most_of_unknown_kinds * counted_seconds)
+    step.flops = flops;
   if (model == nullptr) return;
   const Board& board = model->board();
   const auto roof = [&](Metric metric) { return Roof{std::string(id_of(metric)), peak(board, metric).value()}; };
@@ -117,28 +124,31 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
 
 }  // namespace
 
-ProfiledDevice analyse_step(const StepSample& sample, std::span<const Board> other_boards, std::size_t ranks) {
-  ProfiledDevice device = sample.device;
-  ProfiledStep& step = device.step;
-  const Plan plan = plan_of(sample);
-  std::optional<CostModel> known;
-  if (sample.board && can_model(*sample.board)) known.emplace(*sample.board, plan, step.seconds);
-  const CostModel* model = known ? &*known : nullptr;
-
-  const Forecaster forecaster(sample, plan, model);
-  step.unprofiled_seconds = forecaster.unprofiled_seconds();
-  step.fixes = forecaster.fixes();
-  step.all_fixes = forecaster.all_of(step.fixes);
-  if (model != nullptr)
-    for (const Board& board : other_boards) step.predictions.push_back(forecaster.on(board));
-
-  const std::vector<CallLosses> losses = losses_of(sample, plan, model);
-  const Exposure exposure = exposure_of(sample);
-  count_operations(plan, model, step);
-  list_operations(sample, plan, losses, exposure, step);
-  step.unjudged = list_unjudged(sample, plan, losses, exposure, model != nullptr, ranks);
-  step.ledger = step_ledger(sample, plan, model, losses, exposure, step);
-  return device;
+std::vector<ProfiledDevice> analyse_steps(std::span<const StepSample> samples, std::span<const Board> other_boards) {
+  std::vector<ProfiledDevice> devices;
+  std::vector<Plan> plans;
+  std::vector<std::unique_ptr<CostModel>> models;
+  std::vector<Forecaster> forecasters;
+  for (const StepSample& sample : samples) {
+    const Plan& plan = plans.emplace_back(plan_of(sample));
+    models.push_back(sample.board ? std::make_unique<CostModel>(*sample.board, plan, sample.device.step.seconds)
+                                  : nullptr);
+    devices.emplace_back(sample.device).step.unprofiled_seconds =
+        forecasters.emplace_back(sample, plan, models.back().get()).unprofiled_seconds();
+  }
+  offer_fixes(forecasters, other_boards, devices);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const StepSample& sample = samples[i];
+    const CostModel* model = models[i].get();
+    ProfiledStep& step = devices[i].step;
+    const std::vector<CallLosses> losses = losses_of(sample, plans[i], model);
+    const Exposure exposure = exposure_of(sample);
+    count_operations(plans[i], model, step);
+    list_operations(sample, plans[i], losses, exposure, step);
+    step.unjudged = list_unjudged(sample, plans[i], losses, exposure, model != nullptr, samples.size());
+    step.ledger = step_ledger(sample, plans[i], model, losses, exposure, step);
+  }
+  return devices;
 }
 
 }  // namespace truepeak::core

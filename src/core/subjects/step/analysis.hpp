@@ -6,7 +6,7 @@
 
 namespace truepeak::core {
 
-// `ranks` is the number of the job's GPUs whose traces were given.
-ProfiledDevice analyse_step(const StepSample& sample, std::span<const Board> other_boards, std::size_t ranks);
+// Of the GPUs of one job, or of one alone. With other boards, each sample must have a board that can be modelled.
+std::vector<ProfiledDevice> analyse_steps(std::span<const StepSample> samples, std::span<const Board> other_boards);
 
 }  // namespace truepeak::core

@@ -7,15 +7,16 @@
 
 #include "core/base/text.hpp"
 #include "core/catalog/peaks.hpp"
-#include "core/ledger/policy.hpp"
+
 #include "core/subjects/step/changes/changes.hpp"
 #include "core/subjects/step/replay.hpp"
 
 namespace truepeak::core {
 namespace {
 
-constexpr double step_error = 0.03;  // between two runs of one program
-constexpr double host_error = 0.35;  // in the host's time without the profiler
+constexpr double step_error = 0.03;   // between two runs of one program
+constexpr double graph_error = 0.12;  // the profiler blurs kernels of a microsecond or two
+constexpr double host_error = 0.35;   // in the host's time without the profiler
 // Joins the time that a kernel needs for its bytes and the time that it needs for its instructions.
 constexpr double limits_overlap = 3;
 
@@ -86,7 +87,7 @@ double seconds_on(const CostModel& here, const CostModel& there, const Call& cal
 
 Forecaster::Forecaster(const StepSample& sample, const Plan& traced, const CostModel* model)
     : sample_(sample),
-      traced_(traced),
+      own_(traced),
       model_(model),
       board_ratio_(model != nullptr ? ratio_of_multiplies(traced, *model).value_or(1) : 1),
       replayed_(replay(sample, traced)) {
@@ -94,12 +95,12 @@ Forecaster::Forecaster(const StepSample& sample, const Plan& traced, const CostM
   profiled.profiled = true;
   const double seconds = sample.device.step.seconds;
   unprofiled_ = seconds - std::max(0.0, std::min(seconds, replay(sample, profiled)) - replayed_);
+  for (Call& call : own_.calls)
+    for (const std::size_t index : call.activities) call.seconds -= sample.activities[index].waits_for_ranks;
 }
 
-// What the replay does not reproduce of the trace is taken to stay.
 double Forecaster::step_of(const Plan& plan) const {
-  const double seconds = replay(sample_, plan);
-  return unprofiled_ >= replayed_ ? seconds + unprofiled_ - replayed_ : seconds * unprofiled_ / replayed_;
+  return with_remainder(replay(sample_, plan), replayed_, unprofiled_);
 }
 
 StepEstimate Forecaster::estimate(Plan plan, double error) const {
@@ -122,7 +123,7 @@ StepEstimate Forecaster::estimate(Plan plan, double error) const {
       if (call.changed) call.seconds *= 1 + sign * error;
       call.host_share *= 1 + sign * host_error;
     }
-    return step_of(edge) * (1 + sign * step_error);
+    return step_of(edge) * (1 + sign * (plan.graphed ? graph_error : step_error));
   };
   return {step_of(plan), at_edge(-1), at_edge(1)};
 }
@@ -131,47 +132,40 @@ std::vector<Fix> Forecaster::fixes() const {
   std::vector<Fix> fixes;
   for (const Rule& rule : change_rules) {
     if (rule.needs_model && model_ == nullptr) continue;
-    Plan plan = traced_;
+    Plan plan = own_;
     auto applied = rule.apply({sample_, model_}, plan);
     if (!applied) continue;
-    Place place = applied->place.value_or(place_of_largest_gain(traced_, plan, rule.change));
-    const StepEstimate step = estimate(std::move(plan), applied->error);
-    if (step.step_seconds < (1 - policy::advise_above) * unprofiled_)
-      fixes.push_back(
-          {step, applied->cause, rule.change, applied->title, applied->advice, applied->code, std::move(place)});
+    Place place = applied->place.value_or(place_of_largest_gain(own_, plan, rule.change));
+    fixes.push_back({estimate(std::move(plan), applied->error), applied->cause, rule.change, applied->title,
+                     applied->advice, applied->code, std::move(place)});
   }
-  std::ranges::stable_sort(fixes, {}, &Fix::step_seconds);
   return fixes;
 }
 
-std::optional<Combination> Forecaster::all_of(const std::vector<Fix>& fixes) const {
-  Plan plan = traced_;
-  std::vector<Change> changes;
+Combination Forecaster::all_of(std::span<const Change> changes) const {
+  Plan plan = own_;
+  std::vector<Change> made;
   double error = 0;
   for (const Rule& rule : change_rules) {
-    if (std::ranges::count(fixes, rule.change, &Fix::change) == 0) continue;
+    if (std::ranges::count(changes, rule.change) == 0 || (rule.needs_model && model_ == nullptr)) continue;
     // After autocast, TF32 finds nothing left to change.
     const auto applied = rule.apply({sample_, model_}, plan);
     if (!applied) continue;
-    changes.push_back(rule.change);
+    made.push_back(rule.change);
     error = std::max(error, applied->error);
   }
-  if (changes.size() < 2) return std::nullopt;
-  // The compiler makes some of the other changes by itself, and they then add nothing.
-  const StepEstimate together = estimate(std::move(plan), error);
-  return Combination{
-      together.step_seconds < fixes.front().step_seconds ? together : static_cast<const StepEstimate&>(fixes.front()),
-      changes};
+  return {estimate(std::move(plan), error), made};
 }
 
 BoardPrediction Forecaster::on(const Board& board) const {
-  BoardPrediction prediction{board.name, unprofiled_};
-  Plan plan = traced_;
+  BoardPrediction prediction{board.name, own_seconds()};
+  const double left_out = sample_.device.step.seconds - prediction.seconds;
+  Plan plan = own_;
   // The clock there depends on the step's length, and the reverse.
   for (int round = 0; round < 3; ++round) {
-    const CostModel there(board, traced_, prediction.seconds * sample_.device.step.seconds / unprofiled_);
+    const CostModel there(board, plan, prediction.seconds + left_out);
     for (std::size_t i = 0; i < plan.calls.size(); ++i) {
-      const Call& call = traced_.calls[i];
+      const Call& call = own_.calls[i];
       const Activity& first = sample_.activities[call.activities[0]];
       const auto from = peak(model_->board(), Metric::pcie_h2d);
       const auto to = peak(board, Metric::pcie_h2d);
@@ -182,7 +176,7 @@ BoardPrediction Forecaster::on(const Board& board) const {
     }
     prediction.seconds = step_of(plan);
   }
-  for (const Call& call : traced_.calls) {
+  for (const Call& call : own_.calls) {
     if (call.kind == OperationKind::communication)
       prediction.notes.emplace_back("Communication is taken to last as long as in the trace.");
     const auto metric = call.demand.arithmetic;

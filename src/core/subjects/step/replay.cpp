@@ -85,8 +85,7 @@ class Replay {
                                              : call.seconds / static_cast<double>(call.activities.size());
     double& stream = stream_free_[activity.stream];
     double start = std::max(stream, activity.waits_for ? ended_[*activity.waits_for] : 0);
-    // What waits for nothing that the trace shows keeps its place in the step.
-    if (!activity.launch && !activity.waits_for && activity.gap == activity.start) start = std::max(start, step_end_);
+    if (activity.opens_its_stream) start = std::max(start, step_end_);
     if (call.overlapped) {
       hidden_seconds_ += seconds;
       seconds = 0;

@@ -18,7 +18,8 @@ constexpr double too_good_step_above = 1.35;
 
 // With more of a step in such kernels, it cannot be called healthy.
 constexpr double most_unjudged = 0.2;
-constexpr double most_in_slow_kernels = 0.25;
+constexpr double most_in_slow_kernels = 0.15;
+constexpr double most_in_all_losses = 0.3;
 
 struct Total {
   double seconds = 0;
@@ -145,44 +146,77 @@ std::string gain_sentence(const Fix& fix, double seconds) {
                      format_seconds(fix.step_seconds), seconds / fix.step_seconds);
 }
 
-void add_findings(const StepSample& sample, double clock_mhz, Totals& totals, const ProfiledStep& step,
-                  Account& account) {
+void add_remedy(double share, const Fix* fix, const ProfiledStep& step, Finding& finding) {
+  const std::string percent = fmt::format("{:.0f}%", 100 * share);
+  if (fix != nullptr) {
+    finding.recoverable = 1 - fix->step_seconds / step.unprofiled_seconds;
+    finding.advice = gain_sentence(*fix, step.unprofiled_seconds);
+  }
+  // A loss that is far larger than its fix wins back needs more than that fix.
+  if (!other_remedy(finding.cause).empty() && share > policy::limited_above && finding.recoverable < share / 4) {
+    finding.recoverable = std::min(share, 1.0);
+    finding.advice = fmt::format(fmt::runtime(other_remedy(finding.cause)), percent);
+  }
+  if (finding.cause == Cause::unjudged && share > most_unjudged) {
+    finding.inconclusive = true;
+    finding.advice = fmt::format("{} of the step is in kernels that cannot be judged from this trace.", percent);
+  }
+  if (finding.cause == Cause::slow_kernel && share > most_in_slow_kernels) {
+    finding.inconclusive = true;
+    finding.advice = fmt::format(
+        "{} of the step is lost in slow kernels. Nsight Compute can show why, and `truepeak explain --from` reads its "
+        "output.",
+        percent);
+  }
+}
+
+// `board_loss` is the share of the step that a slow board costs. It is said first unless something else costs more.
+void add_findings(const StepSample& sample, double clock_mhz, double board_loss, Totals& totals,
+                  const ProfiledStep& step, Account& account) {
   using enum Cause;
+  double avoidable = 0;
   for (const Cause cause :
        {precision, clock, practical_ceiling, memory_bound, quantization, alignment, layout, unfused, slow_kernel,
         unjudged, communication, slowest_rank, transfers, host_wait, launch_overhead, profiler}) {
     const Total& total = totals.causes[cause];
     const auto fix = std::ranges::find(step.fixes, cause, &Fix::cause);
     const double share = total.seconds / step.unprofiled_seconds;
+    const bool inherent = cause == clock || cause == practical_ceiling || cause == memory_bound ||
+                          cause == quantization || cause == profiler;
+    avoidable += inherent ? 0 : share;
     // A fix can gain much in kernels that have no model, where its cause has no size.
-    if (fix != step.fixes.end() && fix->step_seconds < (1 - policy::limited_above) * step.unprofiled_seconds)
+    if (fix != step.fixes.end() &&
+        1 - fix->step_seconds / step.unprofiled_seconds > std::max(policy::limited_above, board_loss))
       account.concerns.push_back({Verdict::limited, gain_sentence(*fix, step.unprofiled_seconds)});
     if (std::abs(share) < policy::smallest_step / 2) continue;
     auto [basis, evidence] = evidence_for(cause, total, sample, clock_mhz);
     Finding finding{.cause = cause, .basis = basis, .evidence = std::move(evidence), .added_seconds = total.seconds};
-    const std::string percent = fmt::format("{:.0f}%", 100 * share);
-    if (fix != step.fixes.end()) {
-      finding.recoverable = 1 - fix->step_seconds / step.unprofiled_seconds;
-      finding.advice = gain_sentence(*fix, step.unprofiled_seconds);
-    }
-    // A loss that is far larger than its fix wins back needs more than that fix.
-    if (!other_remedy(cause).empty() && share > policy::limited_above && finding.recoverable < share / 4) {
-      finding.recoverable = std::min(share, 1.0);
-      finding.advice = fmt::format(fmt::runtime(other_remedy(cause)), percent);
-    }
-    if (cause == unjudged && share > most_unjudged) {
-      finding.inconclusive = true;
-      finding.advice = fmt::format("{} of the step is in kernels that cannot be judged from this trace.", percent);
-    }
-    if (cause == slow_kernel && share > most_in_slow_kernels) {
-      finding.inconclusive = true;
-      finding.advice = fmt::format(
-          "{} of the step is lost in slow kernels. Nsight Compute can show why, and `truepeak explain --from` reads "
-          "its output.",
-          percent);
-    }
+    add_remedy(share, fix != step.fixes.end() ? &*fix : nullptr, step, finding);
+    if (finding.recoverable < board_loss) finding.recoverable = 0;
     account.findings.push_back(std::move(finding));
   }
+  if (step.all_fixes &&
+      1 - step.all_fixes->step_seconds / step.unprofiled_seconds > std::max(policy::limited_above, board_loss) &&
+      std::ranges::count(account.concerns, Verdict::limited, &Concern::at_least) == 0)
+    account.concerns.push_back({Verdict::limited, fmt::format("With all the fixes together, the step should take {}.",
+                                                              format_seconds(step.all_fixes->step_seconds))});
+  if (avoidable > most_in_all_losses && account.concerns.empty() && board_loss == 0 &&
+      std::ranges::none_of(account.findings, &Finding::inconclusive))
+    account.concerns.push_back(
+        {Verdict::unknown,
+         fmt::format("No single loss is large, but together they take {:.0f}% of the step.", 100 * avoidable)});
+}
+
+// Once may be chance.
+Concern uneven_steps(const Unevenness& uneven, const ProfiledStep& step) {
+  return {uneven.slow_steps > 1 && uneven.mostly_idle ? Verdict::limited : Verdict::unknown,
+          fmt::format("The mean step takes {}, because {} of the {} take up to {}. {}",
+                      format_seconds(step.mean_seconds.value()), uneven.slow_steps, step.count,
+                      format_seconds(uneven.longest_seconds),
+                      uneven.mostly_idle ? "The GPU is idle in that extra time, as it is when a loader has too few "
+                                           "workers, or while a program logs or saves."
+                                         : "Those do more work. If they are the ones that update the weights, call "
+                                           "`profiler.step()` only after each update.")};
 }
 
 }  // namespace
@@ -195,18 +229,23 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
                   .remainder = "what the models of the operations miss",
                   .edges = {.healthy_from = healthy_step_from},
                   .too_good_above = too_good_step_above};
-  add_findings(sample, model != nullptr ? model->clock_mhz(main_arithmetic(plan)) : 0, totals, step, account);
+  const double ratio = model != nullptr ? ratio_of_multiplies(plan, *model).value_or(1) : 1;
+  const double board_loss =
+      ratio > slow_board_above ? std::max(0.0, totals.causes[Cause::unexplained].seconds / step.seconds) : 0;
+  add_findings(sample, model != nullptr ? model->clock_mhz(main_arithmetic(plan)) : 0, board_loss, totals, step,
+               account);
+  if (sample.uneven) account.concerns.push_back(uneven_steps(*sample.uneven, step));
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     // Causal attention does only half of what is counted.
     if (plan.calls[i].kind != OperationKind::attention) account.least_seconds += losses[i].at_peak;
   }
-  const double ratio = model != nullptr ? ratio_of_multiplies(plan, *model).value_or(1) : 1;
   if (ratio > slow_board_above) {
-    account.concerns.push_back({Verdict::unknown,
-                                fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. It "
-                                            "may be throttled or shared, which a trace does not show.",
-                                            ratio),
-                                Candidate{Cause::power_cap, "watch the clock and the power while the program runs"}});
+    account.concerns.insert(account.concerns.begin(),
+                            {Verdict::unknown,
+                             fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. It "
+                                         "may be throttled or shared, which a trace does not show.",
+                                         ratio),
+                             Candidate{Cause::power_cap, "watch the clock and the power while the program runs"}});
     account.decider = {"truepeak watch", "while the program runs"};
   }
   account.remarks = [](const Standing& standing, const Ledger& /*ledger*/) {

@@ -14,6 +14,7 @@ namespace {
 
 // Without its shape, a multiply is taken to reach this share of what large ones gain, and other work half of it.
 constexpr double share_without_shape = 0.65;
+constexpr double fixed_seconds_without_shape = 8e-6;  // of a call, which no format shortens
 constexpr double format_error = 0.15;
 constexpr double format_error_without_shapes = 0.4;
 // Autocast's casts, for each element: 4 bytes one way and 2 the other, by kernels that reach this share of the
@@ -34,9 +35,10 @@ bool change_format(const CostModel& model, Call& call, Metric to) {
     product->alignment = alignment_of({.shape = product->shape, .layout = product->layout}, to);
   const auto after = model.cost_of(call.demand);
   if (!before || !after) {
-    call.retime(call.seconds * std::min(1.0, model.multiply_rate(from) / model.multiply_rate(to) /
-                                                 (call.kind == OperationKind::multiply ? share_without_shape
-                                                                                       : share_without_shape / 2)));
+    const double share = call.kind == OperationKind::multiply ? share_without_shape : share_without_shape / 2;
+    const double fixed = std::min(call.seconds, fixed_seconds_without_shape);
+    call.retime(fixed +
+                (call.seconds - fixed) * std::min(1.0, model.multiply_rate(from) / model.multiply_rate(to) / share));
     return false;
   }
   const double own = call.seconds - call.relayout_seconds;

@@ -55,6 +55,12 @@ std::optional<Applied> prefetch_data(const Setting& setting, Plan& plan) {
 }
 
 std::optional<Applied> overlap_copies(const Setting& setting, Plan& plan) {
+  // What comes back from a computation on the host, as with an offloaded optimizer, cannot be fetched ahead.
+  std::map<GpuEventKind, double> copied;
+  for (const Activity& activity : setting.sample.activities)
+    copied[activity.kind] += static_cast<double>(activity.bytes);
+  if (trains(plan) && 4 * copied[GpuEventKind::copy_to_host] > copied[GpuEventKind::copy_to_device])
+    return std::nullopt;
   double bytes = 0;
   bool pageable = false;
   const Call* longest = nullptr;
@@ -68,15 +74,17 @@ std::optional<Applied> overlap_copies(const Setting& setting, Plan& plan) {
     if (longest == nullptr || call.traced_seconds > longest->traced_seconds) longest = &call;
   }
   if (longest == nullptr) return std::nullopt;
-  return Applied{
-      .cause = Cause::transfers,
-      .title = fmt::format("Overlap the upload of {}", format_bytes(bytes)),
-      .advice =
-          fmt::format("The GPU waits while its input is copied{}. Keep the data on the GPU if it fits. Otherwise, copy "
-                      "the next batch from pinned memory on a second stream while this one is computed.",
-                      pageable ? " from pageable memory, which is slow" : ""),
-      .code = "with torch.cuda.stream(copy_stream):\n    next_batch = pinned_batch.to(\"cuda\", non_blocking=True)",
-      .place = longest->place()};
+  return Applied{.cause = Cause::transfers,
+                 .title = fmt::format("Overlap the upload of {}", format_bytes(bytes)),
+                 .advice = fmt::format(
+                     "The GPU waits while its input is copied{}. Keep the data on the GPU if it fits. Otherwise, copy "
+                     "the next batch from pinned memory on a second stream while this one is computed.",
+                     pageable ? " from pageable memory, which is slow" : ""),
+                 .code =
+                     "with torch.cuda.stream(copy_stream):\n    next_batch = pinned_batch.to(\"cuda\", "
+                     "non_blocking=True)\nstep(batch)\ntorch.cuda.current_stream().wait_stream(copy_stream)\nnext_"
+                     "batch.record_stream(torch.cuda.current_stream())",
+                 .place = longest->place()};
 }
 
 std::optional<Applied> capture_graph(const Setting& setting, Plan& plan) {
@@ -99,10 +107,13 @@ std::optional<Applied> capture_graph(const Setting& setting, Plan& plan) {
                   .title = fmt::format("Replay {} as a CUDA graph", counted(eager, "launch", "launches")),
                   .advice =
                       "The CPU takes longer to launch the kernels than the GPU takes to run them. A CUDA graph records "
-                      "the launches once and replays them with one call. It needs the same shapes in every step.",
+                      "the launches once and replays them with one call. It always reads the same tensors, so copy "
+                      "each batch into them.",
                   .code =
-                      "graph = torch.cuda.CUDAGraph()\nwith torch.cuda.graph(graph):\n    step()\ngraph.replay()  # in "
-                      "the place of step()"};
+                      "step()  # a few times, on a side stream, to warm up\ngraph = torch.cuda.CUDAGraph()\nwith "
+                      "torch.cuda.graph(graph):\n    step()\n"
+                      "inputs.copy_(batch); graph.replay()  # for each batch"};
+  if (trains(plan)) applied.advice += " Give Adam `capturable=True`, and autocast `cache_enabled=False`.";
   if (waits > 1)
     applied.advice += fmt::format(
         " The step waits for the GPU {} times, as `.item()` does, and those calls must stay outside the graph.", waits);

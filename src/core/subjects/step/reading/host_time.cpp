@@ -21,7 +21,7 @@ constexpr double share_of_that_in_a_pause = 0.1;  // where the events are not wh
 
 // PyTorch launches a kernel every few dozen microseconds. A pause counts as other work from this length on, or from
 // the shorter one if it is a good part of the step.
-constexpr double pause_seconds = 2e-3;
+constexpr double pause_seconds = 4e-3;
 constexpr double short_pause_seconds = 0.3e-3;
 constexpr double short_pause_share = 0.15;
 // Inside the model, a shorter pause is one of Python's or PyTorch's own, such as to collect garbage.

@@ -29,7 +29,7 @@ KernelRole role_by_name(std::string_view name) {
                      "scudnn", "884cudnn", "1688cudnn", "16816cudnn"}))
     return convolution;
   // FBGEMM is a library, mostly of embeddings.
-  if (has_any(name, {"gemm", "gemv", "nvjet", "matmul", "bmm_"}) &&
+  if (has_any(name, {"gemm", "gemv", "nvjet", "matmul", "bmm_", "marlin", "mul_mat"}) &&
       (!has_any(name, {"fbgemm"}) || has_any(name, {"cutlass"})))
     return multiply;
   if (has_any(name, {"elementwise_kernel", "softmax_warp", "cudnn::bn_", "batchnorm", "layer_norm", "layernorm"}))

@@ -4,9 +4,13 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <ranges>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
+
+#include "core/base/text.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -22,6 +26,11 @@ constexpr double better_cover_from = 1.35;
 constexpr double fully_launched_from = 0.95;
 
 using Indices = std::vector<std::uint32_t>;
+
+auto events_in(const GpuTrace& gpu, Period period) {
+  return std::ranges::subrange(std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
+                               std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start));
+}
 
 Indices main_events(const GpuTrace& gpu) {
   Indices found;
@@ -51,15 +60,15 @@ std::vector<Period> marked_periods(const GpuTrace& gpu, const Indices& main) {
     Launched& step = launched[static_cast<std::size_t>(after - marks.begin()) - 1];
     step = {step.count > 0 ? step.first : i, i, step.count + 1};
   }
-  // A mark with few kernels is the stump that a profiler leaves when it stops.
-  std::vector<std::size_t> counts;
+  // A last mark with few kernels is the stump that a profiler leaves when it stops.
+  std::size_t fewest = SIZE_MAX;
   for (const Launched& step : launched)
-    if (step.count > 0) counts.push_back(step.count);
-  std::ranges::sort(counts);
+    if (step.count > 0 && &step != &launched.back()) fewest = std::min(fewest, step.count);
+  if (fewest != SIZE_MAX && 2 * launched.back().count < fewest) launched.back().count = 0;
   std::vector<Period> periods;
   for (std::size_t i = 0; i < marks.size(); ++i) {
     const auto [first, last, count] = launched[i];
-    if (count == 0 || 2 * count < counts[counts.size() / 2]) continue;
+    if (count == 0) continue;
     Nanoseconds from = std::min(marks[i]->start, gpu.events[main[first]].start);
     if (first > 0) from = gpu.events[main[i > 0 && launched[i - 1].count > 0 ? launched[i - 1].last : first - 1]].end;
     if (gpu.events[main[last]].end > from) periods.push_back({from, gpu.events[main[last]].end, marks[i]});
@@ -126,26 +135,42 @@ bool repeats_within(std::span<const TextId> stretch) {
   return false;
 }
 
+// In a step, the range of a layer comes again with the same number.
+bool are_layers(const GpuTrace& gpu, Nanoseconds from, Nanoseconds to) {
+  std::set<TextId> inside;
+  std::set<TextId> beside;
+  for (const HostEvent& event : gpu.trace.host) {
+    if (event.kind != HostEventKind::annotation || event.start < from - (to - from) || event.start >= to + (to - from))
+      continue;
+    if (has_any(lower_case(gpu.trace.texts[event.name]), {"layer", "block"}))
+      (event.start >= from && event.start < to ? inside : beside).insert(event.name);
+  }
+  return !beside.empty() && !std::ranges::includes(beside, inside);
+}
+
 // The layers of a model repeat too. A step also has a copy, an optimizer or a graph, or else nothing but steps ran.
-bool is_a_step(const GpuTrace& gpu, const Indices& main, std::span<const TextId> names, const Repeats& repeats) {
-  const auto [from, to] = repeats.stretches[repeats.stretches.size() / 2];
-  const std::unordered_set<TextId> inside(names.begin() + static_cast<std::ptrdiff_t>(from),
-                                          names.begin() + static_cast<std::ptrdiff_t>(to));
-  if (std::ranges::all_of(names, [&](TextId name) { return inside.contains(name); })) return true;
-  if (4 * repeats.covered < names.size()) return false;
-  const Nanoseconds start = gpu.events[main[from]].start;
-  const Nanoseconds end = gpu.events[main[to]].start;
-  const auto first = std::ranges::lower_bound(gpu.events, start, {}, &GpuEvent::start);
-  if (std::any_of(first, std::ranges::lower_bound(gpu.events, end, {}, &GpuEvent::start), [&](const GpuEvent& event) {
-        return event.kind == GpuEventKind::copy_to_device || event.kind == GpuEventKind::copy_to_host ||
-               gpu.name_of(event).role == KernelRole::lists;
-      }))
-    return true;
-  const HostEvent* opening = gpu.launch_of(gpu.events[main[from]]);
-  const HostEvent* closing = gpu.launch_of(gpu.events[main[to]]);
-  if (opening == nullptr || closing == nullptr) return false;
+bool is_a_step(const GpuTrace& gpu, const Indices& main, const Repeats& repeats) {
+  const auto launched = [&](std::size_t place) { return gpu.launch_of(gpu.events[main[place]]); };
+  auto stretch = std::ranges::find_if(
+      repeats.stretches | std::views::drop(repeats.stretches.size() / 2),
+      [&](const auto& each) { return launched(each.first) != nullptr && launched(each.second) != nullptr; });
+  const bool has_launches = stretch != repeats.stretches.end();
+  const auto [from, to] = has_launches ? *stretch : repeats.stretches[repeats.stretches.size() / 2];
+  if (has_launches && are_layers(gpu, launched(from)->start, launched(to)->start)) return false;
+  const auto events = events_in(gpu, {gpu.events[main[from]].start, gpu.events[main[to]].start});
+  std::unordered_set<TextId> inside;
+  for (const GpuEvent& event : events) inside.insert(event.name);
+  if (inside.size() == gpu.names.size()) return true;
+  if (4 * repeats.covered < main.size()) return false;
+  const auto ends_a_step = [&](const GpuEvent& event) {
+    return event.kind == GpuEventKind::copy_to_device || event.kind == GpuEventKind::copy_to_host ||
+           gpu.name_of(event).role == KernelRole::lists;
+  };
+  if (std::ranges::any_of(events, ends_a_step)) return true;
+  if (!has_launches) return false;
+  const Period launching{launched(from)->start, launched(to)->start};
   return std::ranges::any_of(gpu.trace.host, [&](const HostEvent& event) {
-    return event.start > opening->start && event.start <= closing->start && event.kind != HostEventKind::operation &&
+    return event.start > launching.from && event.start <= launching.to && event.kind != HostEventKind::operation &&
            has_any(gpu.trace.texts.at(event.name), {"Synchronize", "GraphLaunch", "Optimizer.step"});
   });
 }
@@ -180,7 +205,7 @@ Repeats best_repeats(const GpuTrace& gpu, const Indices& main) {
       // One more step has run than there are stretches, with its ends on both sides of them.
       const auto cover = static_cast<double>(std::min(names.size(), repeats.covered + to - from));
       if (cover <= to_beat || repeats_within(std::span(names).subspan(from, to - from)) ||
-          !is_a_step(gpu, main, names, repeats))
+          !is_a_step(gpu, main, repeats))
         continue;
       best = std::move(repeats);
       to_beat = better_cover_from * cover;
@@ -210,11 +235,6 @@ std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) 
     if (period.to > period.from) periods.push_back(period);
   }
   return periods;
-}
-
-auto events_in(const GpuTrace& gpu, Period period) {
-  return std::ranges::subrange(std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
-                               std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start));
 }
 
 double share_with_launches(const GpuTrace& gpu, Period period) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/base/quantity.hpp"
+#include "core/ledger/policy.hpp"
 #include "core/subjects/step/reading/schedule.hpp"
 
 namespace truepeak::core {
@@ -87,6 +88,34 @@ void adopt_from_warm_up(StepSample& sample, const GpuTrace& gpu) {
   adopt(sample, donors);
 }
 
+double busy_seconds_in(const GpuTrace& gpu, Period period) {
+  double seconds = 0;
+  Nanoseconds until = period.from;
+  for (const GpuEvent* event : events_touching(gpu, period, false)) {
+    const Nanoseconds from = std::max(until, event->start);
+    until = std::max(until, std::min(event->end, period.to));
+    seconds += seconds_between(from, until);
+  }
+  return seconds;
+}
+
+// The median hides what happens in few steps. The first step does not count, because starting the profiler disturbs it.
+void note_uneven_steps(const GpuTrace& gpu, const Periods& periods, StepSample& sample) {
+  if (periods.all.size() < 3) return;
+  const auto later = std::span(periods.all).subspan(1);
+  const auto length_of = [](const Period& period) { return seconds_between(period.from, period.to); };
+  const double median = sample.device.step.seconds;
+  double mean = 0;
+  for (const Period& period : later) mean += length_of(period) / static_cast<double>(later.size());
+  if (median >= (1 - policy::limited_above) * mean) return;
+  const Period longest = std::ranges::max(later, {}, length_of);
+  const double more_work = busy_seconds_in(gpu, longest) - busy_seconds_in(gpu, periods.all[periods.median]);
+  sample.device.step.mean_seconds = mean;
+  sample.uneven = {static_cast<std::size_t>(
+                       std::ranges::count_if(later, [&](const Period& period) { return length_of(period) > mean; })),
+                   length_of(longest), 2 * more_work < length_of(longest) - median};
+}
+
 void list_collectives(StepSample& sample, const GpuTrace& gpu, const Periods& periods) {
   auto event = gpu.events.begin();
   for (std::size_t i = 0; i < periods.all.size(); ++i) {
@@ -129,6 +158,8 @@ StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
                                  .carried_over = event.start < period.from && !gpu.is_main(event),
                                  .origin = origins[i]});
   }
+  sample.has_graphs = std::ranges::any_of(sample.activities, &Activity::in_graph);
+  note_uneven_steps(gpu, periods, sample);
   read_schedule(gpu, period, events, sample);
   adopt_from_warm_up(sample, gpu);
   list_collectives(sample, gpu, periods);
@@ -136,9 +167,7 @@ StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
 }
 
 void borrow_origins(StepSample& sample, const StepSample& eager) {
-  if (std::ranges::none_of(sample.activities, &Activity::in_graph) ||
-      std::ranges::any_of(eager.activities, &Activity::in_graph))
-    return;
+  if (!sample.has_graphs || eager.has_graphs) return;
   Donors donors;
   for (const Activity& activity : eager.activities)
     donors[{eager.name_of(activity).full, activity.blocks}].push_back(activity.origin);

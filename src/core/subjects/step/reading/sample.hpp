@@ -32,6 +32,7 @@ struct Activity {
   std::optional<std::size_t> waits_for;  // an earlier activity
   double latency = 0;                    // after the launch
   double gap = 0;                        // after the others
+  bool opens_its_stream = false;         // and so waits for the step before
   bool held_by_host = false;             // in the trace, the launch came last
   double waits_for_ranks = 0;            // the first part of a collective, until the last rank joins
 
@@ -63,6 +64,13 @@ struct HostPause {
   std::string during;  // the innermost range around it
 };
 
+// Of steps that are much longer than the median.
+struct Unevenness {
+  std::size_t slow_steps = 0;
+  double longest_seconds = 0;
+  bool mostly_idle = false;  // in the time that the longest has over the median
+};
+
 struct StepSample {
   ProfiledDevice device;  // with the totals, and the step's length, count and source
   std::optional<Board> board;
@@ -71,6 +79,8 @@ struct StepSample {
   std::vector<HostMove> host;
   std::vector<HostPause> pauses;
   bool has_launches = false;
+  bool has_graphs = false;
+  std::optional<Unevenness> uneven;
   std::string step_name;                                   // by which ranks agree on a step
   std::map<std::string, std::vector<double>> collectives;  // how long each took, in every step
 

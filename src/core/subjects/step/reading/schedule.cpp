@@ -104,6 +104,7 @@ void link_activities(Period period, const std::vector<Moment>& moments, StepSamp
   std::multimap<double, std::size_t> by_end;
   for (std::size_t i = 0; i < sample.activities.size(); ++i) {
     Activity& activity = sample.activities[i];
+    const bool first = !stream_ends.contains(activity.stream);
     double ready = std::exchange(stream_ends[activity.stream], activity.end());
     const double launched = activity.launch ? seconds_between(period.from, moments[*activity.launch].start) : -HUGE_VAL;
     // What ended last before a late start, on another stream, is what it waited for, unless its launch came later
@@ -116,6 +117,7 @@ void link_activities(Period period, const std::vector<Moment>& moments, StepSamp
     const bool just_launched =
         activity.launch && (activity.start - launched < seconds_between(0, longest_latency) || launched > ready);
     activity.held_by_host = just_launched && activity.start - ready > backed_up_gap_seconds;
+    activity.opens_its_stream = first && !activity.waits_for && !activity.held_by_host;
     activity.gap = activity.held_by_host ? queued_gap_seconds : activity.start - ready;
     activity.latency = activity.held_by_host ? activity.start - launched
                                              : std::min(activity.start - launched, seconds_between(0, usual_latency));

@@ -16,6 +16,7 @@ constexpr double small_kernel_seconds = 1.5e-6;
 constexpr double library_kernel_seconds = 2.7e-6;
 // A kernel finds about this much of the L2 cache filled with what the kernel before it wrote.
 constexpr double warm_l2_share = 0.3;
+constexpr double usual_slowness = 1.4;  // of a step's kernels, over their time at the peaks
 constexpr double large_multiply_seconds = 50e-6;
 
 }  // namespace
@@ -25,13 +26,19 @@ CostModel::CostModel(const Board& board, const Plan& plan, double step_seconds)
       bandwidth_(peak(board, Metric::memory_copy).value() * typical(board, "memory.copy").value().usual),
       cache_rate_(l2_rate(board)),
       plain_mhz_(board.boost_mhz * typical(board, "light_clock").value().usual) {
+  // The calls count with a rough model of their time, so that a slow one does not change what it is held to.
   double tensor_seconds = 0;
+  double modelled = 0;
+  double rest = step_seconds;
   for (const Call& call : plan.calls) {
-    if (!call.demand.arithmetic || !call.exists()) continue;
-    const Metric metric = arithmetic_on(board, *call.demand.arithmetic);
-    if (has_tensor_rating(metric)) tensor_seconds += call.demand.flops() / peak(board, metric).value();
+    if (!call.demand.is_known() || !call.exists()) continue;
+    const Metric metric = arithmetic_on(board, call.demand.arithmetic.value_or(Metric::fp32));
+    const double at_peak = call.demand.flops() / peak(board, metric).value();
+    if (has_tensor_rating(metric)) tensor_seconds += at_peak;
+    modelled += std::max(at_peak, call.demand.bytes() / bandwidth_) * usual_slowness;
+    rest -= call.seconds;
   }
-  tensor_mhz_ = mixed_work_clock_mhz(board, tensor_seconds / step_seconds);
+  tensor_mhz_ = mixed_work_clock_mhz(board, tensor_seconds > 0 ? tensor_seconds / (modelled + std::max(0.0, rest)) : 0);
 }
 
 double CostModel::streaming_seconds(double bytes) const {

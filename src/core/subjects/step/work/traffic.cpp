@@ -145,6 +145,10 @@ bool size_operation(const Origin& origin, const KernelName& kernel, const std::v
   // Another library's operation may do anything with its arguments.
   if (origin.arguments.empty() || (!origin.name.starts_with("aten::") && !origin.name.starts_with("triton_")))
     return false;
+  // Nsight Systems records sizes without types.
+  if (std::ranges::any_of(origin.arguments,
+                          [](const TracedArgument& each) { return !each.sizes.empty() && !element_size(each); }))
+    return false;
   if (traffic.family == Family::join) {
     for (const auto& sizes : origin.arguments[0].parts) traffic.elements += elements_in(sizes);
     traffic.read = traffic.written = traffic.elements * traffic.width;
