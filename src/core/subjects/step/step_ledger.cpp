@@ -122,8 +122,8 @@ std::string_view other_remedy(Cause cause) {
       return "The GPU waits for copies to or from the host for {} of the step. Keep that data on the GPU, or copy less "
              "of it.";
     case Cause::host_wait:
-      return "The GPU waits for the CPU for {} of the step. Record with `with_stack=True` to see what the CPU does "
-             "then.";
+      return "The GPU waits for the CPU for {} of the step, and loading ahead would not mend that. A trace with "
+             "Python's stacks shows what the CPU does then.";
     case Cause::launch_overhead:
       return "Starting kernels takes {} of the step. Give each kernel more work, as with a larger batch.";
     case Cause::quantization:
@@ -209,14 +209,14 @@ void add_findings(const StepSample& sample, double clock_mhz, double board_loss,
 
 // Once may be chance.
 Concern uneven_steps(const Unevenness& uneven, const ProfiledStep& step) {
-  return {uneven.slow_steps > 1 && uneven.mostly_idle ? Verdict::limited : Verdict::unknown,
-          fmt::format("The mean step takes {}, because {} of the {} take up to {}. {}",
-                      format_seconds(step.mean_seconds.value()), uneven.slow_steps, step.count,
-                      format_seconds(uneven.longest_seconds),
-                      uneven.mostly_idle ? "The GPU is idle in that extra time, as it is when a loader has too few "
-                                           "workers, or while a program logs or saves."
-                                         : "Those do more work. If they are the ones that update the weights, call "
-                                           "`profiler.step()` only after each update.")};
+  return {
+      uneven.slow_steps > 1 && uneven.mostly_idle ? Verdict::limited : Verdict::unknown,
+      fmt::format("The steps are uneven: their mean is {}, and the longest takes {}. {}",
+                  format_seconds(step.mean_seconds.value()), format_seconds(uneven.longest_seconds),
+                  uneven.mostly_idle ? "The GPU is idle in that extra time, as it is when a loader has too few "
+                                       "workers, or while a program logs or saves."
+                                     : "The long ones do more work. If they are the ones that update the weights, call "
+                                       "`profiler.step()` only after each update.")};
 }
 
 }  // namespace
@@ -246,6 +246,7 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
                                          "may be throttled or shared, which a trace does not show.",
                                          ratio),
                              Candidate{Cause::power_cap, "watch the clock and the power while the program runs"}});
+    account.doubts.push_back({account.concerns.front().advice});
     account.decider = {"truepeak watch", "while the program runs"};
   }
   account.remarks = [](const Standing& standing, const Ledger& /*ledger*/) {

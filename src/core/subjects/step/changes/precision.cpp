@@ -14,7 +14,7 @@ namespace {
 
 // Without its shape, a multiply is taken to reach this share of what large ones gain, and other work half of it.
 constexpr double share_without_shape = 0.65;
-constexpr double fixed_seconds_without_shape = 8e-6;  // of a call, which no format shortens
+constexpr double fixed_seconds_without_shape = 5e-6;  // of a call, which no format shortens
 constexpr double format_error = 0.15;
 constexpr double format_error_without_shapes = 0.4;
 // Autocast's casts, for each element: 4 bytes one way and 2 the other, by kernels that reach this share of the
