@@ -90,7 +90,7 @@ def record(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", choices=["fitting", "held_out"])
+    parser.add_argument("programs", choices=["fitting", "all_kinds", "held_out"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", default="", help="a regular expression for NAME or NAME@CHANGE")
     arguments = parser.parse_args()

@@ -18,7 +18,7 @@ constexpr double longest_burst_run_seconds = 1e-3;
 
 // Fitted to the multiplies in the programs of bench/profile/fitting.py, on an H100.
 constexpr double most_gain_in_mixed_work = 1.215;
-constexpr double mixed_work_light_below = 0.38;
+constexpr double mixed_work_light_below = 0.32;
 constexpr double mixed_work_heavy_from = 0.7;
 
 // A clock this far above the usual one is doubted, unless the board draws at least this share of its power limit.

@@ -138,6 +138,9 @@ std::vector<Fix> Forecaster::fixes() const {
     Place place = applied->place.value_or(place_of_largest_gain(own_, plan, rule.change));
     fixes.push_back({estimate(std::move(plan), applied->error), applied->cause, rule.change, applied->title,
                      applied->advice, applied->code, std::move(place)});
+    // The compiler recognises some ways of writing attention, and fuses them.
+    if (rule.change == Change::compile && fixes.front().change == Change::fused_attention)
+      fixes.back().low = std::min(fixes.back().low, all_of(std::array{Change::fused_attention, Change::compile}).low);
   }
   return fixes;
 }

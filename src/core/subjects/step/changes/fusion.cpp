@@ -8,16 +8,17 @@
 #include <algorithm>
 #include <deque>
 
+#include "core/models/multiply.hpp"
 #include "core/subjects/step/changes/changes.hpp"
 
 namespace truepeak::core {
 namespace {
 
 // Fitted to the programs of bench/profile/fitting.py.
-constexpr double generated_share = 0.85;      // of the bandwidth, in the compiler's kernels
+constexpr double generated_share = 0.75;      // of the bandwidth, in the compiler's kernels
 constexpr double second_input_share = 0.6;    // that the chain has not read already
 constexpr double share_without_shapes = 0.5;  // of their time, that fused calls keep
-constexpr double multiply_host_share = 0.6;   // of the host's time, once no module's Python runs before it
+constexpr double compiled_host_share = 0.6;   // of the host's time, once no module's Python runs before it
 constexpr double reread_share = 0.7;          // of its input, for a gradient that is summed over all rows
 constexpr double statistics_cost = 1.2;       // of a norm of two passes, which is partly redone for the gradient
 constexpr double irregular_cost = 2.5;        // of pooling and gathers, over the time of their bytes
@@ -73,6 +74,14 @@ double bytes_in_chain(const Call& call, const Traffic& traffic) {
          traffic.written + (sums_over_rows(call) ? reread_share * chained : 0);
 }
 
+// Of an SM. With fewer bytes to wait for, a kernel's arithmetic begins to show.
+double cycles_an_element(const Call& call) {
+  constexpr double for_a_slow_function = 0.3;
+  constexpr double for_a_norm = 0.15;
+  if (has_any(call.name(), {"gelu", "tanh", "dropout"})) return for_a_slow_function;
+  return call.family == Family::row_norm || call.family == Family::softmax ? for_a_norm : 0;
+}
+
 void fuse_call(const CostModel& model, const std::optional<Fused>& fused, Call& call) {
   const auto cost = model.cost_of(call.demand);
   if (!fused || !cost) {
@@ -87,7 +96,9 @@ void fuse_call(const CostModel& model, const std::optional<Fused>& fused, Call& 
   const bool two_passes = call.demand.as<Traffic>()->passes > 1;
   const bool keeps_kernels = !fused->absorbed || two_passes || sums_over_rows(call);
   const double share = call.demand.bytes() > 0 ? fused->bytes / call.demand.bytes() : 0;
-  call.retime((two_passes ? statistics_cost : 1) * share * cost->memory / generated_share +
+  const double moving = (two_passes ? statistics_cost : 1) * share * cost->memory / generated_share;
+  const double computing = cycles_an_element(call) * call.demand.as<Traffic>()->elements / model.cycles_a_second();
+  call.retime((moving + computing > 0 ? overlapped(computing, moving) : 0) +
               (keeps_kernels ? call.launches * cost->start : 0));
   if (!keeps_kernels) call.launches = call.host_share = absorbed_share;
 }
@@ -144,9 +155,10 @@ std::optional<Applied> compile_model(const Setting& setting, Plan& plan) {
   const bool relays = changes_layout(plan) && put_channels_last(compiler, plan);
   const bool pads = pad_sizes(compiler, plan).has_value();
   const auto fused = fuse_chains(plan);
+  const bool training = trains(plan);
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     Call& call = plan.calls[i];
-    if (call.kind == OperationKind::multiply) call.host_share *= multiply_host_share;
+    if (call.kind == OperationKind::multiply || !training) call.host_share *= compiled_host_share;
     if (fuses(call)) fuse_call(*setting.model, fused[i], call);
   }
   std::string advice =
@@ -154,13 +166,13 @@ std::optional<Applied> compile_model(const Setting& setting, Plan& plan) {
       "fewer kernels";
   if (pads) advice += relays ? ", pads misaligned multiplies" : " and pads misaligned multiplies";
   if (relays) advice += " and puts the images' channels last";
-  return Applied{.cause = Cause::unfused,
-                 .title = fmt::format("Compile the model ({})", counted(kernels, "kernel", "kernels") + " to fuse"),
-                 .advice = advice + (trains(plan) ? ". Compile the loss together with the model" : "") +
-                           ". The first step then takes a minute or so.",
-                 .code = trains(plan) ? "loss_of = torch.compile(loss_of)  # the model and its loss"
-                                      : "model = torch.compile(model)",
-                 .error = 2 * without_shapes > eager ? fusion_error_without_shapes : fusion_error};
+  return Applied{
+      .cause = Cause::unfused,
+      .title = fmt::format("Compile the model ({})", counted(kernels, "kernel", "kernels") + " to fuse"),
+      .advice = advice + (training ? ". Compile the loss together with the model" : "") +
+                ". The first step then takes a minute or so.",
+      .code = training ? "loss_of = torch.compile(loss_of)  # the model and its loss" : "model = torch.compile(model)",
+      .error = 2 * without_shapes > eager ? fusion_error_without_shapes : fusion_error};
 }
 
 }  // namespace truepeak::core

@@ -18,9 +18,19 @@ constexpr double batch_norm_cycles = 0.29;     // of an SM, for each 16-bit elem
 constexpr double pooling_backward_kept = 0.6;  // of its time
 constexpr double one_tap_cost = 1.12;          // over the model's time
 constexpr double kept_without_shapes = 0.4;    // of the time of a depthwise convolution or a batch norm
-// A group norm has no kernel for that layout, so its tensors are reordered there and back.
-constexpr double group_norm_cost = 3.7;
+
 constexpr double layout_error = 0.2;
+
+// PyTorch's kernels for these are slower with the channels last, by this factor. A group norm has none for that layout,
+// so its tensors are reordered there and back.
+constexpr auto slower_when_last = std::to_array<std::pair<std::string_view, double>>({
+    {"aten::native_group_norm", 3.7},
+    {"aten::native_group_norm_backward", 3.7},
+    {"aten::avg_pool2d", 1.8},
+    {"aten::avg_pool2d_backward", 1.4},
+    {"aten::max_pool2d_with_indices", 1.2},
+    {"aten::cat", 1.8},
+});
 
 const TracedArgument* image_of(const Call& call) {
   if (call.origin == nullptr) return nullptr;
@@ -94,7 +104,9 @@ std::optional<Applied> put_channels_last(const Setting& setting, Plan& plan) {
       call.retime(*seconds);
       call.relayout_seconds = 0;
     }
-    if (call.family == Family::group_norm && !setting.compiling) call.retime(group_norm_cost * call.seconds);
+    const auto* slower = std::ranges::find(slower_when_last, call.name(), [](const auto& each) { return each.first; });
+    if (slower != slower_when_last.end() && !setting.compiling && !call.relaid)
+      call.retime(slower->second * call.seconds);
     call.relaid = true;
   }
   return Applied{
