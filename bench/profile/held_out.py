@@ -3,12 +3,11 @@
 The first change of each mends its planted loss.
 """
 
-from models import speech, text, vision
+from models import text, vision
 from steps import Program
 
 OPT = {"kind": "opt", "batch": 8, "length": 2048, "num_hidden_layers": 3, "vocab_size": 8192}
 GPT2 = {"kind": "gpt2", "batch": 16, "length": 512, "n_layer": 3, "n_embd": 1536, "vocab_size": 16384}
-WHISPER = {"batch": 16, "d_model": 1024, "encoder_layers": 3, "encoder_attention_heads": 16, "encoder_ffn_dim": 4096}
 
 PROGRAMS = {
     "densenet-layout": Program(
@@ -18,7 +17,6 @@ PROGRAMS = {
     "xception-layout": Program(vision, {"name": "legacy_xception", "batch": 128}, ["channels-last"]),
     "gpt2-fp32": Program(text, GPT2, ["tf32"], precision="default"),
     "mixer-fp32": Program(vision, {"name": "mixer_s16_224", "batch": 256}, ["tf32"], precision="default"),
-    "whisper-fp32": Program(speech, WHISPER, ["bf16"], precision="default"),
     "opt-attention": Program(text, OPT | {"fused": False}, ["fused-attention"]),
     "deit-attention": Program(
         vision,

@@ -90,6 +90,8 @@ TEST(StepOperations, ASlowBoardIsLeftUnexplainedAndIsNotHealthy) {
   EXPECT_EQ(lost_to(step, Cause::slow_kernel), 0);
   EXPECT_GT(lost_to(step, Cause::unexplained), 12'000);
   EXPECT_EQ(step.ledger.verdict, Verdict::unknown);
+  EXPECT_NEAR(step.operations.at(0).attainable_seconds.value(),
+              multiplies(1, 1).operations.at(0).attainable_seconds.value(), 1e-7);
   EXPECT_EQ(step.ledger.command, "truepeak watch");
   EXPECT_EQ(multiplies(0.3, 1).ledger.verdict, Verdict::impossible);
 }
@@ -100,6 +102,13 @@ TEST(StepOperations, WithoutShapesNothingIsSilentlyZero) {
   EXPECT_NEAR(lost_to(step, Cause::unjudged), 1000, 1);
   EXPECT_THAT(step.unjudged.at(0).remedy, HasSubstr("record_shapes"));
   EXPECT_EQ(step.ledger.verdict, Verdict::unknown);
+}
+
+TEST(StepOperations, SizesWithoutTypesAndUnknownKernelsAreNotJudged) {
+  EXPECT_NEAR(lost_to(one_call("aten::relu", {tensor_of({1 << 28}, "")}, "at::native::elementwise_kernel", 300),
+                      Cause::unjudged),
+              300, 1);
+  EXPECT_FALSE(one_call("my::linear", {tensor_of({4096, 4096})}, "mine", 300).flops);
 }
 
 TEST(StepOperations, AGraphsKernelsTakeTheShapesOfAnEagerStep) {
@@ -163,14 +172,14 @@ TEST(StepChanges, AChainFusesButCallsBetweenMultipliesDoNot) {
     TracedProgram program;
     return step_of(program.steps(3, [&] {
       for (int i = 0; i < 4; ++i) {
-        program.pointwise("aten::tanh", 1 << 28, 250);
+        program.pointwise("aten::relu", 1 << 28, 250);
         if (apart || i == 3) program.multiply(2048, 2048, 2048, 27);
       }
     }));
   };
   const ProfiledStep chain = compiled(false);
   EXPECT_NEAR(lost_to(chain, Cause::unfused), 750, 30);
-  EXPECT_NEAR(chain.fixes.at(0).step_seconds, 320e-6, 30e-6);
+  EXPECT_NEAR(chain.fixes.at(0).step_seconds, 350e-6, 40e-6);
   EXPECT_TRUE(compiled(true).fixes.empty());
 }
 

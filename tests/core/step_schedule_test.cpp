@@ -41,6 +41,18 @@ TEST(StepFinding, ASlowStepDoesNotMoveTheMedian) {
   EXPECT_NEAR(step_of(program).seconds * 1e6, 5 * large_multiply, 10);
 }
 
+TEST(StepFinding, StallsInFewStepsAreNotHiddenByTheMedian) {
+  TracedProgram program;
+  int number = 0;
+  const ProfiledStep step = step_of(program.steps(9, [&] {
+    program.sleep(++number % 4 == 0 ? 100'000 : 0);
+    compute(program);
+    program.synchronize();
+  }));
+  EXPECT_NEAR(step.mean_seconds.value() - step.seconds, 0.025, 1e-4);
+  EXPECT_EQ(step.ledger.verdict, Verdict::limited);
+}
+
 void run_layers(TracedProgram& program, int layers) {
   program.launch("aten::embedding", {}, "gather", 50);
   for (int layer = 0; layer < layers; ++layer) {
@@ -163,6 +175,34 @@ TEST(StepRanks, TheWaitForTheSlowestRankIsToldFromCommunication) {
   const ProfiledStep alone = profile_of({rank_of(0, 5, 8)}).devices.at(0).step;
   EXPECT_NEAR(lost_to(alone, Cause::communication), 2000 + 3 * large_multiply, 5);
   EXPECT_EQ(alone.unjudged.size(), 1U);
+}
+
+// Each rank loads, computes and then reduces on a second stream, which is the last thing in its step.
+ProfiledStep beside_a_rank_that_computes(int multiplies) {
+  const auto rank = [&](int number, double loading, int own) {
+    TracedProgram program;
+    program.steps(4, [&] {
+      program.range("enumerate(DataLoader)", [&] { program.sleep(loading); });
+      compute(program, own);
+      program.make_wait(20, TracedProgram::main_stream);
+      program.launch("record_param_comms", {}, "ncclKernel", 2000 + (10 - own) * large_multiply - loading, 20);
+      program.synchronize();
+    });
+    program.trace().rank = number;
+    return program.trace();
+  };
+  return profile_of({rank(0, 5 * large_multiply, 5), rank(1, 0, multiplies)}).devices.at(0).step;
+}
+
+TEST(StepRanks, AFixGainsOnlyWhatTheOtherRanksAllow) {
+  EXPECT_NEAR(fixed_microseconds(beside_a_rank_that_computes(5), Change::prefetch), 2000 + 5 * large_multiply, 300);
+  EXPECT_NEAR(fixed_microseconds(beside_a_rank_that_computes(8), Change::prefetch), 2000 + 8 * large_multiply, 300);
+  EXPECT_TRUE(beside_a_rank_that_computes(10).fixes.empty());
+}
+
+TEST(StepRanks, ASecondTraceOfEachRankIsASecondJob) {
+  const Profile profile = profile_of({rank_of(0, 5, 8), rank_of(0, 5, 8), rank_of(1, 8, 8), rank_of(1, 8, 8)});
+  EXPECT_NEAR(lost_to(profile.devices.at(2).step, Cause::slowest_rank), 3 * large_multiply, 5);
 }
 
 TEST(StepRanks, CommunicationBesideComputingCostsNothing) {

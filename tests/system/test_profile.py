@@ -7,7 +7,9 @@ from statistics import median
 
 import pytest
 from asking import SHARED, document, needs_shared
+from conftest import ROOT
 
+TRACES = ROOT / "tests" / "recordings" / "traces"
 PLANTED, PUBLIC = SHARED / "traces" / "planted", SHARED / "traces" / "public"
 INDEX = json.loads((PLANTED / "index.json").read_text()) if PLANTED.exists() else []
 
@@ -85,6 +87,11 @@ def test_a_real_loader_is_mended_by_what_really_mended_it():
 
 
 @needs_shared
+def test_layers_that_each_copy_their_weights_are_not_steps():
+    assert step_of(PUBLIC / "h100-2gpu-nsys.sqlite.gz")["source"] == "whole"
+
+
+@needs_shared
 def test_communication_that_is_not_nccls_counts():
     assert lost(step_of(PUBLIC / "b200-8ranks-eager.json.gz"), "communication") == pytest.approx(2.14e-3, rel=0.01)
 
@@ -109,3 +116,38 @@ def test_the_fix_is_still_found_without_shapes(tmp_path, entry):
     assert (step["flops"], step["mfu"]) == (None, None)
     assert any("record_shapes" in part["remedy"] for part in step["unjudged"])
     assert fixes(step)[entry["change"]] == pytest.approx(entry["fixed_step_seconds"], rel=0.3)
+
+
+def recorded(folder):
+    """Each program's trace, its planted change, and the true times."""
+    planted, times = (json.loads((TRACES / folder / name).read_text()) for name in ("planted.json", "times.json"))
+    return [
+        (TRACES / folder / f"{name}.json.gz", change, times[f"{name}@{change}"]) for name, change in planted.items()
+    ]
+
+
+@pytest.mark.parametrize(("folder", "worst"), [("h100-held-out", 0.15), ("h200-all-kinds", 0.16)])
+def test_our_own_programs_are_predicted_as_the_manual_says(folder, worst):
+    errors = [abs(fixes(step_of(trace))[change] / after - 1) for trace, change, after in recorded(folder)]
+    assert median(errors) < 0.04
+    assert max(errors) < worst
+
+
+def test_no_fix_promises_what_it_does_not_give():
+    times, checked = json.loads((TRACES / "h200-all-kinds" / "times.json").read_text()), 0
+    for trace, _, _ in recorded("h200-all-kinds"):
+        name, step = trace.name.removesuffix(".json.gz"), step_of(trace)
+        for change, seconds in fixes(step).items():
+            if seconds < 0.9 * step["unprofiled_seconds"] and f"{name}@{change}" in times:
+                assert times[f"{name}@{change}"] < 0.98 * times[name], (name, change)
+                checked += 1
+    assert checked > 25
+
+
+def test_an_h200s_traces_predict_the_h100():
+    times = json.loads((TRACES / "h100-all-kinds" / "times.json").read_text())
+    steps = {name: step_of(TRACES / "h200-all-kinds" / f"{name}.json.gz", "--on", "h100-sxm") for name in times}
+    errors = sorted(abs(step["predictions"][0]["seconds"] / times[name] - 1) for name, step in steps.items())
+    assert median(errors) < 0.03
+    # Four of the programs are limited by their hosts, which were not alike.
+    assert errors[-5] < 0.08

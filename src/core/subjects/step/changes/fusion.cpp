@@ -97,7 +97,8 @@ void fuse_call(const CostModel& model, const std::optional<Fused>& fused, Call& 
   const bool keeps_kernels = !fused->absorbed || two_passes || sums_over_rows(call);
   const double share = call.demand.bytes() > 0 ? fused->bytes / call.demand.bytes() : 0;
   const double moving = (two_passes ? statistics_cost : 1) * share * cost->memory / generated_share;
-  const double computing = cycles_an_element(call) * call.demand.as<Traffic>()->elements / model.cycles_a_second();
+  const double computing =
+      std::min(call.seconds, cycles_an_element(call) * call.demand.as<Traffic>()->elements / model.cycles_a_second());
   call.retime((moving + computing > 0 ? overlapped(computing, moving) : 0) +
               (keeps_kernels ? call.launches * cost->start : 0));
   if (!keeps_kernels) call.launches = call.host_share = absorbed_share;
