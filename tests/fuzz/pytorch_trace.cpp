@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "formats/json/json.hpp"
 #include "formats/trace/nvtx_range.hpp"
 #include "formats/trace/pytorch_json.hpp"
-#include "fuzz/targets.hpp"
+#include "fuzz/every_format.hpp"
+#include "query/profile.hpp"
 
 namespace truepeak::fuzz {
 namespace {
@@ -31,6 +33,18 @@ void require_sound(const core::Trace& trace) {
   }
 }
 
+void analyse(core::Trace trace) {
+  query::Profiler profiler({.gpu = "H100 SXM", .on = {"Tesla T4"}});
+  profiler.add(std::move(trace));
+  const core::Profile profile = std::move(profiler).finish();
+  render_in_every_format(profile);
+  try {
+    formats::profile_from_json(formats::to_json(profile));
+  } catch (const core::BadInput&) {
+    require(false, "a saved profile opens again");
+  }
+}
+
 }  // namespace
 
 void pytorch_trace(const std::string& bytes) {
@@ -41,11 +55,13 @@ void pytorch_trace(const std::string& bytes) {
   // Short blocks, whose ends fall anywhere in a token.
   const std::size_t block_size = 128 + bytes.size() % 64;
   std::string_view rest = bytes;
-  require_sound(formats::trace::read_pytorch_json([&] {
+  core::Trace trace = formats::trace::read_pytorch_json([&] {
     std::string block(rest.substr(0, block_size));
     rest.remove_prefix(block.size());
     return block;
-  }));
+  });
+  require_sound(trace);
+  analyse(std::move(trace));
 }
 
 }  // namespace truepeak::fuzz

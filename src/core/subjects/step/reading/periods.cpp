@@ -4,7 +4,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
-#include <ranges>
+
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -27,9 +27,17 @@ constexpr double fully_launched_from = 0.95;
 
 using Indices = std::vector<std::uint32_t>;
 
-auto events_in(const GpuTrace& gpu, Period period) {
-  return std::ranges::subrange(std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
-                               std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start));
+struct Events {
+  std::deque<GpuEvent>::const_iterator first, last;
+
+  [[nodiscard]] auto begin() const { return first; }
+  [[nodiscard]] auto end() const { return last; }
+  [[nodiscard]] std::ptrdiff_t size() const { return last - first; }
+};
+
+Events events_in(const GpuTrace& gpu, Period period) {
+  return {std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
+          std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start)};
 }
 
 Indices main_events(const GpuTrace& gpu) {
@@ -151,8 +159,8 @@ bool are_layers(const GpuTrace& gpu, Nanoseconds from, Nanoseconds to) {
 // The layers of a model repeat too. A step also has a copy, an optimizer or a graph, or else nothing but steps ran.
 bool is_a_step(const GpuTrace& gpu, const Indices& main, const Repeats& repeats) {
   const auto launched = [&](std::size_t place) { return gpu.launch_of(gpu.events[main[place]]); };
-  auto stretch = std::ranges::find_if(
-      repeats.stretches | std::views::drop(repeats.stretches.size() / 2),
+  const auto stretch = std::find_if(
+      repeats.stretches.begin() + std::ssize(repeats.stretches) / 2, repeats.stretches.end(),
       [&](const auto& each) { return launched(each.first) != nullptr && launched(each.second) != nullptr; });
   const bool has_launches = stretch != repeats.stretches.end();
   const auto [from, to] = has_launches ? *stretch : repeats.stretches[repeats.stretches.size() / 2];
@@ -286,10 +294,9 @@ Periods find_periods(const GpuTrace& gpu) {
   if (periods.all.empty()) periods = {StepSource::repeating, repeating_periods(gpu, main)};
   std::erase_if(periods.all, too_long);
   if (periods.all.empty()) {
-    const auto last = std::ranges::subrange(
-        gpu.events.end() - static_cast<std::ptrdiff_t>(std::min(gpu.events.size(), most_events_a_step)),
-        gpu.events.end());
-    const Nanoseconds start = last.front().start;
+    const Events last{gpu.events.end() - static_cast<std::ptrdiff_t>(std::min(gpu.events.size(), most_events_a_step)),
+                      gpu.events.end()};
+    const Nanoseconds start = last.first->start;
     periods = {StepSource::whole, {{start, std::max(std::ranges::max(last, {}, &GpuEvent::end).end, start + 1)}}};
   }
   // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
