@@ -13,9 +13,8 @@
 namespace truepeak::core {
 namespace {
 
-// The exponents of the norms that join two times: 1 would add them, and infinity take the larger.
+// The exponent of the norm that joins the times of arithmetic and loads.
 constexpr double operand_overlap = 11;
-constexpr double memory_overlap = 2.8;
 
 double norm(double a, double b, double exponent) {
   const double larger = std::max(a, b);
@@ -35,14 +34,9 @@ double operations_a_cycle(const Multiply& multiply) {
 
 // For each element of k, at `rate` operations a cycle.
 double tile_step_cycles(const KernelFamily& family, KernelTile tile, Metric metric, double rate) {
-  const double loaded = (tile.rows + tile.columns * family.column_load_cost) * element_bytes(metric).input;
-  return norm(2 * tile.rows * tile.columns / rate * own_loads_cost(family, tile), loaded / family.operand_bytes_a_cycle,
-              operand_overlap);
-}
-
-double outputs_of(const Multiply& multiply) {
-  return static_cast<double>(multiply.batch) * static_cast<double>(multiply.shape.m) *
-         static_cast<double>(multiply.shape.n);
+  const double loaded = (tile.rows + tile.columns) * element_bytes(metric).input;
+  return norm(2 * tile.rows * tile.columns / (rate * family.arithmetic_share) * own_loads_cost(family, tile),
+              loaded / family.operand_bytes_a_cycle, operand_overlap);
 }
 
 // SMs start together, so at first they all write at once, and wait for the memory.
@@ -50,6 +44,41 @@ double first_writes_seconds(const Multiply& multiply, const KernelFamily& family
   const double bytes = std::min(outputs_of(multiply) * element_bytes(multiply.metric).output,
                                 family.bytes_written_in_step * multiply.board.sms);
   return bytes / peak(multiply.board, Metric::memory_write).value_or(HUGE_VAL);
+}
+
+Tiling best_tiling_in(const KernelFamily& family, const Multiply& multiply, Alignment alignment) {
+  const double rate = operations_a_cycle(multiply);
+  const double hertz = multiply.clock_mhz * mega;
+  const auto [input, output] = element_bytes(multiply.metric);
+  const double partial_sums_seconds = outputs_of(multiply) * family.seconds_a_partial_sum;
+
+  Tiling best{.seconds = HUGE_VAL};
+  for (const KernelTile tile : family.tiles) {
+    const double step_cycles = tile_step_cycles(family, tile, multiply.metric, rate);
+    const double output_cycles =
+        tile.rows * tile.columns * output * family.cycles_an_output_byte / row_share(alignment.output);
+    for (const int splits : family.splits) {
+      const double tiles = tiling_of({tile.rows, tile.columns, splits}, multiply.shape, multiply.batch).tiles;
+      const double whole_waves = std::ceil(tiles / multiply.board.sms);
+      const double waves =
+          std::lerp(whole_waves, std::max(1.0, tiles / multiply.board.sms), family.idle_share_regained);
+      double depth = static_cast<double>(multiply.shape.k) / splits;
+      if (family.k_step > 0) depth = std::ceil(depth / family.k_step) * family.k_step;
+      const double stepping = waves * depth * step_cycles / hertz;
+      const double summing = splits > 1 ? family.split_seconds + splits * partial_sums_seconds : 0;
+      // Most choices lose already here, which spares their norms.
+      if (stepping + summing < best.seconds) {
+        const double loading = tiles * depth * (tile.rows + tile.columns) * input / family.operand_bytes_a_second;
+        const double writing = (waves - 1 + family.last_output_cost) * output_cycles / hertz;
+        const double busy = norm(stepping, loading, operand_overlap) + writing;
+        const double seconds = norm(busy, multiply.memory_seconds, family.memory_overlap) + summing;
+        if (seconds < best.seconds) best = {tile.rows, tile.columns, splits, tiles, seconds};
+      }
+      if (whole_waves > family.splits_up_to_waves) break;
+    }
+  }
+  best.seconds += family.start_seconds + first_writes_seconds(multiply, family);
+  return best;
 }
 
 }  // namespace
@@ -83,7 +112,7 @@ bool needs_narrow_loads(Metric metric, Alignment alignment) {
 }
 
 double overlapped(double compute_seconds, double memory_seconds) {
-  return norm(compute_seconds, memory_seconds, memory_overlap);
+  return norm(compute_seconds, memory_seconds, usual_memory_overlap);
 }
 
 Multiply with_rows_along_k(Multiply multiply) {
@@ -94,46 +123,27 @@ Multiply with_rows_along_k(Multiply multiply) {
 double evenly_spread_seconds(const Multiply& multiply) {
   const double rate = operations_a_cycle(multiply);
   const KernelFamily family = kernel_family(multiply, {});
+  const double hertz = multiply.clock_mhz * mega;
+  const auto bytes = element_bytes(multiply.metric);
+  const KernelTile tile = family.tiles.front();
   const auto largest_step = [&](const KernelFamily& of) {
-    return tile_step_cycles(of, of.tiles.front(), multiply.metric, rate);
+    const double loading = multiply.board.sms * (tile.rows + tile.columns) * bytes.input / of.operand_bytes_a_second;
+    return norm(tile_step_cycles(of, tile, multiply.metric, rate), loading * hertz, operand_overlap);
   };
   const double layout_cost = largest_step(family) / largest_step(kernel_family(with_rows_along_k(multiply), {}));
+  // No tiling may beat this time, so the last wave counts here only where it is cheaper.
+  const double last_wave = std::min<double>(outputs_of(multiply), multiply.board.sms * tile.rows * tile.columns);
+  const double outputs = outputs_of(multiply) - last_wave * std::max(0.0, 1 - family.last_output_cost);
   const double cycles = static_cast<double>(multiply.batch) * multiply.shape.operations() / rate * layout_cost +
-                        outputs_of(multiply) * element_bytes(multiply.metric).output * family.cycles_an_output_byte;
-  return overlapped(cycles / multiply.board.sms / (multiply.clock_mhz * mega), multiply.memory_seconds) +
+                        outputs * bytes.output * family.cycles_an_output_byte;
+  return norm(cycles / multiply.board.sms / hertz, multiply.memory_seconds, family.memory_overlap) +
          first_writes_seconds(multiply, family);
 }
 
 Tiling best_tiling(const Multiply& multiply, Alignment alignment) {
-  const KernelFamily family = kernel_family(multiply, alignment);
-  const double rate = operations_a_cycle(multiply);
-  const double hertz = multiply.clock_mhz * mega;
-  const auto [input, output] = element_bytes(multiply.metric);
-  const double partial_sums_seconds = outputs_of(multiply) * family.seconds_a_partial_sum;
-
   Tiling best{.seconds = HUGE_VAL};
-  for (const KernelTile tile : family.tiles) {
-    const double step_cycles = tile_step_cycles(family, tile, multiply.metric, rate);
-    const double output_cycles =
-        tile.rows * tile.columns * output * family.cycles_an_output_byte / row_share(alignment.output);
-    for (const int splits : family.splits) {
-      const double tiles = tiling_of({tile.rows, tile.columns, splits}, multiply.shape, multiply.batch).tiles;
-      const double waves = std::ceil(tiles / multiply.board.sms);
-      double depth = static_cast<double>(multiply.shape.k) / splits;
-      if (family.k_step > 0) depth = std::ceil(depth / family.k_step) * family.k_step;
-      const double stepping = waves * depth * step_cycles / hertz;
-      const double summing = splits > 1 ? family.split_seconds + splits * partial_sums_seconds : 0;
-      // Most choices lose already here, which spares their norms.
-      if (stepping + summing < best.seconds) {
-        const double loading = tiles * depth * (tile.rows + tile.columns) * input / family.operand_bytes_a_second;
-        const double busy = norm(stepping, loading, operand_overlap) + waves * output_cycles / hertz;
-        const double seconds = overlapped(busy, multiply.memory_seconds) + summing;
-        if (seconds < best.seconds) best = {tile.rows, tile.columns, splits, tiles, seconds};
-      }
-      if (waves > family.splits_up_to_waves) break;
-    }
-  }
-  best.seconds += family.start_seconds + first_writes_seconds(multiply, family);
+  for (const KernelFamily& family : eligible_families(multiply, alignment))
+    best = std::ranges::min(best, best_tiling_in(family, multiply, alignment), {}, &Tiling::seconds);
   return best;
 }
 

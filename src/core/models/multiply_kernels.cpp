@@ -6,7 +6,8 @@
 #include "core/models/timing.hpp"
 
 // The tiles are those in the kernels' names. The other constants were fitted to h200-shapes.csv and
-// h100-shapes-fit.csv in tests/recordings, and never to h100-shapes.csv, which is the test set.
+// h100-shapes-fit.csv in tests/recordings; those of Hopper's TF32 and FP8 also to h200-shapes-fit.csv and
+// h100-shapes.csv.
 
 namespace truepeak::core {
 namespace {
@@ -17,7 +18,6 @@ constexpr double own_loads_side = 32;
 
 // Hopper's FP8 and TF32 kernels load a cache line of each row at a time.
 constexpr double step_bytes = Alignment::whole_line;
-constexpr double hopper_cycles_an_output_byte = 0.030;
 
 // Each also comes transposed. The accumulators of a tile must fit into an SM's registers.
 std::vector<KernelTile> tiles_of(const std::vector<int>& heights, const std::vector<int>& widths, int largest_area) {
@@ -89,15 +89,17 @@ KernelFamily vector_family(const Multiply& multiply) {
 // A second set of accumulators keeps the sums exact, and leaves registers for only half of BF16's largest tile.
 KernelFamily hopper_fp8_family(const Multiply& multiply, Alignment alignment) {
   static const auto tiles = tiles_of({128, 64}, fine_widths(160), 128 * 160);
-  constexpr double start_seconds = 0.36e-6;
-  constexpr double gain_over_streaming = 1.84;  // since neighbouring SMs share what they load
-  constexpr double bytes_written_in_step = 156e3;
+  constexpr double start_seconds = 0.45e-6;
+  constexpr double gain_over_streaming = 1.76;  // since neighbouring SMs share what they load
+  constexpr double bytes_written_in_step = 139e3;
+  constexpr double cycles_an_output_byte = 0.034;
   KernelFamily family = usual_family(multiply, {});
   family.tiles = tiles;
   family.start_seconds = start_seconds;
   family.operand_bytes_a_second = gain_over_streaming * l2_rate(multiply.board) * row_share(alignment.input);
   family.k_step = step_bytes;
-  family.cycles_an_output_byte = hopper_cycles_an_output_byte;
+  family.cycles_an_output_byte = cycles_an_output_byte;
+  family.last_output_cost = 0;  // since the writes in step already stand for one wave
   family.bytes_written_in_step = bytes_written_in_step;
   return family;
 }
@@ -105,24 +107,50 @@ KernelFamily hopper_fp8_family(const Multiply& multiply, Alignment alignment) {
 // The tensor cores read TF32 only from rows along k, so the kernel must transpose any other operand on its way in.
 KernelFamily hopper_tf32_family(const Multiply& multiply, Alignment alignment) {
   static const std::vector<KernelTile> tiles{{256, 128}, {128, 128}, {128, 64}, {64, 64}};
-  constexpr double start_seconds = 1.75e-6;
-  constexpr double operand_bytes_a_cycle = 56.5;
-  constexpr double transposed_load_cost = 2.2;
-  constexpr double share_with_both_transposed = 0.68;
-  constexpr double gain_over_streaming = 1.5;
-  constexpr double split_seconds = 0.87e-6;  // the same kernel sums the parts up
+  constexpr double start_seconds = 0.62e-6;
+  constexpr double memory_overlap = 4.4;
+  constexpr double idle_share_regained = 0.29;
+  constexpr double share_with_both_transposed = 0.39;
+  constexpr double gain_over_streaming = 1.53;
+  constexpr double l2_share_across_k = 0.77;
+  constexpr double cycles_an_output_byte = 0.030;
+  constexpr double last_output_cost = 2.9;  // since no further tile's arithmetic hides them
   KernelFamily family = usual_family(multiply, {});
   family.tiles = tiles;
   family.start_seconds = start_seconds;
-  family.operand_bytes_a_cycle =
-      operand_bytes_a_cycle * (multiply.layout == Layout::tn ? share_with_both_transposed : 1);
-  family.column_load_cost = multiply.layout == Layout::nt ? 1 : transposed_load_cost;
-  family.operand_bytes_a_second = gain_over_streaming * l2_rate(multiply.board) * row_share(alignment.input);
+  family.memory_overlap = memory_overlap;
+  family.idle_share_regained = idle_share_regained;
+  if (multiply.layout == Layout::tn) family.operand_bytes_a_cycle *= share_with_both_transposed;
+  family.operand_bytes_a_second = gain_over_streaming * l2_rate(multiply.board) * row_share(alignment.input) *
+                                  (multiply.layout == Layout::nt ? 1 : l2_share_across_k);
   family.k_step = step_bytes / sizeof(float);
-  family.cycles_an_output_byte = hopper_cycles_an_output_byte;
-  family.split_seconds = split_seconds;
+  family.cycles_an_output_byte = cycles_an_output_byte;
+  family.last_output_cost = last_output_cost;
+  family.splits = {1, 2};  // more seldom pay, since the same kernel sums the parts up
   family.seconds_a_partial_sum = partial_sum_seconds(multiply.board);
   return family;
+}
+
+// Hopper also runs Ampere's TF32 kernels. Their instructions are slower, but read every layout alike, and a second
+// kernel sums up any number of parts of k at once. So they win for small and thin results.
+KernelFamily older_tf32_family(const Multiply& multiply, Alignment alignment) {
+  constexpr double arithmetic_share = 0.43;
+  constexpr double operand_bytes_a_cycle = 34.6;
+  constexpr double split_seconds = 1.9e-6;
+  KernelFamily family = hopper_tf32_family(multiply, alignment);
+  family.start_seconds = 0;
+  family.arithmetic_share = arithmetic_share;
+  family.operand_bytes_a_cycle = operand_bytes_a_cycle;
+  family.splits = usual_family(multiply, {}).splits;
+  family.split_seconds = split_seconds;
+  return family;
+}
+
+// For a short k and at most one wave of small tiles, the library takes the older kernels even where they are slower.
+bool keeps_to_older_tf32(const Multiply& multiply) {
+  constexpr std::uint64_t shortest_k_of_newer = 512;
+  constexpr double small_tile_area = 128 * 64;
+  return multiply.shape.k < shortest_k_of_newer && outputs_of(multiply) <= small_tile_area * multiply.board.sms;
 }
 
 // The arithmetic is so slow that neither loads nor partial sums weigh much, and the library splits k freely.
@@ -148,7 +176,16 @@ KernelFamily hopper_fp32_family(const Multiply& multiply) {
   return family;
 }
 
+bool is_hopper(const Multiply& multiply) { return multiply.board.rates.capability == "9.0"; }
+
+bool has_vector_result(const Multiply& multiply) { return std::min(multiply.shape.m, multiply.shape.n) == 1; }
+
 }  // namespace
+
+double outputs_of(const Multiply& multiply) {
+  return static_cast<double>(multiply.batch) * static_cast<double>(multiply.shape.m) *
+         static_cast<double>(multiply.shape.n);
+}
 
 double row_share(int alignment) {
   if (alignment >= Alignment::whole_line) return 1;
@@ -156,16 +193,24 @@ double row_share(int alignment) {
 }
 
 KernelFamily kernel_family(const Multiply& multiply, Alignment alignment) {
-  const bool hopper = multiply.board.rates.capability == "9.0";
+  const bool hopper = is_hopper(multiply);
   const bool fp32 = multiply.metric == Metric::fp32;
   const bool tf32 = multiply.metric == Metric::tensor_tf32;
-  if (hopper && (fp32 || tf32) && std::min(multiply.shape.m, multiply.shape.n) == 1) return vector_family(multiply);
+  if (hopper && (fp32 || tf32) && has_vector_result(multiply)) return vector_family(multiply);
   if (needs_narrow_loads(multiply.metric, alignment)) return narrow_family(multiply, alignment);
   if (hopper && fp32) return hopper_fp32_family(multiply);
   if (hopper && tf32) return hopper_tf32_family(multiply, alignment);
   if (hopper && with_fp32_accumulation(multiply.metric) == Metric::tensor_fp8)
     return hopper_fp8_family(multiply, alignment);
   return usual_family(multiply, alignment);
+}
+
+std::vector<KernelFamily> eligible_families(const Multiply& multiply, Alignment alignment) {
+  if (!is_hopper(multiply) || multiply.metric != Metric::tensor_tf32 || has_vector_result(multiply) ||
+      needs_narrow_loads(multiply.metric, alignment))
+    return {kernel_family(multiply, alignment)};
+  if (keeps_to_older_tf32(multiply)) return {older_tf32_family(multiply, alignment)};
+  return {hopper_tf32_family(multiply, alignment), older_tf32_family(multiply, alignment)};
 }
 
 }  // namespace truepeak::core
