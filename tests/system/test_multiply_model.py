@@ -1,5 +1,5 @@
-"""The model against recorded timings. It was fitted to all of tests/recordings/*-shapes*.csv in TF32 and FP8, and
-otherwise to h200-shapes.csv and h100-shapes-fit.csv."""
+"""The model against recorded timings. It was not fitted to h100-shapes-test.csv, nor to h100-shapes.csv in BF16 and
+FP64."""
 
 import csv
 import json
@@ -50,11 +50,18 @@ def test_shapes_that_were_not_fitted():
 
 
 @pytest.mark.parametrize(
-    ("kind", "bound", "bound_of_nine_in_ten"),
-    [("bf16", 0.055, 0.25), ("fp8", 0.065, 0.19), ("tf32", 0.07, 0.21), ("fp32", 0.05, 0.11), ("fp64", 0.05, 0.35)],
+    ("file", "kind", "bound", "bound_of_nine_in_ten"),
+    [
+        ("h100-shapes.csv", "bf16", 0.055, 0.25),
+        ("h100-shapes.csv", "fp64", 0.05, 0.35),
+        ("h100-shapes-test.csv", "fp8", 0.045, 0.16),
+        ("h100-shapes-test.csv", "tf32", 0.065, 0.2),
+        ("h100-shapes-test.csv", "fp32", 0.045, 0.19),
+    ],
 )
-def test_each_format_is_as_accurate_as_the_manual_says(kind, bound, bound_of_nine_in_ten):
-    healthy = judged([row for row in aligned_rows(RECORDINGS / "h100-shapes.csv") if row["format"] == kind])
+def test_each_format_is_as_accurate_as_the_manual_says(file, kind, bound, bound_of_nine_in_ten):
+    rows = aligned_rows(RECORDINGS / file)
+    healthy = judged([row for row in rows if (row["format"], row.get("layout", "nt")) == (kind, "nt")])
     assert median(misses(healthy)) <= bound
     assert quantiles(misses(healthy), n=10)[-1] <= bound_of_nine_in_ten
     assert not {"impossible", "suspect"} & {answer.verdict for answer in healthy}
@@ -85,11 +92,16 @@ def judged_in_its_layout(row):
 
 
 @pytest.mark.parametrize(
-    ("kind", "layout", "bound"),
-    [("tf32", "nn", 0.08), ("tf32", "tn", 0.05), ("fp32", "nn", 0.06), ("fp32", "tn", 0.05)],
+    ("file", "kind", "layout", "bound"),
+    [
+        ("test", "tf32", "nn", 0.1),
+        ("test", "tf32", "tn", 0.03),
+        ("fit", "fp32", "nn", 0.06),
+        ("fit", "fp32", "tn", 0.05),
+    ],
 )
-def test_the_layouts_of_training_keep_their_fit(kind, layout, bound):
-    rows = aligned_rows(RECORDINGS / "h100-shapes-fit.csv")
+def test_the_layouts_of_training(file, kind, layout, bound):
+    rows = aligned_rows(RECORDINGS / f"h100-shapes-{file}.csv")
     healthy = [judged_in_its_layout(row) for row in rows if (row["format"], row["layout"]) == (kind, layout)]
     assert median(misses(healthy)) <= bound
     assert not {"impossible", "suspect"} & {answer.verdict for answer in healthy}
