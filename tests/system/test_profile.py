@@ -9,7 +9,7 @@ import pytest
 from asking import SHARED, document, needs_shared
 from conftest import ROOT
 
-TRACES = ROOT / "tests" / "recordings" / "traces"
+TRACES = ROOT / "tests" / "traces"
 PLANTED, PUBLIC = SHARED / "traces" / "planted", SHARED / "traces" / "public"
 INDEX = json.loads((PLANTED / "index.json").read_text()) if PLANTED.exists() else []
 
