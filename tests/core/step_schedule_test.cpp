@@ -1,6 +1,7 @@
 // Finding a trace's step, and what the GPU waits for in it.
 
 #include <cmath>
+#include <random>
 
 #include "support/property.hpp"
 #include "support/traced_program.hpp"
@@ -73,6 +74,14 @@ RC_GTEST_PROP(StepFinding, UnmarkedStepsAreFoundAfterAnySetUp, ()) {
   const ProfiledStep step = step_of(program.steps(static_cast<int>(any_between(3, 9)), generate, false));
   RC_ASSERT(step.source == StepSource::repeating);
   RC_ASSERT(step.flops.value() == layers * 2 * std::pow(4096, 3));
+}
+
+TEST(StepFinding, KernelsInNoOrderAreNotSteps) {
+  TracedProgram program;
+  std::minstd_rand next;
+  for (int i = 0; i < 5000; ++i)
+    program.launch("my::kernel", {}, i % 1000 == 0 ? "rare" : std::to_string(next() % 60), 20);
+  EXPECT_EQ(step_of(program).source, StepSource::whole);
 }
 
 TEST(StepFinding, TheLayersOfOnePassAreNotSteps) {

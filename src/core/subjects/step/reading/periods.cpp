@@ -94,10 +94,15 @@ double likeness(std::span<const TextId> one, std::span<const TextId> other) {
   if (std::ranges::equal(one, other)) return 1;
   const auto [shorter, longer] = std::minmax({one.size(), other.size()});
   if (static_cast<double>(shorter) < alike_from * static_cast<double>(longer)) return 0;
-  std::unordered_map<TextId, int> left;
-  for (const TextId name : one) ++left[name];
-  const auto shared = std::ranges::count_if(other, [&](TextId name) { return left[name]-- > 0; });
-  return static_cast<double>(shared) / static_cast<double>(longer);
+  // Pairs of neighbours, since a long stretch of any work has much the same kernels.
+  const auto pair_at = [](std::span<const TextId> names, std::size_t i) {
+    return std::uint64_t{names[i]} * unread + names[(i + 1) % names.size()];
+  };
+  std::unordered_map<std::uint64_t, int> left;
+  for (std::size_t i = 0; i < one.size(); ++i) ++left[pair_at(one, i)];
+  double shared = 0;
+  for (std::size_t i = 0; i < other.size(); ++i) shared += left[pair_at(other, i)]-- > 0 ? 1 : 0;
+  return shared / static_cast<double>(longer);
 }
 
 // Over how many kernels around them two places agree.
