@@ -201,7 +201,9 @@ void add_findings(const StepSample& sample, double clock_mhz, double board_loss,
     account.concerns.push_back({Verdict::limited, fmt::format("With all the fixes together, the step should take {}.",
                                                               format_seconds(step.all_fixes->step_seconds))});
   if (avoidable > most_in_all_losses && account.concerns.empty() && board_loss == 0 &&
-      std::ranges::none_of(account.findings, &Finding::inconclusive))
+      std::ranges::none_of(account.findings, [](const Finding& each) {
+        return each.inconclusive || each.recoverable > policy::limited_above;
+      }))
     account.concerns.push_back(
         {Verdict::unknown,
          fmt::format("No single loss is large, but together they take {:.0f}% of the step.", 100 * avoidable)});

@@ -20,6 +20,7 @@ constexpr std::uint32_t unread = std::numeric_limits<std::uint32_t>::max();
 constexpr double alike_from = 0.8;
 // Each is checked against the whole trace, and a step has few kernels that are rare.
 constexpr std::size_t most_anchors = 48;
+constexpr std::size_t most_comparisons = 12'000'000;
 constexpr std::size_t most_calls_a_step = 4;  // of the rarest kernel
 // A later candidate is preferred only if it covers this much more of the trace.
 constexpr double better_cover_from = 1.35;
@@ -198,7 +199,7 @@ std::vector<Indices> anchors_in(std::span<const TextId> names) {
     if (places.size() > 1) by_count[places.size()][places.front()] = &places;
   std::vector<Indices> anchors;
   for (const auto& [count, by_first_call] : by_count) {
-    if (anchors.size() >= most_anchors) break;
+    if (anchors.size() >= std::clamp(most_comparisons / names.size(), std::size_t{4}, most_anchors)) break;
     anchors.push_back(*by_first_call.begin()->second);
     if (by_first_call.size() > 1) anchors.push_back(*by_first_call.rbegin()->second);
   }

@@ -17,6 +17,7 @@ constexpr double library_kernel_seconds = 2.7e-6;
 // A kernel finds about this much of the L2 cache filled with what the kernel before it wrote.
 constexpr double warm_l2_share = 0.3;
 constexpr double usual_slowness = 1.4;  // of a step's kernels, over their time at the peaks
+constexpr double misaligned_slowness = 6;
 constexpr double large_multiply_seconds = 50e-6;
 
 }  // namespace
@@ -35,7 +36,10 @@ CostModel::CostModel(const Board& board, const Plan& plan, double step_seconds)
     const Metric metric = arithmetic_on(board, call.demand.arithmetic.value_or(Metric::fp32));
     const double at_peak = call.demand.flops() / peak(board, metric).value();
     if (has_tensor_rating(metric)) tensor_seconds += at_peak;
-    modelled += std::max(at_peak, call.demand.bytes() / bandwidth_) * usual_slowness;
+    const auto* product = call.demand.as<MatrixProduct>();
+    const bool misaligned = product != nullptr && needs_narrow_loads(metric, product->alignment);
+    modelled +=
+        std::max(at_peak, call.demand.bytes() / bandwidth_) * (misaligned ? misaligned_slowness : usual_slowness);
     rest -= call.seconds;
   }
   tensor_mhz_ = mixed_work_clock_mhz(board, tensor_seconds > 0 ? tensor_seconds / (modelled + std::max(0.0, rest)) : 0);
