@@ -34,7 +34,7 @@ struct Finding {
   std::string advice;
   std::optional<Edges> edges;  // of `kept`, where that is only a typical figure
   bool may_be_hidden = false;  // by another limit, so that it costs less than its size
-  double added_seconds = 0;  // in a ledger of time, in the place of `kept`
+  double added_seconds = 0;    // in a ledger of time, in the place of `kept`
 };
 
 // A sign of trouble that has no size.

@@ -26,6 +26,7 @@ struct Convolution {
 };
 
 // Without the launch. `memory_seconds` is the time to stream its tensors once.
-double convolution_seconds(const Board& board, Metric metric, double clock_mhz, const Convolution& convolution, double memory_seconds);
+double convolution_seconds(const Board& board, Metric metric, double clock_mhz, const Convolution& convolution,
+                           double memory_seconds);
 
 }  // namespace truepeak::core

@@ -84,7 +84,8 @@ GpuEventKind direction_of(std::string_view copy) {
 
 // As "model_inference" is. In 2021 there were no Triton kernels, and autograd's classes have capitals.
 bool is_a_users_word(std::string_view name) {
-  return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string_view::npos && name != "record_param_comms";
+  return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string_view::npos &&
+         name != "record_param_comms";
 }
 
 }  // namespace
@@ -153,7 +154,8 @@ void PytorchEvents::finish_event() {
 void PytorchEvents::add_event() {
   if (const auto kind = meaning_of<host_categories>(category_)) {
     // Until 2022, record_function's ranges were filed with the operators.
-    const bool is_range = *kind == HostEventKind::operation && (names_a_range(name_) || (category_ == "Operator" && is_a_users_word(name_)));
+    const bool is_range = *kind == HostEventKind::operation &&
+                          (names_a_range(name_) || (category_ == "Operator" && is_a_users_word(name_)));
     add_host_event(is_range ? HostEventKind::annotation : *kind);
   } else if (const auto work = meaning_of<gpu_categories>(category_)) {
     add_gpu_event(*work == GpuEventKind::copy_on_device ? direction_of(name_) : *work);
