@@ -71,9 +71,7 @@ def score_fixes(card: Scorecard, recordings: Recordings) -> None:
     check_errors(card, "the step after the planted fix", errors[True], worst=15)
     card.check("fixes that promise over 10% and gain under 2%", [empty_promises], most=0)
     if others := sorted(100 * abs(error) for error in errors[False]):
-        print(
-            f"The {len(others)} other fixes are off by a median of {median(others):.1f}%, and {others[-1]:.0f}% at worst."
-        )
+        print(f"The {len(others)} other fixes are a median of {median(others):.1f}% off, at worst {others[-1]:.0f}%.")
     print(f"{in_range} results lie in their range. {unchecked} fixes that promise over 10% were not recorded.")
 
 

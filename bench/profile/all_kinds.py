@@ -1,4 +1,4 @@
-"""Programs of every kind of loss, on which `truepeak profile` is tested. docs/figures.md says how far they are independent.
+"""Programs with every kind of loss. They test `truepeak profile`, but two of its rules were corrected on them.
 
 The first change of each mends its planted loss. The others are those that might be offered too.
 """
