@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-
+#include <ranges>
 #include <unordered_map>
 
 #include "core/base/text.hpp"
@@ -84,8 +84,7 @@ bool is_backward(std::string_view name) {
 // A library's kernel belongs to the operation whose arguments give its shape, which may be some levels up.
 const HostEvent* operation_in(const Trace& trace, const Nest& nest, KernelRole role) {
   const HostEvent* innermost = nullptr;
-  for (auto place = nest.rbegin(); place != nest.rend(); ++place) {
-    const HostEvent* range = *place;
+  for (const HostEvent* range : nest | std::views::reverse) {
     if (range->kind != HostEventKind::operation) continue;
     const std::string& name = trace.texts[range->name];
     if (innermost == nullptr) innermost = range;

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include <ranges>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -28,13 +29,7 @@ constexpr double fully_launched_from = 0.95;
 
 using Indices = std::vector<std::uint32_t>;
 
-struct Events {
-  std::deque<GpuEvent>::const_iterator first, last;
-
-  [[nodiscard]] auto begin() const { return first; }
-  [[nodiscard]] auto end() const { return last; }
-  [[nodiscard]] std::ptrdiff_t size() const { return last - first; }
-};
+using Events = std::ranges::subrange<std::deque<GpuEvent>::const_iterator>;
 
 Events events_in(const GpuTrace& gpu, Period period) {
   return {std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
@@ -302,7 +297,7 @@ Periods find_periods(const GpuTrace& gpu) {
   if (periods.all.empty()) {
     const Events last{gpu.events.end() - static_cast<std::ptrdiff_t>(std::min(gpu.events.size(), most_events_a_step)),
                       gpu.events.end()};
-    const Nanoseconds start = last.first->start;
+    const Nanoseconds start = last.front().start;
     periods = {StepSource::whole, {{start, std::max(std::ranges::max(last, {}, &GpuEvent::end).end, start + 1)}}};
   }
   // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
