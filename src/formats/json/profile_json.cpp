@@ -119,7 +119,7 @@ void require_amount(const char* key, std::optional<double> value) { require_with
 void check_profiled_step(const core::ProfiledStep& step) {
   require_positive("seconds", step.seconds);
   require_positive("unprofiled_seconds", step.unprofiled_seconds);
-  if (step.mean_seconds) require_positive("mean_seconds", *step.mean_seconds);
+  require_positive("mean_seconds", step.mean_seconds);
   require_amount("flops", step.flops);
   require_amount("mfu", step.mfu);
   if (step.ledger.unit != core::Unit::seconds) refuse_field("unit", "of a step's ledger must be 's'");
