@@ -21,15 +21,18 @@ constexpr double most_uncounted = 0.02;
 // Kernels of unknown kinds may be multiplies too.
 constexpr double most_of_unknown_kinds = 0.1;
 
+bool has_shapes(const Plan& plan) {
+  return std::ranges::any_of(
+      plan.calls, [](const Call& call) { return call.origin != nullptr && !call.origin->arguments.empty(); });
+}
+
 void count_operations(const Plan& plan, const CostModel* model, ProfiledStep& step) {
   double flops = 0;
   double counted_seconds = 0;
   double uncounted_seconds = 0;
   double unknown_seconds = 0;
-  bool shapes = false;
   std::set<Metric> formats;
   for (const Call& call : plan.calls) {
-    shapes |= call.origin != nullptr && !call.origin->arguments.empty();
     if (call.kind == OperationKind::other && !call.name().starts_with("aten::")) unknown_seconds += call.seconds;
     if (!call.is_product() || call.carried_over) continue;
     flops += call.demand.flops();
@@ -37,7 +40,7 @@ void count_operations(const Plan& plan, const CostModel* model, ProfiledStep& st
     if (call.demand.arithmetic && model != nullptr)
       formats.insert(arithmetic_on(model->board(), *call.demand.arithmetic));
   }
-  if (shapes && uncounted_seconds <= most_uncounted * counted_seconds &&
+  if (has_shapes(plan) && uncounted_seconds <= most_uncounted * counted_seconds &&
       unknown_seconds <= most_of_unknown_kinds * counted_seconds)
     step.flops = flops;
   if (model == nullptr) return;
@@ -53,11 +56,11 @@ void count_operations(const Plan& plan, const CostModel* model, ProfiledStep& st
 // Why a call has no model.
 enum class Lack : std::uint8_t { board, whole_graph, graph, shapes, model };
 
-Lack lack_of(const StepSample& sample, const Call& call, bool has_model, bool has_shapes) {
+Lack lack_of(const StepSample& sample, const Call& call, bool has_model, bool shapes) {
   if (!has_model) return Lack::board;
   if (call.kernel->full == whole_graph_name) return Lack::whole_graph;
   if (call.origin == nullptr && sample.activities[call.activities[0]].in_graph) return Lack::graph;
-  return has_shapes ? Lack::model : Lack::shapes;
+  return shapes ? Lack::model : Lack::shapes;
 }
 
 Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& longest) {
@@ -84,13 +87,12 @@ Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& l
 
 std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const std::vector<CallLosses>& losses,
                                     const Exposure& exposure, bool has_model, std::size_t ranks) {
-  const bool has_shapes = std::ranges::any_of(
-      plan.calls, [](const Call& call) { return call.origin != nullptr && !call.origin->arguments.empty(); });
+  const bool shapes = has_shapes(plan);
   std::map<Lack, std::map<std::string, double>> lacking;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const auto& seconds = losses[i].seconds;
     if (const auto found = seconds.find(Cause::unjudged); found != seconds.end())
-      lacking[lack_of(sample, plan.calls[i], has_model, has_shapes)][plan.calls[i].name()] += found->second;
+      lacking[lack_of(sample, plan.calls[i], has_model, shapes)][plan.calls[i].name()] += found->second;
   }
   std::vector<Unjudged> list;
   for (const auto& [lack, calls] : lacking) {

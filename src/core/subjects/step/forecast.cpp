@@ -135,7 +135,7 @@ std::vector<Fix> Forecaster::fixes() const {
     Plan plan = own_;
     auto applied = rule.apply({sample_, model_}, plan);
     if (!applied) continue;
-    Place place = applied->place.value_or(place_of_largest_gain(own_, plan, rule.change));
+    Place place = applied->place ? *applied->place : place_of_largest_gain(own_, plan, rule.change);
     fixes.push_back({estimate(std::move(plan), applied->error), applied->cause, rule.change, applied->title,
                      applied->advice, applied->code, std::move(place)});
     // The compiler recognises some ways of writing attention, and fuses them.
@@ -164,14 +164,14 @@ BoardPrediction Forecaster::on(const Board& board) const {
   BoardPrediction prediction{board.name, own_seconds()};
   const double left_out = sample_.device.step.seconds - prediction.seconds;
   Plan plan = own_;
+  const auto from = peak(model_->board(), Metric::pcie_h2d);
+  const auto to = peak(board, Metric::pcie_h2d);
   // The clock there depends on the step's length, and the reverse.
   for (int round = 0; round < 3; ++round) {
     const CostModel there(board, plan, prediction.seconds + left_out);
     for (std::size_t i = 0; i < plan.calls.size(); ++i) {
       const Call& call = own_.calls[i];
       const Activity& first = sample_.activities[call.activities[0]];
-      const auto from = peak(model_->board(), Metric::pcie_h2d);
-      const auto to = peak(board, Metric::pcie_h2d);
       if (call.kind == OperationKind::transfer && !first.pageable && from && to)
         plan.calls[i].seconds = call.seconds * *from / *to;
       if (call.kind != OperationKind::transfer && call.kind != OperationKind::communication)

@@ -141,6 +141,10 @@ Metric main_arithmetic(const Plan& plan) {
   return tensor_lead > 0 ? Metric::tensor_bf16 : Metric::fp32;
 }
 
+double gain_of(const StepEstimate& fixed, const ProfiledStep& step) {
+  return 1 - fixed.step_seconds / step.unprofiled_seconds;
+}
+
 std::string gain_sentence(const Fix& fix, double seconds) {
   return fmt::format("{}, and the step should take {}, which is {:.2f} times as fast.", fix.title,
                      format_seconds(fix.step_seconds), seconds / fix.step_seconds);
@@ -149,7 +153,7 @@ std::string gain_sentence(const Fix& fix, double seconds) {
 void add_remedy(double share, const Fix* fix, const ProfiledStep& step, Finding& finding) {
   const std::string percent = fmt::format("{:.0f}%", 100 * share);
   if (fix != nullptr) {
-    finding.recoverable = 1 - fix->step_seconds / step.unprofiled_seconds;
+    finding.recoverable = gain_of(*fix, step);
     finding.advice = gain_sentence(*fix, step.unprofiled_seconds);
   }
   // A loss that is far larger than its fix wins back needs more than that fix.
@@ -174,6 +178,7 @@ void add_remedy(double share, const Fix* fix, const ProfiledStep& step, Finding&
 void add_findings(const StepSample& sample, double clock_mhz, double board_loss, Totals& totals,
                   const ProfiledStep& step, Account& account) {
   using enum Cause;
+  const double limiting_gain = std::max(policy::limited_above, board_loss);
   double avoidable = 0;
   for (const Cause cause :
        {precision, clock, practical_ceiling, memory_bound, quantization, alignment, layout, unfused, slow_kernel,
@@ -185,8 +190,7 @@ void add_findings(const StepSample& sample, double clock_mhz, double board_loss,
                           cause == quantization || cause == profiler;
     avoidable += inherent ? 0 : share;
     // A fix can gain much in kernels that have no model, where its cause has no size.
-    if (fix != step.fixes.end() &&
-        1 - fix->step_seconds / step.unprofiled_seconds > std::max(policy::limited_above, board_loss))
+    if (fix != step.fixes.end() && gain_of(*fix, step) > limiting_gain)
       account.concerns.push_back({Verdict::limited, gain_sentence(*fix, step.unprofiled_seconds)});
     if (std::abs(share) < policy::smallest_step / 2) continue;
     auto [basis, evidence] = evidence_for(cause, total, sample, clock_mhz);
@@ -195,8 +199,7 @@ void add_findings(const StepSample& sample, double clock_mhz, double board_loss,
     if (finding.recoverable < board_loss) finding.recoverable = 0;
     account.findings.push_back(std::move(finding));
   }
-  if (step.all_fixes &&
-      1 - step.all_fixes->step_seconds / step.unprofiled_seconds > std::max(policy::limited_above, board_loss) &&
+  if (step.all_fixes && gain_of(*step.all_fixes, step) > limiting_gain &&
       std::ranges::count(account.concerns, Verdict::limited, &Concern::at_least) == 0)
     account.concerns.push_back({Verdict::limited, fmt::format("With all the fixes together, the step should take {}.",
                                                               format_seconds(step.all_fixes->step_seconds))});

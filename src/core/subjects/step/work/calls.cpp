@@ -17,16 +17,19 @@ std::vector<Call> grouped(const StepSample& sample) {
     const Activity& activity = sample.activities[i];
     const Origin* origin = activity.origin.get();
     // An operation of unknown insides, such as a library's own, is taken kernel by kernel.
-    const bool joins = origin != nullptr && origin->name.starts_with("aten::") && !activity.is_transfer() &&
-                       !sample.communicates(activity) &&
-                       (is_product_operation(origin->name) || !does_products(sample.name_of(activity).role));
-    const std::size_t index = joins || (origin != nullptr && is_product_operation(origin->name))
-                                  ? by_origin.try_emplace(origin, calls.size()).first->second
-                                  : calls.size();
+    const bool joins =
+        origin != nullptr && (is_product_operation(origin->name) ||
+                              (origin->name.starts_with("aten::") && !activity.is_transfer() &&
+                               !sample.communicates(activity) && !does_products(sample.name_of(activity).role)));
+    const std::size_t index = joins ? by_origin.try_emplace(origin, calls.size()).first->second : calls.size();
     if (index == calls.size()) calls.push_back({.origin = origin, .carried_over = activity.carried_over});
     calls[index].activities.push_back(i);
   }
   return calls;
+}
+
+bool only_serves(KernelRole role) {
+  return role == KernelRole::helper || role == KernelRole::relayout || role == KernelRole::copy;
 }
 
 OperationKind kind_of(const StepSample& sample, const Call& call) {
@@ -37,7 +40,7 @@ OperationKind kind_of(const StepSample& sample, const Call& call) {
   const KernelRole role = call.kernel->role;
   const auto kind = call.origin != nullptr ? product_kind(call.origin->name) : std::nullopt;
   // Such a call has lost its main kernel, and must not be counted in full.
-  if (kind && role != KernelRole::helper && role != KernelRole::relayout && role != KernelRole::copy) return *kind;
+  if (kind && !only_serves(role)) return *kind;
   if (does_products(role))
     return role == KernelRole::multiply ? multiply : role == KernelRole::convolution ? convolution : attention;
   return call.family ? memory : other;
@@ -74,9 +77,7 @@ Plan plan_of(const StepSample& sample) {
       if (kernel.role == KernelRole::relayout) call.relayout_seconds += activity.seconds;
       blocks += static_cast<double>(activity.blocks);
       bytes += static_cast<double>(activity.bytes);
-      const bool serves =
-          kernel.role == KernelRole::helper || kernel.role == KernelRole::relayout || kernel.role == KernelRole::copy;
-      const std::tuple weight{does_products(kernel.role), !serves, activity.seconds};
+      const std::tuple weight{does_products(kernel.role), !only_serves(kernel.role), activity.seconds};
       if (weight > heaviest) call.kernel = &kernel;
       heaviest = std::max(heaviest, weight);
     }

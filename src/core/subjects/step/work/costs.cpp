@@ -92,11 +92,11 @@ std::optional<Cost> CostModel::cost_of(const Demand& demand) const {
     return Cost{.memory = streaming_seconds(demand.bytes()), .start = small_kernel_seconds};
   if (!demand.is_known() || !demand.arithmetic || demand.flops() <= 0) return std::nullopt;
   const Metric metric = arithmetic_on(board_, *demand.arithmetic);
+  if (demand.as<Attention>() != nullptr) return product_cost(demand, metric);
   // The models are slow, and a step has few shapes.
   Key key{metric, demand.shape, demand.flops(), demand.bytes(), {}};
   if (const auto* product = demand.as<MatrixProduct>())
     std::get<4>(key) = {static_cast<int>(product->layout), product->alignment.input, product->alignment.output};
-  if (demand.as<Attention>() != nullptr) return product_cost(demand, metric);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   return known_[key] = product_cost(demand, metric);
 }
