@@ -23,9 +23,6 @@ struct CUfunc_st {
 struct CUgraph_st {
   std::vector<std::function<void()>> work;
 };
-struct CUevent_st {
-  double moment = 0;
-};
 
 namespace {
 

@@ -116,6 +116,11 @@ void run_kernel(const std::string& name, unsigned blocks, void* args) {
     const auto nanoseconds = static_cast<double>(rest.nanoseconds);
     *at<Rest>(rest.rest) = {rest.nanoseconds, static_cast<std::uint64_t>(nanoseconds * (1 - device.time_share()))};
     device.idle(nanoseconds / 1e9);
+  } else if (name == "hold") {  // this and the next are the Python package's
+    device.idle(static_cast<double>(*static_cast<std::uint64_t*>(args)) / 1e9);
+    device.busy = true;
+  } else if (name == "evict") {
+    device.move(name, static_cast<double>(device.allocations.at(*static_cast<Address*>(args))), device.pins());
   } else if (fault == Fault::skip) {
     device.idle(0.001);
   } else if (name == "add_term") {

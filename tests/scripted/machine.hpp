@@ -19,6 +19,10 @@
 #include "backends/cuda/bench/memory_kernel.hpp"
 #include "core/catalog/board.hpp"
 
+struct CUevent_st {
+  double moment = 0;
+};
+
 namespace scripted {
 
 using truepeak::cuda::Address;
