@@ -4,21 +4,31 @@ A `console` block holds one command and its output. The command runs in tests/re
 
   recording=FILE  The command needs a GPU, so its output is that of `truepeak report FILE`.
   lines=N         Only the first N lines are shown.
+
+A `python` block runs beside a copy of the recorded trace, on a scripted H100 and a stand-in for PyTorch. It may use
+`torch`, `truepeak` and a function `step` without defining them. A `text` block right after it holds what it prints.
 """
 
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
 from conftest import BUILD, ROOT
+from machines import H100
+from python_package import run_python
 
 RECORDINGS = ROOT / "tests" / "recordings"
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
 
 # The command goes on after a backslash.
 EXAMPLE = re.compile(r"```console(?P<options>.*)\n\$ (?P<command>(?:.*\\\n)*.*)\n(?:(?!```).*\n)*```")
+PYTHON_EXAMPLE = re.compile(
+    r"(?P<block>```python\n(?P<code>(?:(?!```).*\n)*)```)(?P<shown>\n\n```text\n(?:(?!```).*\n)*```)?"
+)
+EXAMPLE_START = re.compile("```(?:console|python)")
 CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r'(?:\]\(|src=")(?![a-z]+:)([^)"#]*)#?([^)"]*)')
 
@@ -50,6 +60,11 @@ def with_real_output(example):
     return f"```console{example['options']}\n$ {command}\n{output}```"
 
 
+def with_printed_output(example, machine):
+    printed = run_python(machine, "import torch, truepeak\nstep = torch.stand_in_step\n" + example["code"])
+    return example["block"] + (f"\n\n```text\n{printed}```" if example["shown"] else "")
+
+
 def prose_of(page):
     return CODE_BLOCK.sub("", page.read_text())
 
@@ -60,13 +75,16 @@ def anchors_of(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if "```console" in (ROOT / name).read_text()])
-def test_examples_show_real_output(name):
+@pytest.mark.parametrize("name", [name for name in PAGES if EXAMPLE_START.search((ROOT / name).read_text())])
+def test_examples_show_real_output(name, machine):
     page = ROOT / name
-    current, examples = EXAMPLE.subn(with_real_output, page.read_text())
+    shutil.copy(RECORDINGS / "resnet18-trace.json.gz", machine.folder)
+    machine.with_gpus(H100)
+    current, commands = EXAMPLE.subn(with_real_output, page.read_text())
+    current, programs = PYTHON_EXAMPLE.subn(lambda example: with_printed_output(example, machine), current)
     if os.environ.get("UPDATE_MANUAL"):
         page.write_text(current)
-    assert examples == current.count("```console")
+    assert commands + programs == len(EXAMPLE_START.findall(current))
     assert page.read_text() == current
 
 
