@@ -70,6 +70,36 @@ def test_without_gpm_it_says_what_it_cannot_know(machine):
     assert "tensor" not in working(outcome)
 
 
+def last_note(report):
+    return " ".join(report.split()).rpartition("note: ")[2]
+
+
+@pytest.mark.parametrize(
+    ("gpu", "command"),
+    [
+        (RTX_4090, "truepeak profile -- COMMAND"),
+        (RTX_4090 | {"driver_model": "wddm"}, "truepeak profile TRACE"),
+    ],
+)
+def test_an_unknown_cause_ends_with_the_way_to_profile_on_that_system(machine, gpu, command):
+    outcome = watch(machine, gpu | {"load": OF_THE_COMMAND}, flags=(*WORK, "a-secret"))
+    assert outcome.results["watch"]["ledger"]["command"] == command
+    assert f"`{command}`" in last_note(outcome.err)
+    assert "a-secret" not in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("recording", "is_open"),
+    [
+        *[(name, True) for name in ("h200-sleeping", "h200-tiny", "h200-train", "h100-misaligned")],
+        *[(name, False) for name in ("h200-bf16", "h200-elementwise", "h200-pageable", "h100-misaligned-shapes")],
+    ],
+)
+def test_profile_is_named_only_where_the_cause_is_open(machine, recording, is_open):
+    report = machine.run("report", ROOT / "tests" / "recordings" / "watch" / f"{recording}.json").out
+    assert ("`truepeak profile -- COMMAND`" in last_note(report)) == is_open
+
+
 def test_the_straggler_is_named(machine):
     peer = HOPPER | {"load": IN_A_COLLECTIVE}
     hot = HOPPER | {

@@ -6,6 +6,7 @@
 
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/watch/bottleneck.hpp"
+#include "core/subjects/watch/diagnosis.hpp"
 #include "report/summary/result_summary.hpp"
 
 namespace truepeak::report {
@@ -109,6 +110,12 @@ std::vector<std::string> watch_remarks(const core::WatchRun& run) {
     }
   }
   remarks.insert(remarks.end(), run.notes.begin(), run.notes.end());
+  for (const core::WatchedGpu& gpu : run.devices) {
+    if (auto advice = core::advice_to_profile(gpu)) {
+      remarks.push_back(*std::move(advice));
+      break;
+    }
+  }
   return remarks;
 }
 

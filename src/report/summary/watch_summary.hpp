@@ -31,6 +31,7 @@ std::string multiplies_lead(std::span<const core::MultiplyCost> costs);
 // Up to `most` rows; none if no multiply loses time.
 Table multiplies_table(std::span<const core::MultiplyCost> costs, std::size_t most);
 
+// They end with the command that looks further, if the cause is open on any GPU.
 std::vector<std::string> watch_remarks(const core::WatchRun& run);
 
 }  // namespace truepeak::report

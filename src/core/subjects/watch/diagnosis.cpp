@@ -169,6 +169,26 @@ void remark_on_the_span(std::span<const Interval> working, const Interval& work,
   if (work.seconds < 1) remarks.emplace_back("Under a second of work is little to judge by.");
 }
 
+// Windows has no way to record a program unchanged. Under WSL, the program is a Linux one.
+Decider way_to_profile(const BoardSettings& settings) {
+  if (settings.driver_model.value_or(DriverModel::wsl) != DriverModel::wsl)
+    return {"truepeak profile TRACE", "on a trace from PyTorch's profiler or Nsight Systems"};
+  return {"truepeak profile -- COMMAND", "with your program's command"};
+}
+
+// From outside, one sees that the GPU waits or is badly used, but not which of the program's calls does that.
+bool leaves_the_cause_open(const Diagnosis& diagnosis) {
+  switch (diagnosis.bottleneck) {
+    case Bottleneck::host:
+    case Bottleneck::launches:
+    case Bottleneck::small_kernels:
+    case Bottleneck::mixed:
+    case Bottleneck::busy: return true;
+    case Bottleneck::slow_multiplies: return !diagnosis.ledger.candidates.empty();
+    default: return diagnosis.ledger.verdict == Verdict::unknown;
+  }
+}
+
 Diagnosis without_work(const WatchedGpu& gpu) {
   const Interval whole = merged(gpu.timeline);
   if (gpu.timeline.empty()) return {.summary = "The watch was too short to see anything."};
@@ -208,7 +228,7 @@ Diagnosis diagnose(const WatchedGpu& gpu, const std::optional<Misalignment>& mis
   if (uses_nvlink(work) && losses.of(Cause::empty_sms).recoverable > policy::advise_above && is_a_unit(bottleneck))
     remarks.candidates.push_back(
         {Cause::communication,
-         "NVLink is in use, and collective operations leave most SMs empty; Nsight Systems shows their time"});
+         "NVLink is in use, and collective operations leave most SMs empty; a profile shows their time"});
   remark_on_the_span(working, work, merged(gpu.timeline).seconds, remarks.closing);
 
   Account account{.unit = Unit::share,
@@ -217,11 +237,18 @@ Diagnosis diagnose(const WatchedGpu& gpu, const std::optional<Misalignment>& mis
                   .findings = losses.findings,
                   .needs_result = false,
                   .concerns = losses.concerns,
-                  .decider = Decider{"nsys profile --stats=true", "with the program's command after it"},
+                  .decider = way_to_profile(gpu.device.settings),
                   .remarks = [&](const Standing& /*standing*/, const Ledger& /*ledger*/) { return remarks; }};
   add_concerns(gpu, work, bottleneck, account.concerns);
   return {bottleneck,     std::move(text.summary),      work,
           losses.busiest, std::move(losses.throttling), build_ledger(account, losses.reached)};
+}
+
+std::optional<std::string> advice_to_profile(const WatchedGpu& gpu) {
+  const Diagnosis& diagnosis = gpu.diagnosis;
+  if (diagnosis.working.seconds <= 0 || !leaves_the_cause_open(diagnosis)) return std::nullopt;
+  const auto [command, when] = way_to_profile(gpu.device.settings);
+  return fmt::format("To find the cause inside the program, run `{}` {}.", command, when);
 }
 
 void explain_watch(WatchRun& run) {

@@ -49,7 +49,7 @@ BottleneckText describe_host(const Interval& work, const Device& device) {
   if (!work.has_activity()) {
     text.candidates.push_back({Cause::launch_overhead,
                                "without GPM (GPU performance monitoring), kernels of a few microseconds look like "
-                               "this too; Nsight Systems shows how long they run"});
+                               "this too; a profile shows how long they run"});
   }
   return text;
 }
@@ -150,7 +150,7 @@ BottleneckText describe_mixed(const Interval& work) {
               "No single unit limits it: the tensor cores work for {} of the time, memory for {} and "
               "plain FP32 for {}.",
               percent_of(work, Signal::tensor), percent_of(work, Signal::dram), percent_of(work, Signal::fp32)),
-          .advice = {fmt::format("Either kernels of different kinds take turns, or they wait for data. Nsight Systems "
+          .advice = {fmt::format("Either kernels of different kinds take turns, or they wait for data. A profile "
                                  "shows which kernels take the time, and {} lists the multiplies that lose most.",
                                  list_the_shapes)}};
 }
