@@ -1,5 +1,6 @@
 #include "query/question.hpp"
 
+#include "core/catalog/board_names.hpp"
 #include "core/catalog/catalog.hpp"
 #include "core/catalog/peaks.hpp"
 #include "support/property.hpp"
@@ -16,6 +17,7 @@ core::Work any_work(core::Metric metric) {
   core::Work work{.code = static_cast<core::Code>(any_whole(0, is_compute(metric) ? 2 : 1))};
   if (sometimes()) work.data = static_cast<core::Data>(any_whole(0, 2));
   if (is_pcie(metric) && sometimes()) work.host_memory = static_cast<core::HostMemory>(any_whole(0, 1));
+  work.cold_cache = sometimes();
   if (sometimes()) return work;
   if (!is_compute(metric)) {
     work.size = any_size(1, 1e11);
@@ -85,6 +87,31 @@ TEST(Question, WhatTheStepsExplainIsNeverImpossibleOrSuspect) {
       EXPECT_GT(answer(question, board, {}, notes).ledger.verdict, core::Verdict::suspect) << board.name << " " << id;
     }
   }
+}
+
+core::Ledger ledger_of_a_small_copy(core::Work work) {
+  work.bytes = 16 * core::mebibyte;
+  const Question question{.metric = core::AskedMetric{core::Metric::memory_copy},
+                          .got = core::Typed{20e-6, core::Dimension::time},
+                          .work = work};
+  std::vector<std::string> notes;
+  return answer(question, core::find_board("H100 SXM"), {}, notes).ledger;
+}
+
+TEST(Question, DataThatFitsIntoAColdCacheComesFromMemory) {
+  const core::Ledger warm = ledger_of_a_small_copy({});
+  const core::Ledger cold = ledger_of_a_small_copy({.cold_cache = true});
+  EXPECT_EQ(std::ranges::count(warm.steps, core::Cause::cache_resident, &core::Step::cause), 1);
+  EXPECT_EQ(std::ranges::count(cold.steps, core::Cause::cache_resident, &core::Step::cause), 0);
+  EXPECT_LT(cold.steps.back().from, cold.steps.front().from);
+}
+
+TEST(Question, TheHostIsNoCandidateForWorkThatTheGpuTimed) {
+  const auto blames_the_host = [](const core::Ledger& ledger) {
+    return std::ranges::count(ledger.candidates, core::Cause::launch_overhead, &core::Candidate::cause) > 0;
+  };
+  EXPECT_TRUE(blames_the_host(ledger_of_a_small_copy({})));
+  EXPECT_FALSE(blames_the_host(ledger_of_a_small_copy({.gpu_timed = true})));
 }
 
 }  // namespace

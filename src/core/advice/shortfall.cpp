@@ -39,7 +39,7 @@ void guess_slow_calls(const Evidence& e, Guesses& guesses) {
     guesses.add(Cause::launch_overhead, uncommon - 4,
                 fmt::format("the work may be too small to keep the GPU busy; give {}",
                             is_compute(e.metric) ? "--shape or --flops" : "--size"));
-  } else if (*amount / guesses.got() - e.timing->total_seconds < slowest_call_seconds &&
+  } else if (!e.work.gpu_timed && *amount / guesses.got() - e.timing->total_seconds < slowest_call_seconds &&
              slowest_call_seconds > policy::limited_above * e.timing->total_seconds) {
     guesses.add(Cause::launch_overhead, very_common,
                 fmt::format("one run took only {}, and starting it from Python or waiting for it costs 10 to 30 us; "

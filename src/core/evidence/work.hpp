@@ -42,6 +42,8 @@ struct Work {
   bool converts_inputs = false;  // a tensor multiply of FP32 matrices, which the library narrows as it goes
   bool by_kernel = false;        // a transfer that a kernel makes, and not a copy engine
   bool counted_once = false;     // the rate of a copy counts its size, not reads plus writes
+  bool cold_cache = false;       // the L2 cache was emptied before each run
+  bool gpu_timed = false;        // by the GPU's clock, with the work queued in advance, so without the host's time
 
   [[nodiscard]] bool may_be_a_program() const { return code == Code::program || code == Code::any; }
   [[nodiscard]] bool has_constant_data() const { return data.value_or(Data::random) != Data::random; }

@@ -38,7 +38,8 @@ std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& w
   const double bytes = channel ? traffic_of(work, metric).value_or(0) : 0;
 
   Timing time{.traffic_seconds = bytes / channel.value_or(1)};
-  time.cached = !is_pcie(metric) && bytes > 0 && bytes <= usable_l2 * board.l2_mb.value_or(0) * mebibyte;
+  time.cached =
+      !is_pcie(metric) && !work.cold_cache && bytes > 0 && bytes <= usable_l2 * board.l2_mb.value_or(0) * mebibyte;
   if (is_compute(metric))
     time.arithmetic_seconds = *amount / (board.sms * board.rates.dense.at(metric) * clock_mhz * mega);
   time.roofline_seconds =
