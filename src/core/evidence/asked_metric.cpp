@@ -16,7 +16,7 @@ const std::vector<std::string_view> format_names[] = {
     {"fp16", "float16", "half", "f16"},
     {"bf16", "bfloat16"},
     {"tf32", "tensorfloat32"},
-    {"fp8", "float8", "float8_e4m3fn", "fp8_e4m3", "e4m3"},
+    {"fp8", "float8", "float8_e4m3fn", "fp8_e4m3", "e4m3", "float8_e5m2", "fp8_e5m2", "e5m2"},
     {"int8", "i8"},
     {"fp4", "float4_e2m1fn_x2", "nvfp4"},
 };
