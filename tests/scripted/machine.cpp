@@ -22,7 +22,7 @@ std::vector<CUdevice> visible_of(int count) {
   const char* chosen = std::getenv("CUDA_VISIBLE_DEVICES");
   std::istringstream names(chosen != nullptr ? chosen : "0,1,2,3,4,5,6,7,8,9");
   for (std::string name; std::getline(names, name, ',');) {
-    const int index = name.at(name.starts_with("GPU-a") ? 5 : 0) - '0';
+    const int index = name.at(name.starts_with("GPU-a") || name.starts_with("MIG-a") ? 5 : 0) - '0';
     if (index < 0 || index >= count) break;
     visible.push_back(index);
   }

@@ -19,5 +19,5 @@ def call_python(machine, *arguments, path=(ROOT / "python", STAND_INS)):
 def run_python(machine, code, **options):
     """What it prints. It gets a process of its own, because the scripted driver reads its script only once."""
     outcome = call_python(machine, "-c", textwrap.dedent(code), **options)
-    assert (outcome.status, outcome.err) == (0, ""), code
+    assert (outcome.status, outcome.err) == (0, ""), outcome.err
     return outcome.out
