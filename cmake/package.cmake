@@ -43,8 +43,12 @@ if(TRUEPEAK_NATIVE_PROGRAM AND NOT WIN32)
   endif()
 endif()
 
-function(truepeak_install programs data documents)
+function(truepeak_install prefix programs data documents)
   install(PROGRAMS $<TARGET_FILE:truepeak> DESTINATION ${programs} ${ARGN})
+  if(NOT WIN32)
+    # The program looks for it here, from its own folder.
+    install(TARGETS truepeak_recorder_library LIBRARY DESTINATION ${prefix}/lib/truepeak ${ARGN})
+  endif()
   install(FILES LICENSE README.md packaging/NOTICE DESTINATION ${documents} ${ARGN})
   install(DIRECTORY docs ${TRUEPEAK_LICENSES} DESTINATION ${documents} ${ARGN})
   if(TARGET truepeak_shared_files)
@@ -56,13 +60,13 @@ function(truepeak_install programs data documents)
 endfunction()
 
 if(WIN32)
-  truepeak_install(. . . COMPONENT program)
+  truepeak_install(. . . . COMPONENT program)
 else()
-  truepeak_install(${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_DATADIR} ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+  truepeak_install(. ${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_DATADIR} ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 endif()
 if(SKBUILD)
-  truepeak_install(${SKBUILD_SCRIPTS_DIR} ${SKBUILD_DATA_DIR}/share ${SKBUILD_DATA_DIR}/share/doc/truepeak
-                   COMPONENT wheel EXCLUDE_FROM_ALL)
+  truepeak_install(${SKBUILD_DATA_DIR} ${SKBUILD_SCRIPTS_DIR} ${SKBUILD_DATA_DIR}/share
+                   ${SKBUILD_DATA_DIR}/share/doc/truepeak COMPONENT wheel EXCLUDE_FROM_ALL)
 endif()
 
 if(NOT TRUEPEAK_PORTABLE)

@@ -12,7 +12,7 @@ def reach_of_boxes() -> dict[str, set[str]]:
     """What each box may include. A box that uses a later one is a KeyError, so there can be no cycle."""
     reach: dict[str, set[str]] = {}
     listed = (SOURCE / "CMakeLists.txt").read_text()
-    for box, uses in re.findall(r"^truepeak_box\(([\w/]+)(?: USES([^)]*))?\)", listed, re.MULTILINE):
+    for box, uses in re.findall(r"^ *truepeak_box\(([\w/]+)(?: USES([^)]*))?\)", listed, re.MULTILINE):
         reach[box] = {box}.union(*(reach[used] for used in uses.split()))
     return reach
 

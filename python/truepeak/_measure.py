@@ -150,5 +150,6 @@ def measure(
     timing = _time(function, driver, chosen or current_streams(), cache == "cold", warmup, duration)
 
     board = {"gpu": gpu} if gpu else _board_flags(driver.device_id())
+    method = {"own_kernel": own_kernel, "cold_cache": cache == "cold", "gpu_timed": not timing.includes_host}
     got = f"{statistics.median(timing.samples)} s"
-    return Measurement(ask("explain", {**board, **work, "own_kernel": own_kernel, **flags, "got": got}), timing, cache)
+    return Measurement(ask("explain", {**board, **work, **method, **flags, "got": got}), timing, cache)

@@ -133,7 +133,7 @@ Status execute(const PrintCommand& command, const Options& options) {
 
 int run_program(const std::vector<std::string>& arguments) {
   const auto exit_status = [&](Status status) {
-    return static_cast<int>(watches_a_command(arguments) ? Status::watch_failed : status);
+    return static_cast<int>(runs_a_command(arguments) ? Status::watch_failed : status);
   };
   const auto failure = [&](const core::Error& error, Status status) {
     print_error(error);
@@ -144,10 +144,18 @@ int run_program(const std::vector<std::string>& arguments) {
     platform::prepare_standard_streams();
     platform::survive_failed_writes();
     const Options options = parse_options(arguments);
+    if (runs_a_command(arguments) && takes_standard_output(options.destinations))
+      throw core::BadInput("standard output belongs to the command that truepeak runs", "give a file instead of -");
     if (const auto* watch = std::get_if<app::WatchRequest>(&options.command); watch != nullptr && !watch->duration)
       return run_under_watch(*watch, options);
+    if (const auto* profile = std::get_if<ProfileCommand>(&options.command);
+        profile != nullptr && !profile->recording.command.empty())
+      return run_under_profile(*profile, options);
     return static_cast<int>(
         std::visit([&](const auto& command) { return execute(command, options); }, options.command));
+  } catch (const app::CannotStart& error) {
+    print_error(error);
+    return static_cast<int>(error.missing ? Status::not_found : Status::not_executable);
   } catch (const core::BadInput& error) {
     return failure(error, Status::bad_input);
   } catch (const core::DeviceUnusable& error) {

@@ -13,11 +13,18 @@ struct Ending {
   std::optional<int> signal;
 };
 
-// A command that runs as if in our place: it has our files, and gets our signals, each once. It dies if we do.
+// No program can catch it. Windows does not name it.
+constexpr int kill_signal = 9;
+
+// A command that runs as if in our place: it has our files, and gets our signals, each once.
 class Child {
  public:
+  // What becomes of it if we are killed.
+  enum class Outlives { nobody, us };
+
   // Call this before any thread starts or library loads, so that the command inherits nothing of theirs.
-  Child(const std::vector<std::string>& words, const std::map<std::string, std::string>& added_environment);
+  Child(const std::vector<std::string>& words, const std::map<std::string, std::string>& added_environment,
+        Outlives outlives);
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -25,6 +32,10 @@ class Child {
   // Throws std::system_error if the command cannot be run.
   void start();
   Ending wait();
+
+  // Any thread may call these. They are for Linux only.
+  [[nodiscard]] int id() const;  // 0 once it has ended
+  void signal(int number) const;
 
  private:
   struct State;

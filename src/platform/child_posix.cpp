@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -122,7 +123,7 @@ struct Fork {
   Fork(const Fork&) = delete;
   Fork& operator=(const Fork&) = delete;
 
-  pid_t pid = 0;  // 0 once it has been waited for
+  std::atomic<pid_t> pid = 0;  // 0 once it has been waited for
   int line = -1;
 };
 
@@ -148,11 +149,13 @@ struct Child::State {
   }
 };
 
-Child::Child(const std::vector<std::string>& words, const std::map<std::string, std::string>& added_environment)
+Child::Child(const std::vector<std::string>& words, const std::map<std::string, std::string>& added_environment,
+             Outlives outlives)
     : state_(std::make_unique<State>()) {
   pthread_sigmask(SIG_BLOCK, &state_->passed_on, &state_->original_mask);
   state_->command = std::make_unique<Fork>([&](int line) {
     pthread_sigmask(SIG_SETMASK, &state_->original_mask, nullptr);
+    if (outlives == Outlives::us) prctl(PR_SET_PDEATHSIG, 0);
     become(words, added_environment, line);
   });
   std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, the command's status is thrown away
@@ -189,6 +192,12 @@ Ending Child::wait() {
   }
   if (WIFSIGNALED(status)) return {128 + WTERMSIG(status), WTERMSIG(status)};
   return {WEXITSTATUS(status)};
+}
+
+int Child::id() const { return state_->command->pid; }
+
+void Child::signal(int number) const {
+  if (const pid_t command = id(); command != 0) kill(command, number);
 }
 
 void end_by_signal(int number) {

@@ -32,12 +32,14 @@ struct Child::State {
   PROCESS_INFORMATION process{};
 };
 
-Child::Child(const std::vector<std::string>& words, const std::map<std::string, std::string>& added_environment)
+Child::Child(const std::vector<std::string>& words, const std::map<std::string, std::string>& added_environment,
+             Outlives outlives)
     : state_(std::make_unique<State>()) {
   for (const std::string& word : words) state_->command_line += as_argument(word) + " ";
   for (const auto& [name, value] : added_environment) set_environment(name.c_str(), value);
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;
+  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;
+  if (outlives == Outlives::nobody) limits.BasicLimitInformation.LimitFlags |= JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
   SetInformationJobObject(state_->job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
 }
 
@@ -64,6 +66,9 @@ Ending Child::wait() {
   GetExitCodeProcess(state_->process.hProcess, &status);
   return {static_cast<int>(status)};
 }
+
+int Child::id() const { return 0; }
+void Child::signal(int /*number*/) const {}
 
 void end_by_signal(int /*number*/) {}
 

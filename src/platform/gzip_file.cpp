@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include <cerrno>
+#include <climits>
 #include <new>
 #include <system_error>
 
@@ -47,6 +49,21 @@ std::string GzipFile::next_block() {
   std::string block = ahead_.get();
   read_ahead();
   return block;
+}
+
+std::string gzipped(const std::string& bytes) {
+  constexpr int with_gzips_header = MAX_WBITS + 16;
+  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(bytes.data()), .avail_in = static_cast<uInt>(bytes.size())};
+  if (bytes.size() > INT_MAX) throw std::system_error(EFBIG, std::generic_category());
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, with_gzips_header, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  std::string packed(deflateBound(&stream, stream.avail_in), '\0');
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  deflate(&stream, Z_FINISH);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
 }
 
 }  // namespace truepeak::platform

@@ -28,4 +28,6 @@ class GzipFile {
   std::future<std::string> ahead_;
 };
 
+std::string gzipped(const std::string& bytes);
+
 }  // namespace truepeak::platform

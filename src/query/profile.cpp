@@ -9,6 +9,7 @@
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/device.hpp"
 #include "core/subjects/step/analysis.hpp"
+#include "core/subjects/step/timing/retiming.hpp"
 #include "core/subjects/step/work/costs.hpp"
 
 namespace truepeak::query {
@@ -60,6 +61,8 @@ void Profiler::add(core::Trace trace) {
     if (!std::ranges::is_sorted(gpu.events, {}, &core::GpuEvent::start))
       std::ranges::stable_sort(gpu.events, {}, &core::GpuEvent::start);
     core::StepSample sample = sample_step(trace, gpu);
+    if (gpu.recorded && gpu.recorded->steps && sample.device.step.source != core::StepSource::whole)
+      retime(sample, *gpu.recorded->steps);
     sample.board = board_in(gpu);
     if (named_ && sample.board && sample.board->name != named_->name) {
       throw core::BadInput(

@@ -48,13 +48,22 @@ def test_the_time_is_the_kernels_and_the_judgement_the_programs(machine, cache):
     assert result.share_of_peak == pytest.approx(2 * 4096**3 / 200e-6 / 989.4e12, rel=1e-3)
     assert (result.board, result.verdict, result.includes_host) == ("H100 SXM", "healthy", False)
 
-    flags = ["--gpu", "H100 SXM", "--metric", "bf16", "--shape", "4096"]
+    flags = ["--gpu", "H100 SXM", "--metric", "bf16", "--shape", "4096", "--gpu-timed"]
+    flags += ["--cold-cache"] if cache == "cold" else []
     explained = machine.run("explain", *flags, "--own-kernel", "--got", f"{result.seconds}s")
     assert result.json["results"][0]["ledger"] == explained.saved["results"][0]["ledger"]
     assert result.text.startswith(f"A call takes 200 us with a {cache} cache")
     assert result.text.endswith(explained.out.rstrip())
     attainable = explained.saved["results"][0]["ledger"]["steps"][-1]["from"]
     assert result.attainable_seconds == pytest.approx(2 * 4096**3 / attainable)
+
+
+@pytest.mark.parametrize(("cache", "cached"), [("cold", False), ("warm", True)])
+def test_the_ledger_knows_how_the_time_was_taken(machine, cache, cached):
+    result = measured(machine.with_gpus(H100), f"{kernel(20e-6)}, bytes=16 << 20, cache='{cache}'")
+    ledger = result.json["results"][0]["ledger"]
+    assert ("cache-resident" in [step["cause"] for step in ledger["steps"]]) == cached
+    assert "launch-overhead" not in [each["cause"] for each in ledger["candidates"]]
 
 
 @pytest.mark.parametrize(("keywords", "verdict"), [("", "limited"), (", own_kernel=False", "suspect")])

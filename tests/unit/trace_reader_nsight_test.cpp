@@ -43,7 +43,6 @@ TEST_F(NsightExport, KeepsTheIdsOfItsProcessesApart) {
   EXPECT_EQ(trace.texts[kernels[0].name], "void add<(int)4>(T1)");
   EXPECT_EQ(kernels[0].end - kernels[0].start, 50);
   EXPECT_THAT(kernels[0].grid, testing::ElementsAre(4, 3, 2));
-  EXPECT_EQ(kernels[0].threads, 64);
   EXPECT_EQ(trace.texts[trace.host.at(0).name], "cudaLaunchKernel");
   EXPECT_EQ(kernels[0].correlation, trace.host.at(0).id);
   EXPECT_EQ(kernels[1].correlation, trace.host.at(1).id);

@@ -84,8 +84,8 @@ std::vector<std::string> lines_of(const core::Trace& trace) {
     lines.push_back(fmt::format("GPU {} {} {} {} {}", device, gpu.name.value_or("?"), gpu.sms.value_or(0),
                                 gpu.capability.value_or("?"), gpu.memory_bytes.value_or(0)));
     for (const core::GpuEvent& e : gpu.events)
-      lines.push_back(fmt::format("{} {}+{} stream {} ids {} {} {}x{} {} B", trace.texts[e.name], e.start,
-                                  e.end - e.start, e.stream, e.correlation, e.external_id, e.grid, e.threads, e.bytes));
+      lines.push_back(fmt::format("{} {}+{} stream {} ids {} {} {} {} B", trace.texts[e.name], e.start, e.end - e.start,
+                                  e.stream, e.correlation, e.external_id, e.grid, e.bytes));
   }
   return lines;
 }
@@ -136,8 +136,8 @@ TEST(PytorchTrace, GivesEveryFieldOfARecentTrace) {
                   "float [6, 3] [1, 6] [] =", "cuLaunchKernel 7012000+2000 thread 1 id 61 seq -1",
                   "caf\u00e9 \U0001F600 \"a\" 7001000+1000 thread 0 id 0 seq -1",
                   "Buffer Flush 7002000+1000 thread 2 id 0 seq -1", "GPU 1 NVIDIA H200 132 9.0 150109880320",
-                  "cat<4> 7020250+0 stream 7 ids 61 5 [3, 2, 1]x256 0 B",
-                  "Memcpy PtoP (Device -> Device) 7030000+4000 stream 20 ids 0 0 [0, 0, 0]x0 4096 B"));
+                  "cat<4> 7020250+0 stream 7 ids 61 5 [3, 2, 1] 0 B",
+                  "Memcpy PtoP (Device -> Device) 7030000+4000 stream 20 ids 0 0 [0, 0, 0] 4096 B"));
   EXPECT_THAT(host_kinds_of(trace),
               ElementsAre(HostEventKind::annotation, HostEventKind::operation, HostEventKind::cuda_call,
                           HostEventKind::python, HostEventKind::overhead));
@@ -152,7 +152,7 @@ TEST(PytorchTrace, KnowsTheSpellingsOf2021) {
               testing::IsSupersetOf(
                   {"MmBackward 1623142623460020000+9000 thread 0 id 3 seq -1a.py(1): f;b.py(2): g",
                    " [8, 4] [] [] =", "GPU 0 Tesla T4 40 7.5 0",
-                   "Memcpy HtoD (Pageable -> Device) 1623142623460031000+5000 stream 14 ids 40 3 [0, 0, 0]x0 64 B"}));
+                   "Memcpy HtoD (Pageable -> Device) 1623142623460031000+5000 stream 14 ids 40 3 [0, 0, 0] 64 B"}));
   EXPECT_THAT(host_kinds_of(trace), ElementsAre(HostEventKind::annotation, HostEventKind::annotation,
                                                 HostEventKind::operation, HostEventKind::cuda_call));
   EXPECT_EQ(trace.gpus.at(0).events[0].kind, GpuEventKind::copy_to_device);

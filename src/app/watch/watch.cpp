@@ -57,24 +57,25 @@ class Watchers {
   std::list<GpuWatcher> watchers_;
 };
 
-void start(platform::Child& child, const WatchRequest& request) try {
+}  // namespace
+
+void start_command(platform::Child& child, const std::vector<std::string>& words, bool show_any_name) try {
   child.start();
 } catch (const std::system_error& error) {
-  const std::string& typed = request.command.front();
+  const std::string& typed = words.front();
   auto name = core::program_name(typed);
-  if (request.full_command || (name && typed == "./" + *name)) name = typed;
+  if (show_any_name || (name && typed == "./" + *name)) name = typed;
   throw CannotStart(
       fmt::format("cannot run {}: {}", name ? "'" + *name + "'" : "the command", error.code().message()),
       name ? "" : "give the program and its arguments as separate words, and put `env` before any NAME=VALUE",
       error.code() == std::errc::no_such_file_or_directory);
 }
 
-}  // namespace
-
 WatchedEnding watch_command(const WatchRequest& request, const std::function<void(const core::Error&)>& warn) {
   std::optional<ShapeLog> log;
   if (request.read_log) log.emplace(request.read_log);
-  platform::Child child(request.command, log ? log->environment() : std::map<std::string, std::string>{});
+  platform::Child child(request.command, log ? log->environment() : std::map<std::string, std::string>{},
+                        platform::Child::Outlives::nobody);
   core::WatchRun run{new_run_info()};
   std::optional<Watchers> watchers;
   try {
@@ -85,7 +86,7 @@ WatchedEnding watch_command(const WatchRequest& request, const std::function<voi
     run.notes.push_back(fmt::format("Nothing was watched: {}.", error.what()));
     run.complete = false;
   }
-  start(child, request);
+  start_command(child, request.command, request.full_command);
   if (log) log->start();
   const platform::Ending ending = child.wait();
   if (watchers) watchers->finish(run);

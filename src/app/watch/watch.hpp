@@ -3,6 +3,7 @@
 #include "app/checkup/outcome.hpp"
 #include "app/watch/shape_log.hpp"
 #include "core/records/watched.hpp"
+#include "platform/child.hpp"
 
 namespace truepeak::app {
 
@@ -23,6 +24,9 @@ class CannotStart : public core::Error {
 
   bool missing;
 };
+
+// Throws CannotStart. Its message leaves out a first word that may be a secret, unless `show_any_name` is set.
+void start_command(platform::Child& child, const std::vector<std::string>& words, bool show_any_name);
 
 struct WatchedEnding {
   core::WatchRun run;

@@ -2,6 +2,7 @@
 
 // The CUDA back end as the rest of the program sees it: no NVIDIA header is needed here.
 
+#include <filesystem>
 #include <memory>
 #include <vector>
 
@@ -37,5 +38,8 @@ std::unique_ptr<measure::Probe> open_probe(const core::Device& device);
 
 // NVIDIA's libraries that have been loaded so far.
 std::vector<core::LibraryFile> library_files();
+
+// Of the installations of CUDA 12 and 13 that were found, in their order. It loads nothing.
+std::vector<std::filesystem::path> folders_with_cupti();
 
 }  // namespace truepeak::cuda

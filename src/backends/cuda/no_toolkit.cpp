@@ -21,4 +21,6 @@ std::unique_ptr<measure::Probe> open_probe(const core::Device& /*device*/) { ref
 
 std::vector<core::LibraryFile> library_files() { return {}; }
 
+std::vector<std::filesystem::path> folders_with_cupti() { return {}; }
+
 }  // namespace truepeak::cuda

@@ -213,6 +213,18 @@ platform::SharedLibrary open_toolkit_library(std::string_view stem) {
 
 std::vector<core::LibraryFile> library_files() { return library_loader().taken(); }
 
+std::vector<std::filesystem::path> folders_with_cupti() {
+  std::vector<std::filesystem::path> folders;
+  for (Installation installation : find_installations()) {
+    // A toolkit keeps it apart from its other libraries.
+    if (installation.origin == "toolkit")
+      installation.folders.push_back(installation.folders.front().parent_path() / "extras" / "CUPTI" / "lib64");
+    for (const int major : {13, 12})
+      if (const auto file = installation.find(file_name_in(major, "cupti"))) folders.push_back(file->parent_path());
+  }
+  return folders;
+}
+
 const std::vector<std::string>& cleared_overrides() {
   static const std::vector<std::string> notes = clear_overrides();
   return notes;

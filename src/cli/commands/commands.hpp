@@ -27,8 +27,9 @@ Status execute(const ProfileCommand& command, const Options& options);
 Status execute(const CompareCommand& command, const Options& options);
 Status execute(const ReportCommand& command, const Options& options);
 
-// Runs the command under watch, reports, and returns the status to exit with. If a signal ended the command, it ends
-// this process too. Throws what the caller must turn into `watch_failed`.
+// These run the command, report, and return the status to exit with. If a signal ended the command, they end this
+// process too. They throw CannotStart, or what the caller must turn into `watch_failed`.
 int run_under_watch(app::WatchRequest request, const Options& options);
+int run_under_profile(const ProfileCommand& command, const Options& options);
 
 }  // namespace truepeak::cli

@@ -9,10 +9,8 @@
 
 namespace truepeak::cli {
 
-int run_under_watch(app::WatchRequest request, const Options& options) try {
+int run_under_watch(app::WatchRequest request, const Options& options) {
   const Destinations& destinations = options.destinations;
-  if (takes_standard_output(destinations))
-    throw core::BadInput("standard output belongs to the watched command", "give a file instead of -");
   const RunOutput output(options);
   if (destinations.contains(Format::shapes)) request.read_log = formats::read_pasted;
   const auto [run, signal] =
@@ -30,9 +28,6 @@ int run_under_watch(app::WatchRequest request, const Options& options) try {
   // The command's own failure matters more than ours.
   const int status = run.command.value().status;
   return (saved.written && !saved.older_json_stays) || status != 0 ? status : static_cast<int>(Status::watch_failed);
-} catch (const app::CannotStart& error) {
-  print_error(error);
-  return static_cast<int>(error.missing ? Status::not_found : Status::not_executable);
 }
 
 }  // namespace truepeak::cli

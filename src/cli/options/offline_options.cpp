@@ -16,14 +16,6 @@ namespace {
 
 using core::Dimension;
 
-// The catalog's names in a spelling that needs no quotes, such as rtx-4090.
-Words board_words() {
-  Words words;
-  for (const core::Board& board : core::boards())
-    std::ranges::replace(words.emplace_back(core::lower_case(board.name)), ' ', '-');
-  return words;
-}
-
 Words metric_words() {
   Words words = ids_as_words<core::Metric>();
   for (const std::string& format : format_words()) words.insert(words.end(), {format, "gemm." + format});
@@ -225,6 +217,9 @@ void add_explain(CLI::App& program, Options& options) {
   command.choice<core::HostMemory>(
       "--host-memory", "The host's side of a transfer: pinned (locked in place) or pageable (ordinary memory)",
       question.work.host_memory);
+  command.flag("--cold-cache", "The L2 cache was emptied before each run", question.work.cold_cache);
+  command.flag("--gpu-timed", "The time is by the GPU's clock, and holds none of the host's launching",
+               question.work.gpu_timed);
   add_state(command, question);
   add_board_facts(command, question.facts);
   command.outputs();
@@ -262,34 +257,16 @@ void add_predict(CLI::App& program, Options& options) {
       "  truepeak predict --gpu c1060,c2050 --metric fp64 --rows 1M --nonzeros 30M");
 }
 
-void add_profile(CLI::App& program, Options& options) {
-  const Subcommand command(program, options, "profile",
-                           "Explain a program's step from its trace, and say what each fix would gain; needs no GPU");
-  auto& profile = command.values<ProfileCommand>();
-  command.option("TRACE", "",
-                 "Traces of PyTorch's profiler, plain or gzipped; SQLite exports of Nsight Systems; or a folder with a "
-                 "trace for each rank (process) of a job",
-                 profile.traces);
-  offer(command.option("--gpu", "NAME", "The board (GPU model), if the trace does not name it", profile.request.gpu),
-        board_words());
-  offer(command.list("--on", "Also predict the step on these boards", profile.request.on), board_words());
-  command.verbose("Print every GPU in full, with more of its operations");
-  command.outputs();
-  command.footer(
-      "To record a trace, run a few steps of your program like this:\n"
-      "  with torch.profiler.profile(record_shapes=True) as profiler:\n"
-      "      for _ in range(3): step()\n"
-      "  profiler.export_chrome_trace('trace.json')\n\n"
-      "Examples:\n"
-      "  truepeak profile trace.json\n"
-      "  truepeak profile trace.json --on h100-sxm,b200 --html step.html\n"
-      "  truepeak profile traces/ --json profile.json");
-}
-
 }  // namespace
 
+Words board_words() {
+  Words words;
+  for (const core::Board& board : core::boards())
+    std::ranges::replace(words.emplace_back(core::lower_case(board.name)), ' ', '-');
+  return words;
+}
+
 void add_catalog_commands(CLI::App& program, Options& options) {
-  add_profile(program, options);
   add_spec(program, options);
   add_explain(program, options);
   add_predict(program, options);

@@ -30,7 +30,7 @@ class PlainHelp : public CLI::Formatter {
 // What follows `--` is not ours to parse.
 std::vector<std::string> take_command(std::vector<std::string>& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
-  if (!watches_a_command(arguments)) return {};
+  if (!runs_a_command(arguments)) return {};
   std::vector<std::string> words(std::next(dashes), arguments.end());
   arguments.erase(dashes, arguments.end());
   return words;
@@ -88,9 +88,11 @@ std::vector<std::string> CompareCommand::inputs() const {
   return paths;
 }
 
-bool watches_a_command(const std::vector<std::string>& arguments) {
+bool runs_a_command(const std::vector<std::string>& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
-  return std::distance(dashes, arguments.end()) > 1 && std::find(arguments.begin(), dashes, "watch") != dashes;
+  return std::distance(dashes, arguments.end()) > 1 &&
+         std::any_of(arguments.begin(), dashes,
+                     [](const std::string& word) { return word == "watch" || word == "profile"; });
 }
 
 Options parse_options(std::vector<std::string> arguments) {
@@ -116,9 +118,12 @@ Options parse_options(std::vector<std::string> arguments) {
       "  70   a bug in truepeak\n"
       "  71   out of memory\n"
       "  130  interrupted\n"
-      "`watch` exits with its command's status, or with 125 if truepeak itself fails.");
+      "Given a command, `watch` and `profile` exit with its status, or with 125 if\n"
+      "truepeak itself fails.");
   Options options;
-  add_measuring_commands(program, options, take_command(arguments));
+  const Words command = take_command(arguments);
+  add_measuring_commands(program, options, command);
+  add_profile(program, options, command);
   add_catalog_commands(program, options);
   add_saved_result_commands(program, options);
   add_completion(program, options);

@@ -7,6 +7,7 @@
 
 #include "app/checkup/run.hpp"
 #include "app/gemm/gemm.hpp"
+#include "app/profile/profile.hpp"
 #include "app/sweep/sweep.hpp"
 #include "app/watch/watch.hpp"
 #include "cli/output/destinations.hpp"
@@ -54,6 +55,7 @@ struct ExplainCommand {
 struct ProfileCommand {
   std::vector<std::string> traces;  // and folders
   query::ProfileRequest request;
+  app::RecordRequest recording;  // instead of the traces
 };
 
 struct ReportCommand {
@@ -88,8 +90,8 @@ struct Options {
   std::vector<std::string> notes;  // what had to be assumed about the flags' values
 };
 
-// Whether these are those of `watch -- COMMAND`, whose exit statuses are its own.
-bool watches_a_command(const std::vector<std::string>& arguments);
+// Whether these are those of `watch -- COMMAND` or `profile -- COMMAND`, whose exit statuses are their own.
+bool runs_a_command(const std::vector<std::string>& arguments);
 
 // `arguments` leave out the program's name. Throws BadInput.
 Options parse_options(std::vector<std::string> arguments);

@@ -28,6 +28,8 @@ Words ids_as_words() {
 
 // The number formats of a multiply, such as bf16.
 Words format_words();
+// The catalog's names in a spelling that needs no quotes, such as rtx-4090.
+Words board_words();
 
 // A quantity within a range, in the base unit of its dimension.
 struct Quantity {
@@ -104,8 +106,10 @@ class Subcommand {
   Options* options_;
 };
 
-// In the order of the help: those that use a device, those that use the catalog, and those that read saved results.
+// In the order of the help: those that use a device, `profile`, those that use the catalog, and those that read saved
+// results.
 void add_measuring_commands(CLI::App& program, Options& options, const Words& watched_command);
+void add_profile(CLI::App& program, Options& options, const Words& recorded_command);
 void add_catalog_commands(CLI::App& program, Options& options);
 void add_saved_result_commands(CLI::App& program, Options& options);
 // Its scripts complete all the commands and flags of `program`.

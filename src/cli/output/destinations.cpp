@@ -24,7 +24,8 @@ constexpr auto output_flags = std::to_array<OutputFlag>(
      {"--markdown", "Write a post for a forum, without host names or UUIDs"},
      {"--csv", "Write a table with a row for each result"},
      {"--prometheus", "Write Prometheus metrics, for node_exporter's textfile collector"},
-     {"--save-shapes", "Save the shapes of the command's matrix multiplies, for `truepeak gemm --shapes`"}});
+     {"--save-shapes", "Save the shapes of the command's matrix multiplies, for `truepeak gemm --shapes`"},
+     {"--save-trace", "Save the command's trace, for Perfetto or a later `truepeak profile`; a name in .gz packs it"}});
 
 bool same_place(const std::string& one, const std::string& other) {
   // The shell may have sent standard output to a file that a flag names too.

@@ -9,7 +9,7 @@
 namespace truepeak::cli {
 
 // In the order of writing: the evidence comes first.
-enum class Format { json, html, markdown, csv, prometheus, shapes };
+enum class Format { json, html, markdown, csv, prometheus, shapes, trace };
 
 using Destinations = std::map<Format, std::string>;
 

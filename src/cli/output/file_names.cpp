@@ -8,7 +8,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
-#include "platform/system.hpp"
+#include "platform/launcher.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -20,20 +20,6 @@ constexpr std::pair<std::string_view, std::string NameValues::*> placeholders[] 
                                                                                    {"{id}", &NameValues::id}};
 
 constexpr std::string_view partial_mark = ".partial";
-
-// The innermost launcher comes first: under mpirun in a Slurm job, all the ranks of a node inherit one SLURM_PROCID.
-std::string launcher_rank() {
-  const auto number_in = [](const char* variable) {
-    return core::parse_number<unsigned>(platform::environment(variable).value_or(""));
-  };
-  // So common a name is torchrun's only beside its LOCAL_RANK.
-  if (const auto rank = number_in("RANK"); rank && number_in("LOCAL_RANK")) return std::to_string(*rank);
-  for (const char* variable :
-       {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID", "JOB_COMPLETION_INDEX"}) {
-    if (const auto rank = number_in(variable)) return std::to_string(*rank);
-  }
-  return "0";
-}
 
 // Ranks that are bound to one GPU each all see ordinal 0, so the UUID's start names it, in a form that --device takes.
 std::string device_in_name(const core::Device& device) {
@@ -55,7 +41,8 @@ std::string safe_in_name(std::string value) {
 NameValues name_values(const core::RunInfo& run, const core::Device* device) {
   std::string time = run.time;
   std::erase_if(time, [](char letter) { return letter == '-' || letter == ':'; });
-  return {run.host.name, launcher_rank(), device != nullptr ? device_in_name(*device) : "none", time, run.id};
+  return {run.host.name, std::to_string(platform::rank_from_launcher().rank.value_or(0)),
+          device != nullptr ? device_in_name(*device) : "none", time, run.id};
 }
 
 bool has_placeholders(const std::string& name) {

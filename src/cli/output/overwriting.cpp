@@ -54,7 +54,10 @@ FileUse use_of(const ListCommand& command) { return {.kind = command.boards ? "b
 FileUse use_of(const SpecCommand& /*command*/) { return {.kind = "spec"}; }
 FileUse use_of(const ExplainCommand& command) { return {command.files, "explain"}; }
 FileUse use_of(const query::PredictRequest& /*request*/) { return {.kind = "predict"}; }
-FileUse use_of(const ProfileCommand& command) { return {trace_files(command.traces), "profile"}; }
+FileUse use_of(const ProfileCommand& command) {
+  const auto& words = command.recording.command;
+  return {words.empty() ? trace_files(command.traces) : files_named_by(words), "profile"};
+}
 FileUse use_of(const PrintCommand& /*command*/) { return {}; }
 
 FileUse use_of(const CompareCommand& command) {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/base/ids.hpp"
+#include "core/evidence/recorded.hpp"
 
 namespace truepeak::core {
 
@@ -60,10 +61,13 @@ struct GpuEvent {
   std::uint32_t stream = 0;
   std::uint32_t correlation = 0;  // the id of the CUDA call that launched it
   std::uint32_t external_id = 0;  // the id of the operation that launched it; older traces repeat the correlation here
+  std::uint32_t launch_number = 0;  // the driver's count of kernels; only truepeak's own recorder gives it
   std::array<std::uint32_t, 3> grid{};
-  std::uint16_t threads = 0;  // in a block
   GpuEventKind kind = GpuEventKind::kernel;
   bool pageable = false;  // the host's side of a copy
+  bool in_graph = false;  // where the trace says so itself, and not only by the launch
+
+  [[nodiscard]] std::uint64_t blocks() const { return std::uint64_t{grid[0]} * grid[1] * grid[2]; }
 };
 
 // Unless told otherwise, Nsight Systems records each launch of a CUDA graph as a whole. That is one kernel of this
@@ -76,11 +80,15 @@ struct TracedGpu {
   std::optional<std::string> capability;  // "9.0"
   std::optional<std::uint64_t> memory_bytes;
   std::deque<GpuEvent> events;  // never empty
+  std::optional<Recorded> recorded;
 };
 
-enum class TraceFormat { pytorch, nsight_systems };
+// truepeak's own recorder writes PyTorch's format, with kernels and launches only.
+enum class TraceFormat { pytorch, nsight_systems, truepeak };
 
-constexpr auto ids_of(TraceFormat /*tag*/) { return std::to_array<std::string_view>({"pytorch", "nsight-systems"}); }
+constexpr auto ids_of(TraceFormat /*tag*/) {
+  return std::to_array<std::string_view>({"pytorch", "nsight-systems", "truepeak"});
+}
 
 struct Trace {
   std::string file;  // without its folder

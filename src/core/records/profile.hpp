@@ -124,10 +124,13 @@ struct BoardPrediction {
   std::vector<std::string> notes;
 };
 
-// The profiler marked the steps, or the kernels repeat, or the whole trace is taken as one step.
-enum class StepSource { marked, repeating, whole };
+// The profiler marked the steps, or the kernels repeat, or the whole trace is taken as one step, or truepeak timed them
+// while the program ran.
+enum class StepSource { marked, repeating, whole, timed };
 
-constexpr auto ids_of(StepSource /*tag*/) { return std::to_array<std::string_view>({"marked", "repeating", "whole"}); }
+constexpr auto ids_of(StepSource /*tag*/) {
+  return std::to_array<std::string_view>({"marked", "repeating", "whole", "timed"});
+}
 
 // The limits that a roofline chart draws.
 struct Roof {
@@ -137,7 +140,7 @@ struct Roof {
 
 // The trace's median step.
 struct ProfiledStep {
-  double seconds = 0;                  // the GPU's period, as traced
+  double seconds = 0;                  // the GPU's period: as traced or, if timed, without any profiler
   double unprofiled_seconds = 0;       // less the profiler's own cost; every gain is from this
   std::optional<double> mean_seconds;  // as traced; only where some steps are much longer than the median
   std::uint64_t count = 0;             // of the steps in the trace

@@ -104,15 +104,13 @@ class ExportReader {
   }
 
   void read_kernels() {
-    enum : int { full_name = first_own_column, short_name, grid_x, grid_y, grid_z, block_x, block_y, block_z };
+    enum : int { full_name = first_own_column, short_name, grid_x, grid_y, grid_z };
     const auto take = [&](const Row& row) {
       const auto size = [&](int column) { return static_cast<std::uint32_t>(row.number(column)); };
       add(row, core::GpuEvent{.name = trace_.text(string_in(row, row.has(full_name) ? full_name : short_name)),
-                              .grid = {size(grid_x), size(grid_y), size(grid_z)},
-                              .threads = static_cast<std::uint16_t>(size(block_x) * size(block_y) * size(block_z))});
+                              .grid = {size(grid_x), size(grid_y), size(grid_z)}});
     };
-    each_work(table::kernels, take, "demangledName", "shortName", "gridX", "gridY", "gridZ", "blockX", "blockY",
-              "blockZ");
+    each_work(table::kernels, take, "demangledName", "shortName", "gridX", "gridY", "gridZ");
   }
 
   // Without --cuda-graph-trace=node a graph is one row, and leaving it out would show the GPU as idle.

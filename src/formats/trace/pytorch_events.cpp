@@ -37,7 +37,7 @@ constexpr Spelling<EventField> args_keys[] = {
     {"device", EventField::device},
     {"stream", EventField::stream},
     {"grid", EventField::grid},
-    {"block", EventField::block},
+    {"graph id", EventField::graph},
     {"bytes", EventField::bytes},
 };
 
@@ -135,9 +135,7 @@ void PytorchEvents::set(EventField field, std::string_view value) {
       if (numbers_.grid_sizes < numbers_.grid.size())
         numbers_.grid[numbers_.grid_sizes++] = whole<std::uint32_t>(value);
       break;
-    case EventField::block:
-      numbers_.threads = static_cast<std::uint16_t>(std::max<unsigned>(numbers_.threads, 1) * whole<unsigned>(value));
-      break;
+    case EventField::graph: numbers_.in_graph = whole<std::uint64_t>(value) != 0; break;
     default:
       if (FlatList* list = list_of(field)) list->add(value);
   }
@@ -185,9 +183,9 @@ void PytorchEvents::add_gpu_event(GpuEventKind kind) {
                              .correlation = numbers_.correlation,
                              .external_id = numbers_.external_id,
                              .grid = numbers_.grid,
-                             .threads = numbers_.threads,
                              .kind = kind,
-                             .pageable = kind != GpuEventKind::kernel && mentions(name_, "Pageable")};
+                             .pageable = kind != GpuEventKind::kernel && mentions(name_, "Pageable"),
+                             .in_graph = numbers_.in_graph};
   trace_->add(numbers_.device >= 0 ? numbers_.device : std::max(whole<int>(process_), 0), event, numbers_.start,
               numbers_.duration);
 }

@@ -31,7 +31,7 @@ enum class EventField : std::uint8_t {
   sequence,
   bytes,
   grid,
-  block,
+  graph,
   stack,
   sizes,
   strides,
@@ -72,7 +72,7 @@ class PytorchEvents {
     std::uint64_t bytes = 0;
     std::array<std::uint32_t, 3> grid{};
     std::size_t grid_sizes = 0;
-    std::uint16_t threads = 0;
+    bool in_graph = false;
     core::TextId stack = 0;
   };
 

@@ -13,6 +13,7 @@
 #include "formats/trace/json_stream.hpp"
 #include "formats/trace/numbers.hpp"
 #include "formats/trace/pytorch_events.hpp"
+#include "formats/trace/recorded_json.hpp"
 
 namespace truepeak::formats::trace {
 namespace {
@@ -20,7 +21,20 @@ namespace {
 constexpr std::size_t deepest_nesting = 64;
 
 // The object or list that the parser is in.
-enum class Place : std::uint8_t { file, top, events, event, args, field_list, devices, device, ranks, elsewhere };
+enum class Place : std::uint8_t {
+  file,
+  top,
+  events,
+  event,
+  args,
+  field_list,
+  devices,
+  device,
+  ranks,
+  recordings,
+  recording,
+  elsewhere
+};
 
 // Follows the parser through the file, and passes each value to whatever wants it. RapidJSON names the methods.
 class TraceHandler {
@@ -44,7 +58,8 @@ class TraceHandler {
       case Place::field_list:
         if (field_ != EventField::ignored) events_.set(field_, value);
         break;
-      case Place::device: device_[key_] = value; break;
+      case Place::device:
+      case Place::recording: device_[key_] = value; break;
       case Place::ranks:
         if (key_ == "rank") rank_ = at_least(0, value);
         if (key_ == "world_size") world_size_ = at_least(1, value);
@@ -71,6 +86,7 @@ class TraceHandler {
   bool EndObject(rapidjson::SizeType /*members*/) {
     if (place() == Place::event) events_.finish_event();
     if (place() == Place::device) finish_device();
+    if (place() == Place::recording) finish_recording();
     --depth_;
     return true;
   }
@@ -101,8 +117,12 @@ class TraceHandler {
           std::string(no_gpu_events),
           "Record it again with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], around steps "
           "that use the GPU. If you did, look for a warning about CUPTI in the program's output.");
+    if (is_our_own_) trace.format = core::TraceFormat::truepeak;
     trace.rank = rank_;
     trace.world_size = world_size_;
+    // PyTorch's profiler also saw the GPUs whose work did not repeat.
+    if (std::ranges::any_of(trace.gpus, [](const auto& each) { return each.second.recorded.has_value(); }))
+      std::erase_if(trace.gpus, [](const auto& each) { return !each.second.recorded; });
     return trace;
   }
 
@@ -128,6 +148,7 @@ class TraceHandler {
     has_events_ = has_events_ || key == "traceEvents";
     has_schema_ = has_schema_ || key == "schema";
     has_kind_ = has_kind_ || key == "kind";
+    is_our_own_ = is_our_own_ || key == recorder_key;
   }
 
   [[nodiscard]] Place object_here() const {
@@ -137,6 +158,7 @@ class TraceHandler {
       case Place::events: return Place::event;
       case Place::event: return field_ == EventField::args ? Place::args : Place::elsewhere;
       case Place::devices: return Place::device;
+      case Place::recordings: return Place::recording;
       default: return Place::elsewhere;
     }
   }
@@ -146,6 +168,7 @@ class TraceHandler {
       case Place::file: return Place::events;
       case Place::top:
         if (key_ == "traceEvents") return Place::events;
+        if (key_ == recorded_key) return Place::recordings;
         return key_ == "deviceProperties" || key_ == "computeProperties" ? Place::devices : Place::elsewhere;
       case Place::args:
       case Place::field_list: return Place::field_list;
@@ -169,13 +192,18 @@ class TraceHandler {
     device_.clear();
   }
 
+  void finish_recording() {
+    trace_.gpu(whole(device_["id"], 0)).recorded = recorded_from(device_);
+    device_.clear();
+  }
+
   TraceBuilder trace_;
   PytorchEvents events_{trace_};
   std::array<Place, deepest_nesting + 1> places_{Place::file};
   std::size_t depth_ = 0;
   EventField field_ = EventField::ignored;  // the last key, in an event
   std::string key_;                         // the last key, outside the events
-  std::map<std::string, std::string> device_;
+  FlatObject device_;
   int devices_ = 0;
   std::optional<int> rank_;
   std::optional<int> world_size_;
@@ -183,6 +211,7 @@ class TraceHandler {
   bool has_schema_ = false;
   bool has_kind_ = false;
   bool met_amd_ = false;
+  bool is_our_own_ = false;
 };
 
 }  // namespace

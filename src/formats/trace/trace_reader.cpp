@@ -124,6 +124,14 @@ core::Trace read_trace(const fs::path& file, std::uint64_t most_bytes) {
   }
 }
 
+core::Trace read_pytorch_trace(std::string_view json) {
+  return trace::read_pytorch_json([&] {
+    const std::string_view block = json.substr(0, std::size_t{1} << 20U);
+    json.remove_prefix(block.size());
+    return std::string(block);
+  });
+}
+
 std::vector<fs::path> trace_files_in(const fs::path& folder) try {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {

@@ -15,7 +15,8 @@ Highlight time_highlight(std::string label, double seconds, std::string remark) 
 }
 
 std::vector<Highlight> step_highlights(const core::ProfiledStep& step) {
-  std::vector<Highlight> all{time_highlight("Step", step.seconds, "as traced")};
+  std::vector<Highlight> all{
+      time_highlight("Step", step.seconds, step.source == core::StepSource::timed ? "measured" : "as traced")};
   if (was_slowed(step)) all.push_back(time_highlight("Without the profiler", step.unprofiled_seconds, "estimated"));
   if (step.mfu) all.push_back({"MFU", share_text(*step.mfu), "", "of the peak"});
   const auto add = [&](const char* label, const core::StepEstimate& estimate) {
@@ -33,7 +34,7 @@ Section fixes_section(const core::ProfiledStep& step) {
     const core::Fix& fix = step.fixes[index];
     section.blocks.emplace_back(Paragraph{fix_sentences(fix), fmt::format("{}. {}", index + 1, fix.title)});
     const auto lines = core::split(fix.code, '\n');
-    section.blocks.emplace_back(Code{{lines.begin(), lines.end()}});
+    if (!lines.empty()) section.blocks.emplace_back(Code{{lines.begin(), lines.end()}});
   }
   return section;
 }
@@ -43,7 +44,7 @@ Section time_section(const core::ProfiledStep& step) {
   Section section = ledger_section("Where the time goes", ledger,
                                    {.start = at_the_peak,
                                     .steps = ledger.steps,
-                                    .end = as_traced,
+                                    .end = ledger_end(step),
                                     .scale = core::scale_for(core::Unit::seconds, step.seconds),
                                     .adds_time = true});
   section.blocks.insert(section.blocks.begin(), Paragraph{fmt::format("{} The work at the peak is its {}.",
@@ -67,7 +68,8 @@ Facts trace_facts(const core::ProfiledDevice& device) {
   if (device.rank)
     facts.push_back({"Rank", fmt::format("{}{}", *device.rank,
                                          device.world_size ? fmt::format(" of {}", *device.world_size) : "")});
-  facts.push_back({"Profiler", device.format == core::TraceFormat::pytorch ? "PyTorch" : "Nsight Systems"});
+  facts.push_back(
+      {"Profiler", std::array{"PyTorch", "Nsight Systems", "truepeak"}.at(static_cast<std::size_t>(device.format))});
   facts.push_back(
       {"Whole trace", fmt::format("{}, which keep the GPU busy for {}", count_of(device.trace.kernels, "kernel"),
                                   core::format_seconds(device.trace.busy_seconds))});

@@ -111,7 +111,13 @@ std::string terms_of(const ProfiledStep& step) {
   return fmt::to_string(fmt::join(sentences, " "));
 }
 
+const char* ledger_end(const ProfiledStep& step) {
+  return step.source == core::StepSource::timed ? "step" : "step as traced";
+}
+
 std::string source_sentence(const ProfiledStep& step) {
+  if (step.source == core::StepSource::timed)
+    return fmt::format("This is the median of {} steps, without the cost of recording them.", step.count);
   if (step.source == core::StepSource::whole) return "The whole trace is taken as one step.";
   const char* found = step.source == core::StepSource::marked ? "that the profiler marked" : "found in the trace";
   if (step.count <= 1) return fmt::format("This is the only whole step {}.", found);

@@ -12,7 +12,9 @@ namespace truepeak::report {
 
 // What a step's ledger starts from, and what it ends in.
 inline constexpr const char* at_the_peak = "work at the peak";
-inline constexpr const char* as_traced = "step as traced";
+
+// The last line of a ledger.
+const char* ledger_end(const core::ProfiledStep& step);
 
 // The one that is shown in full: the one that the others wait for, or else the one with the slowest step.
 const core::ProfiledDevice& leading_device(const core::Profile& profile);

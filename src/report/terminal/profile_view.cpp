@@ -54,7 +54,7 @@ std::string added_time_lines(const core::ProfiledStep& step, const Style& style)
     if (added == part_text(0, step.seconds) && !style.all_ledgers) continue;
     lines += line(id_of(each.cause), added, each.cause == core::Cause::unexplained ? "" : each.evidence);
   }
-  return lines + line(as_traced, part_text(steps.back().to, step.seconds), "");
+  return lines + line(ledger_end(step), part_text(steps.back().to, step.seconds), "");
 }
 
 std::string operations_lines(const core::ProfiledStep& step, const Style& style) {

@@ -8,6 +8,7 @@
 
 #include "core/catalog/peaks.hpp"
 #include "core/ledger/policy.hpp"
+#include "core/subjects/step/board_state.hpp"
 #include "core/subjects/step/changes/changes.hpp"
 #include "core/subjects/step/offers.hpp"
 #include "core/subjects/step/operations.hpp"
@@ -72,8 +73,12 @@ Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& l
               .remedy = "Record it with `nsys profile --cuda-graph-trace=node`."};
     case Lack::graph:
       return {.what = "The kernels of a CUDA graph have no shapes.",
-              .remedy = "Also record a step without the graph, and give both traces."};
+              .remedy = sample.recorded ? "Profile the program once without the graph to have them judged."
+                                        : "Also record a step without the graph, and give both traces."};
     case Lack::shapes:
+      if (sample.recorded)
+        return {.what = "The sizes of the kernels' work are unknown, because only PyTorch's profiler records them.",
+                .remedy = "In Python, `truepeak.measure` judges one kernel from the sizes that you give it."};
       return {.what = "The trace has no shapes.",
               .remedy = sample.device.format == TraceFormat::pytorch
                             ? "Record it with `torch.profiler.profile(record_shapes=True)`."
@@ -104,18 +109,21 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
     if (seconds > policy::smallest_step / 2 * sample.device.step.seconds || lack == Lack::board)
       list.push_back(std::move(part));
   }
-  if (sample.device.step.source == StepSource::whole)
+  if (sample.device.step.source == StepSource::whole && !sample.recorded)
     list.push_back({.what = sample.activities.size() < most_events_a_step
                                 ? "No repeating step was found, so the whole trace is taken as one."
                                 : fmt::format("No repeating step was found, so the last {} kernels are taken as one.",
                                               most_events_a_step),
                     .remedy = "Record at least three steps, after the program has warmed up."});
-  if (exposure.unaccounted_seconds() > policy::advise_above * sample.device.step.seconds)
+  if (share_of_others(sample))
+    list.push_back({.what = "A kernel's time includes the turns of the other processes, so no fix can be predicted.",
+                    .remedy = "Profile the program with one process on each GPU."});
+  else if (exposure.unaccounted_seconds() > policy::advise_above * sample.device.step.seconds)
     list.push_back(
         {"The GPU seems idle although its next kernel had been launched. Either the profiler lost kernels, or another "
          "process used the GPU.",
          exposure.unaccounted_seconds(), "Record fewer steps, and check for other processes with `truepeak watch`."});
-  if (!sample.has_launches)
+  if (!sample.has_launches && !sample.recorded)
     list.push_back({.what = "The trace has no launches, so it does not show why the GPU is idle.",
                     .remedy = "Record the calls of CUDA's API too."});
   if (ranks == 1 && !sample.collectives.empty())
@@ -133,7 +141,8 @@ std::vector<ProfiledDevice> analyse_steps(std::span<const StepSample> samples, s
   std::vector<Forecaster> forecasters;
   for (const StepSample& sample : samples) {
     const Plan& plan = plans.emplace_back(plan_of(sample));
-    models.push_back(sample.board ? std::make_unique<CostModel>(*sample.board, plan, sample.device.step.seconds)
+    models.push_back(sample.board ? std::make_unique<CostModel>(*sample.board, plan, sample.device.step.seconds,
+                                                                clock_read_in(sample))
                                   : nullptr);
     devices.emplace_back(sample.device).step.unprofiled_seconds =
         forecasters.emplace_back(sample, plan, models.back().get()).unprofiled_seconds();
@@ -145,6 +154,7 @@ std::vector<ProfiledDevice> analyse_steps(std::span<const StepSample> samples, s
     ProfiledStep& step = devices[i].step;
     const std::vector<CallLosses> losses = losses_of(sample, plans[i], model);
     const Exposure exposure = exposure_of(sample);
+    if (sample.uneven) step.mean_seconds = sample.uneven->mean_seconds;
     count_operations(plans[i], model, step);
     list_operations(sample, plans[i], losses, exposure, step);
     step.unjudged = list_unjudged(sample, plans[i], losses, exposure, model != nullptr, samples.size());

@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "core/catalog/peaks.hpp"
-
+#include "core/subjects/step/board_state.hpp"
 #include "core/subjects/step/changes/changes.hpp"
 #include "core/subjects/step/replay.hpp"
 
@@ -23,7 +23,7 @@ constexpr double limits_overlap = 3;
 struct Rule {
   Change change;
   ChangeRule apply;
-  bool needs_model;
+  bool changes_the_work;  // with a setting of PyTorch's, by a model of the board
 };
 
 // In the order in which they are made together.
@@ -39,6 +39,11 @@ constexpr auto change_rules = std::to_array<Rule>({
     {Change::overlap_copies, overlap_copies, false},
     {Change::cuda_graph, capture_graph, false},
 });
+
+bool is_pytorchs(const StepSample& sample) {
+  return sample.device.format == TraceFormat::pytorch ||
+         std::ranges::any_of(sample.names, [](const KernelName& name) { return has_any(name.full, {"at::native::"}); });
+}
 
 // The compiler also pads and reorders, but those have fixes and places of their own.
 Place place_of_largest_gain(const Plan& before, const Plan& after, Change change) {
@@ -99,6 +104,8 @@ Forecaster::Forecaster(const StepSample& sample, const Plan& traced, const CostM
     for (const std::size_t index : call.activities) call.seconds -= sample.activities[index].waits_for_ranks;
 }
 
+bool Forecaster::can_change_the_work() const { return model_ != nullptr && is_pytorchs(sample_); }
+
 double Forecaster::step_of(const Plan& plan) const {
   return with_remainder(replay(sample_, plan), replayed_, unprofiled_);
 }
@@ -106,7 +113,7 @@ double Forecaster::step_of(const Plan& plan) const {
 StepEstimate Forecaster::estimate(Plan plan, double error) const {
   if (model_ != nullptr) {
     // A step that has become denser in multiplies runs them at a lower clock.
-    const CostModel after(model_->board(), plan, step_of(plan));
+    const CostModel after(model_->board(), plan, step_of(plan), clock_read_in(sample_));
     const double slower = model_->clock_mhz(Metric::tensor_bf16) / after.clock_mhz(Metric::tensor_bf16);
     for (Call& call : plan.calls) {
       const auto cost = model_->cost_of(call.demand);
@@ -130,14 +137,15 @@ StepEstimate Forecaster::estimate(Plan plan, double error) const {
 
 std::vector<Fix> Forecaster::fixes() const {
   std::vector<Fix> fixes;
+  if (share_of_others(sample_)) return fixes;
   for (const Rule& rule : change_rules) {
-    if (rule.needs_model && model_ == nullptr) continue;
+    if (rule.changes_the_work && !can_change_the_work()) continue;
     Plan plan = own_;
     auto applied = rule.apply({sample_, model_}, plan);
     if (!applied) continue;
     Place place = applied->place ? *applied->place : place_of_largest_gain(own_, plan, rule.change);
     fixes.push_back({estimate(std::move(plan), applied->error), applied->cause, rule.change, applied->title,
-                     applied->advice, applied->code, std::move(place)});
+                     applied->advice, is_pytorchs(sample_) ? applied->code : "", std::move(place)});
     // The compiler recognises some ways of writing attention, and fuses them.
     if (rule.change == Change::compile && fixes.front().change == Change::fused_attention)
       fixes.back().low = std::min(fixes.back().low, all_of(std::array{Change::fused_attention, Change::compile}).low);
@@ -150,7 +158,7 @@ Combination Forecaster::all_of(std::span<const Change> changes) const {
   std::vector<Change> made;
   double error = 0;
   for (const Rule& rule : change_rules) {
-    if (std::ranges::count(changes, rule.change) == 0 || (rule.needs_model && model_ == nullptr)) continue;
+    if (std::ranges::count(changes, rule.change) == 0 || (rule.changes_the_work && !can_change_the_work())) continue;
     // After autocast, TF32 finds nothing left to change.
     const auto applied = rule.apply({sample_, model_}, plan);
     if (!applied) continue;

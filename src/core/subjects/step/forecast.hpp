@@ -14,7 +14,7 @@ class Forecaster {
 
   [[nodiscard]] double unprofiled_seconds() const { return unprofiled_; }  // with those waits
   [[nodiscard]] double own_seconds() const { return step_of(own_); }
-  // Each change that applies, whatever it gains.
+  // Each change that applies, whatever it gains. There are none where other processes blur the kernels' times.
   [[nodiscard]] std::vector<Fix> fixes() const;
   // Those of the changes that apply, together.
   [[nodiscard]] Combination all_of(std::span<const Change> changes) const;
@@ -22,6 +22,7 @@ class Forecaster {
   [[nodiscard]] BoardPrediction on(const Board& board) const;
 
  private:
+  [[nodiscard]] bool can_change_the_work() const;
   [[nodiscard]] double step_of(const Plan& plan) const;
   [[nodiscard]] StepEstimate estimate(Plan plan, double error) const;
 

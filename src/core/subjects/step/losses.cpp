@@ -1,7 +1,9 @@
 #include "core/subjects/step/losses.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/subjects/step/board_state.hpp"
 #include "core/subjects/step/changes/changes.hpp"
 #include "core/subjects/step/changes/fusion.hpp"
 #include "core/subjects/step/changes/plain_attention.hpp"
@@ -79,7 +81,9 @@ std::vector<CallLosses> losses_of(const StepSample& sample, const Plan& plan, co
     std::ranges::transform(plan.calls, std::back_inserter(losses), unmodelled);
     return losses;
   }
-  const double board_ratio = std::max(1.0, ratio_of_multiplies(plan, *model).value_or(1));
+  // Any kernel may have been interrupted by another process, which does not make it a slow one.
+  const double board_ratio =
+      share_of_others(sample) ? HUGE_VAL : std::max(1.0, ratio_of_multiplies(plan, *model).value_or(1));
   const std::vector<double> shares = unfused_shares(plan, {sample, model});
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];

@@ -1,6 +1,7 @@
 #include "core/subjects/step/replay.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/subjects/step/reading/schedule.hpp"
@@ -9,7 +10,6 @@ namespace truepeak::core {
 namespace {
 
 // Measured on an H100 and an H200, with the programs of bench/profile/fitting.py.
-constexpr double profiler_gap_seconds = 0.25e-6;  // what the profiler adds to each kernel on the GPU
 constexpr double graph_gap_seconds = 0.15e-6;
 constexpr double graph_launch_seconds = 20e-6;
 constexpr int rounds = 4;
@@ -21,7 +21,8 @@ class Replay {
         plan_(plan),
         call_of_(sample.activities.size()),
         ended_(sample.activities.size()),
-        launched_(sample.host.size()) {
+        launched_(sample.host.size()),
+        runs_(sample.activities.size()) {
     for (const Call& call : plan.calls)
       for (const std::size_t index : call.activities) call_of_[index] = &call;
   }
@@ -40,8 +41,13 @@ class Replay {
     return step_end_ = last;
   }
 
-  // An upload that overlaps the work still takes its time.
-  [[nodiscard]] double hidden_seconds() const { return hidden_seconds_ / rounds; }
+  // The last step, which began at `start`.
+  [[nodiscard]] ReplayedStep since(double start) && {
+    for (ReplayedStep::Run& run : runs_) run.start -= start;
+    for (double& time : launched_) time -= start;
+    // An upload that overlaps the work still takes its time.
+    return {std::max(step_end_ - start, hidden_seconds_ / rounds), std::move(runs_), std::move(launched_)};
+  }
 
  private:
   void run_host(std::size_t until, std::size_t activities_run) {
@@ -71,9 +77,10 @@ class Replay {
 
   [[nodiscard]] double gap_before(const Activity& activity, const Call& call) const {
     if (plan_.profiled) return activity.gap;
+    const double of_the_profiler = sample_.device.step.source == StepSource::timed ? 0 : profiler_gap_seconds;
     const double usual = std::min(activity.gap, longest_queued_gap_seconds);
     const double own = plan_.graphed && !activity.in_graph ? std::min(usual, graph_gap_seconds)
-                                                           : usual - std::clamp(usual, 0.0, profiler_gap_seconds);
+                                                           : usual - std::clamp(usual, 0.0, of_the_profiler);
     return activity.gap - usual + own * call.launches / static_cast<double>(call.activities.size());
   }
 
@@ -86,17 +93,19 @@ class Replay {
     double& stream = stream_free_[activity.stream];
     double start = std::max(stream, activity.waits_for ? ended_[*activity.waits_for] : 0);
     if (activity.opens_its_stream) start = std::max(start, step_end_);
+    ReplayedStep::Run& run = runs_[index];
     if (call.overlapped) {
       hidden_seconds_ += seconds;
       seconds = 0;
     } else if (call.exists()) {
-      start += gap_before(activity, call);
+      run.gap = gap_before(activity, call);
       const bool slowed_graph = activity.in_graph && !plan_.profiled;
-      if (activity.launch)
-        start =
-            std::max(start, launched_[*activity.launch] +
-                                (slowed_graph ? std::min(activity.latency, graph_launch_seconds) : activity.latency));
+      run.latency = slowed_graph ? std::min(activity.latency, graph_launch_seconds) : activity.latency;
+      const double launched = activity.launch ? launched_[*activity.launch] + run.latency : -HUGE_VAL;
+      run.held_by_host = launched > start + run.gap;
+      start = std::max(start + run.gap, launched);
     }
+    run.start = start;
     stream = ended_[index] = start + seconds;
   }
 
@@ -105,6 +114,7 @@ class Replay {
   std::vector<const Call*> call_of_;
   std::vector<double> ended_;
   std::vector<double> launched_;
+  std::vector<ReplayedStep::Run> runs_;
   std::map<std::uint32_t, double> stream_free_;
   const HostMove* blocked_ = nullptr;
   std::size_t next_move_ = 0;
@@ -115,12 +125,14 @@ class Replay {
 
 }  // namespace
 
-double replay(const StepSample& sample, const Plan& plan) {
+ReplayedStep replay_in_full(const StepSample& sample, const Plan& plan) {
   Replay steps(sample, plan);
   double before = 0;
   for (int round = 1; round < rounds; ++round) before = steps.run_step();
-  const double period = steps.run_step() - before;
-  return std::max(period, steps.hidden_seconds());
+  steps.run_step();
+  return std::move(steps).since(before);
 }
+
+double replay(const StepSample& sample, const Plan& plan) { return replay_in_full(sample, plan).seconds; }
 
 }  // namespace truepeak::core

@@ -7,6 +7,7 @@
 
 #include "core/ledger/account.hpp"
 #include "core/ledger/policy.hpp"
+#include "core/subjects/step/board_state.hpp"
 #include "core/subjects/step/changes/changes.hpp"
 
 namespace truepeak::core {
@@ -37,6 +38,7 @@ struct Total {
 struct Totals {
   double at_peak = 0;
   std::map<Cause, Total> causes;
+  std::map<Cause, Finding> measured_findings;  // each takes the place of that cause
 };
 
 // A call that overlaps others counts with the share of its time that is its own.
@@ -141,6 +143,46 @@ Metric main_arithmetic(const Plan& plan) {
   return tensor_lead > 0 ? Metric::tensor_bf16 : Metric::fp32;
 }
 
+// The model's kernels already have the clock that was read. Multiplies without a model lose in proportion to it.
+void add_throttling(Finding cause, const Plan& plan, const std::vector<CallLosses>& losses, const ProfiledStep& step,
+                    Totals& totals) {
+  double computing = totals.at_peak;
+  for (const Cause each : {Cause::precision, Cause::clock, Cause::practical_ceiling, Cause::quantization})
+    computing += totals.causes[each].seconds;
+  double products = 0;
+  for (std::size_t i = 0; i < plan.calls.size(); ++i)
+    if (plan.calls[i].is_product() && !losses[i].attainable) products += plan.calls[i].seconds;
+  double& unjudged = totals.causes[Cause::unjudged].seconds;
+  products = std::min(products, unjudged);
+  // Other kernels may be limited by memory, which has a clock of its own.
+  const double perhaps = cause.recoverable * (computing + unjudged) / step.seconds;
+  cause.recoverable *= (computing + products) / step.seconds;
+  cause.inconclusive |= perhaps > policy::limited_above && cause.recoverable <= policy::limited_above;
+  cause.added_seconds = std::exchange(totals.causes[Cause::clock].seconds, 0) + products * (1 - cause.kept);
+  unjudged -= products * (1 - cause.kept);
+  cause.kept = 1;
+  cause.edges.reset();
+  totals.measured_findings[Cause::clock] = std::move(cause);
+}
+
+// Between its kernels, a process loses only the time in which one was launched and did not start.
+void add_sharing(const Turns& turns, const Exposure& exposure, const ProfiledStep& step, Totals& totals) {
+  const double inside = turns.inside_kernels * step.seconds;
+  double busy = step.seconds;
+  for (const Idle& idle : exposure.idle) busy -= idle.seconds;
+  for (const Cause measured : {Cause::unjudged, Cause::layout, Cause::communication})
+    totals.causes[measured].seconds *= std::max(0.0, 1 - inside / busy);
+  const double seconds = inside + std::min(turns.between_kernels * step.seconds, exposure.unaccounted_seconds());
+  totals.measured_findings[Cause::shared_device] = {
+      .cause = Cause::shared_device,
+      .evidence = fmt::format("{} of the program's processes take turns on this GPU", turns.processes),
+      .recoverable = seconds / step.seconds,
+      .advice = fmt::format("This process waits for the others on its GPU for {:.0f}% of the step. Give each process a "
+                            "GPU of its own, or run one process with a larger batch.",
+                            100 * seconds / step.seconds),
+      .added_seconds = seconds};
+}
+
 double gain_of(const StepEstimate& fixed, const ProfiledStep& step) {
   return 1 - fixed.step_seconds / step.unprofiled_seconds;
 }
@@ -182,7 +224,9 @@ void add_findings(const StepSample& sample, double clock_mhz, double board_loss,
   double avoidable = 0;
   for (const Cause cause :
        {precision, clock, practical_ceiling, memory_bound, quantization, alignment, layout, unfused, slow_kernel,
-        unjudged, communication, slowest_rank, transfers, host_wait, launch_overhead, profiler}) {
+        unjudged, shared_device, communication, slowest_rank, transfers, host_wait, launch_overhead, profiler}) {
+    if (const auto measured = totals.measured_findings.find(cause); measured != totals.measured_findings.end())
+      account.findings.push_back(measured->second);
     const Total& total = totals.causes[cause];
     const auto fix = std::ranges::find(step.fixes, cause, &Fix::cause);
     const double share = total.seconds / step.unprofiled_seconds;
@@ -213,15 +257,16 @@ void add_findings(const StepSample& sample, double clock_mhz, double board_loss,
 }
 
 // Once may be chance.
-Concern uneven_steps(const Unevenness& uneven, const ProfiledStep& step) {
-  return {
-      uneven.slow_steps > 1 && uneven.mostly_idle ? Verdict::limited : Verdict::unknown,
-      fmt::format("The steps are uneven: their mean is {}, and the longest takes {}. {}",
-                  format_seconds(step.mean_seconds.value()), format_seconds(uneven.longest_seconds),
-                  uneven.mostly_idle ? "The GPU is idle in that extra time, as it is when a loader has too few "
-                                       "workers, or while a program logs or saves."
-                                     : "The long ones do more work. If they are the ones that update the weights, call "
-                                       "`profiler.step()` only after each update.")};
+Concern uneven_steps(const Unevenness& uneven, StepSource source) {
+  return {uneven.slow_steps > 1 && uneven.mostly_idle ? Verdict::limited : Verdict::unknown,
+          fmt::format("The steps are uneven: their mean is {}, and the longest takes {}. {}",
+                      format_seconds(uneven.mean_seconds), format_seconds(uneven.longest_seconds),
+                      uneven.mostly_idle ? "The GPU is idle in that extra time, as it is when a loader has too few "
+                                           "workers, or while a program logs or saves."
+                      : source == StepSource::timed
+                          ? "The long ones do more work."
+                          : "The long ones do more work. If they are the ones that update the weights, call "
+                            "`profiler.step()` only after each update.")};
 }
 
 }  // namespace
@@ -234,23 +279,32 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
                   .remainder = "what the models of the operations miss",
                   .edges = {.healthy_from = healthy_step_from},
                   .too_good_above = too_good_step_above};
-  const double ratio = model != nullptr ? ratio_of_multiplies(plan, *model).value_or(1) : 1;
+  const bool is_shared = share_of_others(sample).has_value();
+  if (is_shared) add_sharing(sample.recorded.value().turns, exposure, step, totals);
+  if (model != nullptr) {
+    auto [cause, concerns] = throttling_in(sample, arithmetic_on(model->board(), main_arithmetic(plan)));
+    if (cause) add_throttling(*std::move(cause), plan, losses, step, totals);
+    account.concerns = std::move(concerns);
+  }
+  const double ratio = model != nullptr && !is_shared ? ratio_of_multiplies(plan, *model).value_or(1) : 1;
   const double board_loss =
       ratio > slow_board_above ? std::max(0.0, totals.causes[Cause::unexplained].seconds / step.seconds) : 0;
   add_findings(sample, model != nullptr ? model->clock_mhz(main_arithmetic(plan)) : 0, board_loss, totals, step,
                account);
-  if (sample.uneven) account.concerns.push_back(uneven_steps(*sample.uneven, step));
+  if (sample.uneven) account.concerns.push_back(uneven_steps(*sample.uneven, step.source));
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     // Causal attention does only half of what is counted.
     if (plan.calls[i].kind != OperationKind::attention) account.least_seconds += losses[i].at_peak;
   }
   if (ratio > slow_board_above) {
-    account.concerns.insert(account.concerns.begin(),
-                            {Verdict::unknown,
-                             fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. It "
-                                         "may be throttled or shared, which a trace does not show.",
-                                         ratio),
-                             Candidate{Cause::power_cap, "watch the clock and the power while the program runs"}});
+    account.concerns.insert(
+        account.concerns.begin(),
+        {Verdict::unknown,
+         fmt::format("The large multiplies take {:.1f} times as long as on a healthy board. {}", ratio,
+                     clock_read_in(sample) ? "The clock does not explain that, so another program may be using the GPU."
+                                           : "It may be throttled or shared, which a trace does not show."),
+         clock_read_in(sample) ? Candidate{Cause::shared_device, "look for other processes in nvidia-smi"}
+                               : Candidate{Cause::power_cap, "watch the clock and the power while the program runs"}});
     account.doubts.push_back({account.concerns.front().advice});
     account.decider = {"truepeak watch", "while the program runs"};
   }

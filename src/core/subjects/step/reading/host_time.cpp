@@ -28,7 +28,7 @@ constexpr double short_pause_share = 0.15;
 constexpr double stall_seconds = 8e-3;
 
 double profiler_share(const Trace& trace, const StepSample& sample) {
-  if (trace.format == TraceFormat::nsight_systems) return profiler_share_in_nsight;
+  if (trace.format != TraceFormat::pytorch) return profiler_share_in_nsight;
   if (trace.arguments.size() == 1) return profiler_share_plain;
   const bool trains = std::ranges::any_of(
       sample.activities, [](const Activity& each) { return each.origin && each.origin->phase != Phase::forward; });
@@ -124,7 +124,8 @@ void add_host_moves(const GpuTrace& gpu, Period period, const HostSpan& span, co
                              .kind = loading > 0 ? PauseKind::loader
                                      : in_model  ? PauseKind::in_model
                                                  : PauseKind::between_steps,
-                             .during = interval.busiest != nullptr ? gpu.trace.texts[interval.busiest->name] : ""});
+                             .during = interval.busiest != nullptr ? gpu.trace.texts[interval.busiest->name] : "",
+                             .move = i});
   }
 }
 

@@ -4,7 +4,6 @@
 #include <limits>
 #include <map>
 #include <numeric>
-
 #include <ranges>
 #include <set>
 #include <unordered_map>
@@ -28,13 +27,6 @@ constexpr double better_cover_from = 1.35;
 constexpr double fully_launched_from = 0.95;
 
 using Indices = std::vector<std::uint32_t>;
-
-using Events = std::ranges::subrange<std::deque<GpuEvent>::const_iterator>;
-
-Events events_in(const GpuTrace& gpu, Period period) {
-  return {std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
-          std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start)};
-}
 
 Indices main_events(const GpuTrace& gpu) {
   Indices found;
@@ -84,6 +76,7 @@ std::vector<Period> marked_periods(const GpuTrace& gpu, const Indices& main) {
 struct Repeats {
   std::vector<std::pair<std::size_t, std::size_t>> stretches;  // among the main stream's events
   std::size_t covered = 0;
+  std::size_t every = 1;  // of the anchor's calls
 };
 
 double likeness(std::span<const TextId> one, std::span<const TextId> other) {
@@ -112,7 +105,7 @@ std::size_t agreement(std::span<const TextId> names, std::size_t one, std::size_
 
 // `every` is the number of the anchor's calls in one step.
 Repeats repeats_of(std::span<const TextId> names, const Indices& calls, std::size_t every) {
-  Repeats repeats;
+  Repeats repeats{.every = every};
   std::vector<std::span<const TextId>> stretches;
   for (std::size_t i = 0; i + every < calls.size(); i += every)
     stretches.push_back(names.subspan(calls[i], calls[i + every] - calls[i]));
@@ -171,11 +164,10 @@ bool is_a_step(const GpuTrace& gpu, const Indices& main, const Repeats& repeats)
   for (const GpuEvent& event : events) inside.insert(event.name);
   if (inside.size() == gpu.names.size()) return true;
   if (4 * repeats.covered < main.size()) return false;
-  const auto ends_a_step = [&](const GpuEvent& event) {
-    return event.kind == GpuEventKind::copy_to_device || event.kind == GpuEventKind::copy_to_host ||
-           gpu.name_of(event).role == KernelRole::lists;
-  };
-  if (std::ranges::any_of(events, ends_a_step)) return true;
+  if (repeats.stretches.size() > most_layers &&
+      static_cast<double>(repeats.covered) > alike_from * static_cast<double>(main.size()))
+    return true;
+  if (std::ranges::any_of(events, [&](const GpuEvent& event) { return ends_a_step(gpu, event); })) return true;
   if (!has_launches) return false;
   const Period launching{launched(from)->start, launched(to)->start};
   return std::ranges::any_of(gpu.trace.host, [&](const HostEvent& event) {
@@ -223,10 +215,29 @@ Repeats best_repeats(const GpuTrace& gpu, const Indices& main) {
   return best;
 }
 
-std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) {
-  auto [stretches, covered] = best_repeats(gpu, main);
-  std::vector<Period> periods;
+// Two profilers may spell a kernel's name differently, so any step of the same length will do next.
+Repeats repeats_like(const GpuTrace& gpu, const Indices& main, const StepPattern& known) {
+  const auto differs = [&](const std::pair<std::size_t, std::size_t>& stretch) {
+    const auto [shorter, longer] = std::minmax<std::uint64_t>({stretch.second - stretch.first, known.events});
+    return static_cast<double>(shorter) < alike_from * static_cast<double>(longer);
+  };
+  const auto anchor = std::ranges::find(gpu.names, known.anchor, &KernelName::full) - gpu.names.begin();
+  Indices calls;
+  for (std::uint32_t i = 0; i < main.size(); ++i)
+    if (std::cmp_equal(gpu.name_index(gpu.events[main[i]]), anchor)) calls.push_back(i);
+  Repeats repeats = calls.empty() ? best_repeats(gpu, main) : Repeats{.every = std::max<std::size_t>(known.anchors, 1)};
+  for (std::size_t i = 0; repeats.every < calls.size() - i; i += repeats.every)
+    repeats.stretches.emplace_back(calls[i], calls[i + repeats.every]);
+  std::erase_if(repeats.stretches, differs);
+  return repeats;
+}
+
+Periods repeating_periods(const GpuTrace& gpu, const Indices& main, const std::optional<StepPattern>& known) {
+  auto [stretches, covered, every] = known ? repeats_like(gpu, main, *known) : best_repeats(gpu, main);
+  Periods periods{StepSource::repeating};
   if (stretches.empty()) return periods;
+  const auto [start, end] = stretches[stretches.size() / 2];
+  periods.pattern = {gpu.name_of(gpu.events[main[start]]).full, every, end - start};
   // The last step has no next call of the anchor to end it.
   const auto [last_from, last_to] = stretches.back();
   const auto alike = [&](std::uint32_t one, std::uint32_t other) {
@@ -241,7 +252,7 @@ std::vector<Period> repeating_periods(const GpuTrace& gpu, const Indices& main) 
     if (from == 0 && stretches.size() > 1) continue;
     const std::size_t back = from == 0 ? 0 : 1;
     const Period period{gpu.events[main[from - back]].end, gpu.events[main[to - back]].end};
-    if (period.to > period.from) periods.push_back(period);
+    if (period.to > period.from) periods.all.push_back(period);
   }
   return periods;
 }
@@ -285,21 +296,33 @@ const HostEvent* GpuTrace::launch_of(const GpuEvent& event) const {
   return call != calls_.end() && call->first == event.correlation ? &trace.host[call->second] : nullptr;
 }
 
-Periods find_periods(const GpuTrace& gpu) {
+Events events_in(const GpuTrace& gpu, Period period) {
+  return {std::ranges::lower_bound(gpu.events, period.from, {}, &GpuEvent::start),
+          std::ranges::lower_bound(gpu.events, period.to, {}, &GpuEvent::start)};
+}
+
+bool ends_a_step(const GpuTrace& gpu, const GpuEvent& event) {
+  return event.kind == GpuEventKind::copy_to_device || event.kind == GpuEventKind::copy_to_host ||
+         gpu.name_of(event).role == KernelRole::lists;
+}
+
+Periods whole_trace(const GpuTrace& gpu) {
+  const Events last{gpu.events.end() - static_cast<std::ptrdiff_t>(std::min(gpu.events.size(), most_events_a_step)),
+                    gpu.events.end()};
+  const Nanoseconds start = last.front().start;
+  return {StepSource::whole, {{start, std::max(std::ranges::max(last, {}, &GpuEvent::end).end, start + 1)}}};
+}
+
+Periods find_periods(const GpuTrace& gpu, const std::optional<StepPattern>& known) {
   const Indices main = main_events(gpu);
   const auto too_long = [&](const Period& period) {
     return std::cmp_greater(events_in(gpu, period).size(), most_events_a_step);
   };
-  Periods periods{StepSource::marked, marked_periods(gpu, main)};
+  Periods periods{StepSource::marked, known ? std::vector<Period>() : marked_periods(gpu, main)};
   std::erase_if(periods.all, too_long);
-  if (periods.all.empty()) periods = {StepSource::repeating, repeating_periods(gpu, main)};
+  if (periods.all.empty()) periods = repeating_periods(gpu, main, known);
   std::erase_if(periods.all, too_long);
-  if (periods.all.empty()) {
-    const Events last{gpu.events.end() - static_cast<std::ptrdiff_t>(std::min(gpu.events.size(), most_events_a_step)),
-                      gpu.events.end()};
-    const Nanoseconds start = last.front().start;
-    periods = {StepSource::whole, {{start, std::max(std::ranges::max(last, {}, &GpuEvent::end).end, start + 1)}}};
-  }
+  if (periods.all.empty()) return whole_trace(gpu);
   // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
   std::vector<std::size_t> order(periods.all.size());
   std::iota(order.begin(), order.end(), 0);

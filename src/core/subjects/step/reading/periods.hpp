@@ -4,6 +4,7 @@
 // ahead.
 
 #include <optional>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,9 @@ class GpuTrace {
 // A large model's step has a tenth of this. Where no step is found, only the trace's last events are taken.
 constexpr std::size_t most_events_a_step = 200'000;
 
+// What repeats more often in a row is not a layer of a model.
+constexpr std::size_t most_layers = 200;
+
 // From the end of one step's last kernel to the end of the next one's.
 struct Period {
   Nanoseconds from = 0;
@@ -47,8 +51,20 @@ struct Periods {
   StepSource source = StepSource::whole;
   std::vector<Period> all;  // never empty
   std::size_t median = 0;
+  std::optional<StepPattern> pattern;  // of steps that repeat
 };
 
-Periods find_periods(const GpuTrace& gpu);
+// With `known`, it looks only for steps like those.
+Periods find_periods(const GpuTrace& gpu, const std::optional<StepPattern>& known = std::nullopt);
+
+// All of it as one step.
+Periods whole_trace(const GpuTrace& gpu);
+
+// Those that start in it.
+using Events = std::ranges::subrange<std::deque<GpuEvent>::const_iterator>;
+Events events_in(const GpuTrace& gpu, Period period);
+
+// A step has such an event, and a layer of a model does not.
+bool ends_a_step(const GpuTrace& gpu, const GpuEvent& event);
 
 }  // namespace truepeak::core

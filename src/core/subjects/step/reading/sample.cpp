@@ -4,13 +4,11 @@
 #include <limits>
 
 #include "core/base/quantity.hpp"
-#include "core/ledger/policy.hpp"
 #include "core/subjects/step/reading/schedule.hpp"
+#include "core/subjects/step/reading/step_times.hpp"
 
 namespace truepeak::core {
 namespace {
-
-std::uint64_t blocks_of(const GpuEvent& event) { return std::uint64_t{event.grid[0]} * event.grid[1] * event.grid[2]; }
 
 TraceTotals totals_of(const GpuTrace& gpu) {
   TraceTotals totals;
@@ -69,7 +67,7 @@ void adopt_from_warm_up(StepSample& sample, const GpuTrace& gpu) {
   for (const GpuEvent& event : gpu.events) {
     const HostEvent* launch = gpu.launch_of(event);
     if (launch == nullptr || is_graph_launch(gpu.trace, *launch)) continue;
-    const Signature signature{gpu.name_of(event).full, blocks_of(event)};
+    const Signature signature{gpu.name_of(event).full, event.blocks()};
     if (orphans.contains(signature)) eager[signature].push_back(&event);
   }
   // Kernels that run outside the graph in every step are not those of a warm-up.
@@ -84,36 +82,8 @@ void adopt_from_warm_up(StepSample& sample, const GpuTrace& gpu) {
   Donors donors;
   const std::vector<SharedOrigin> origins = origins_of(gpu, events);
   for (std::size_t i = 0; i < events.size(); ++i)
-    donors[{gpu.name_of(*events[i]).full, blocks_of(*events[i])}].push_back(origins[i]);
+    donors[{gpu.name_of(*events[i]).full, events[i]->blocks()}].push_back(origins[i]);
   adopt(sample, donors);
-}
-
-double busy_seconds_in(const GpuTrace& gpu, Period period) {
-  double seconds = 0;
-  Nanoseconds until = period.from;
-  for (const GpuEvent* event : events_touching(gpu, period, false)) {
-    const Nanoseconds from = std::max(until, event->start);
-    until = std::max(until, std::min(event->end, period.to));
-    seconds += seconds_between(from, until);
-  }
-  return seconds;
-}
-
-// The median hides what happens in few steps. The first step does not count, because starting the profiler disturbs it.
-void note_uneven_steps(const GpuTrace& gpu, const Periods& periods, StepSample& sample) {
-  if (periods.all.size() < 3) return;
-  const auto later = std::span(periods.all).subspan(1);
-  const auto length_of = [](const Period& period) { return seconds_between(period.from, period.to); };
-  const double median = sample.device.step.seconds;
-  double mean = 0;
-  for (const Period& period : later) mean += length_of(period) / static_cast<double>(later.size());
-  if (median >= (1 - policy::limited_above) * mean) return;
-  const Period longest = std::ranges::max(later, {}, length_of);
-  const double more_work = busy_seconds_in(gpu, longest) - busy_seconds_in(gpu, periods.all[periods.median]);
-  sample.device.step.mean_seconds = mean;
-  sample.uneven = {static_cast<std::size_t>(
-                       std::ranges::count_if(later, [&](const Period& period) { return length_of(period) > mean; })),
-                   length_of(longest), 2 * more_work < length_of(longest) - median};
 }
 
 void list_collectives(StepSample& sample, const GpuTrace& gpu, const Periods& periods) {
@@ -133,9 +103,12 @@ void list_collectives(StepSample& sample, const GpuTrace& gpu, const Periods& pe
 
 StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
   const GpuTrace gpu(trace, traced);
-  const Periods periods = find_periods(gpu);
+  const auto& recorded = traced.recorded;
+  const Periods periods = !recorded         ? find_periods(gpu)
+                          : recorded->steps ? find_periods(gpu, recorded->steps->pattern)
+                                            : whole_trace(gpu);
   const Period period = periods.all[periods.median];
-  StepSample sample{.names = gpu.names};
+  StepSample sample{.names = gpu.names, .uneven = unevenness_of(gpu, periods), .recorded = recorded};
   sample.device.trace = totals_of(gpu);
   sample.device.step = {
       .seconds = seconds_between(period.from, period.to), .count = periods.all.size(), .source = periods.source};
@@ -151,15 +124,14 @@ StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
                                  .start = seconds_between(period.from, start),
                                  .seconds = seconds_between(start, std::min(event.end, period.to)),
                                  .stream = event.stream,
-                                 .blocks = blocks_of(event),
+                                 .blocks = event.blocks(),
                                  .bytes = event.bytes,
                                  .pageable = event.pageable,
-                                 .in_graph = launch != nullptr && is_graph_launch(trace, *launch),
+                                 .in_graph = event.in_graph || (launch != nullptr && is_graph_launch(trace, *launch)),
                                  .carried_over = event.start < period.from && !gpu.is_main(event),
                                  .origin = origins[i]});
   }
   sample.has_graphs = std::ranges::any_of(sample.activities, &Activity::in_graph);
-  note_uneven_steps(gpu, periods, sample);
   read_schedule(gpu, period, events, sample);
   adopt_from_warm_up(sample, gpu);
   list_collectives(sample, gpu, periods);

@@ -61,14 +61,8 @@ struct HostPause {
   double end = 0;
   double seconds = 0;  // of that, without the profiler and the launch that ends it
   PauseKind kind = PauseKind::between_steps;
-  std::string during;  // the innermost range around it
-};
-
-// Of steps that are much longer than the median.
-struct Unevenness {
-  std::size_t slow_steps = 0;
-  double longest_seconds = 0;
-  bool mostly_idle = false;  // in the time that the longest has over the median
+  std::string during;    // the innermost range around it
+  std::size_t move = 0;  // an index into the host's moves
 };
 
 struct StepSample {
@@ -81,6 +75,7 @@ struct StepSample {
   bool has_launches = false;
   bool has_graphs = false;
   std::optional<Unevenness> uneven;
+  std::optional<Recorded> recorded;
   std::string step_name;                                   // by which ranks agree on a step
   std::map<std::string, std::vector<double>> collectives;  // how long each took, in every step
 

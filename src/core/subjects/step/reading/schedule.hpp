@@ -10,6 +10,8 @@ namespace truepeak::core {
 // Between two kernels that are both queued, as a trace shows it. A longer pause has some other cause.
 constexpr double queued_gap_seconds = 1.3e-6;
 constexpr double longest_queued_gap_seconds = 20e-6;
+// What tracing adds to each kernel on the GPU, as measured on an H100 and an H200.
+constexpr double profiler_gap_seconds = 0.25e-6;
 
 constexpr double seconds_between(Nanoseconds from, Nanoseconds to) { return static_cast<double>(to - from) / giga; }
 

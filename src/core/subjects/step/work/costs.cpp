@@ -22,7 +22,7 @@ constexpr double large_multiply_seconds = 50e-6;
 
 }  // namespace
 
-CostModel::CostModel(const Board& board, const Plan& plan, double step_seconds)
+CostModel::CostModel(const Board& board, const Plan& plan, double step_seconds, std::optional<double> read_mhz)
     : board_(board),
       bandwidth_(peak(board, Metric::memory_copy).value() * typical(board, "memory.copy").value().usual),
       cache_rate_(l2_rate(board)),
@@ -43,6 +43,7 @@ CostModel::CostModel(const Board& board, const Plan& plan, double step_seconds)
     rest -= call.seconds;
   }
   tensor_mhz_ = mixed_work_clock_mhz(board, tensor_seconds > 0 ? tensor_seconds / (modelled + std::max(0.0, rest)) : 0);
+  for (double* clock : {&tensor_mhz_, &plain_mhz_}) *clock = std::min(*clock, read_mhz.value_or(*clock));
 }
 
 double CostModel::streaming_seconds(double bytes) const {

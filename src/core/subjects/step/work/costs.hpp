@@ -29,8 +29,8 @@ struct Cost {
 
 class CostModel {
  public:
-  // The clock follows from how much of a step of this length is tensor work.
-  CostModel(const Board& board, const Plan& plan, double step_seconds);
+  // The clock follows from how much of a step of this length is tensor work. It is at most the one that was read.
+  CostModel(const Board& board, const Plan& plan, double step_seconds, std::optional<double> read_mhz = std::nullopt);
 
   // Nothing without shapes, or for a format that the board lacks.
   [[nodiscard]] std::optional<Cost> cost_of(const Demand& demand) const;

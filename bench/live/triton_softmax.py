@@ -1,0 +1,13 @@
+from typing import Any
+
+import triton
+import triton.language as tl
+
+
+@triton.autotune([triton.Config({}, num_warps=warps) for warps in (2, 4, 8, 16)], key=[])
+@triton.jit
+def softmax_rows(source: Any, target: Any, width: tl.constexpr) -> None:
+    places = tl.program_id(0) * width + tl.arange(0, width)
+    row = tl.load(source + places)
+    powers = tl.exp(row - tl.max(row))
+    tl.store(target + places, powers / tl.sum(powers))

@@ -1,0 +1,33 @@
+#pragma once
+
+// Tells when a running program has finished loading, compiling and tuning, and repeats one step.
+
+#include "core/subjects/step/reading/periods.hpp"
+
+namespace truepeak::core {
+
+struct SteadySteps {
+  TimedSteps traced;  // with the cost of tracing the kernels
+  std::vector<Period> periods;
+  std::size_t median = 0;
+  double events = 0;  // these three are of one step
+  double events_in_graphs = 0;
+  std::size_t graph_launches = 0;
+};
+
+struct ProgramSoFar {
+  const Trace& trace;
+  const TracedGpu& gpu;               // its events are sorted by start
+  Nanoseconds last_new_kernel;        // when one first ran
+  bool lacks_its_start = false;       // because it had too many events to keep
+  bool has_ended = false;             // so that a shorter run of steps must do
+  std::optional<StepPattern> likely;  // is tried first
+};
+
+// The steps that its latest events are made of, if they have repeated for long enough.
+std::optional<SteadySteps> find_steady_steps(const ProgramSoFar& program);
+
+// How many whole steps of this pattern there are. `gpu.events` must be sorted by start.
+std::size_t count_steps(const Trace& trace, const TracedGpu& gpu, const StepPattern& pattern);
+
+}  // namespace truepeak::core

@@ -1,0 +1,93 @@
+#include "core/subjects/step/timing/tracing_cost.hpp"
+
+#include <algorithm>
+
+#include "core/evidence/statistics.hpp"
+#include "core/subjects/step/reading/schedule.hpp"
+
+namespace truepeak::core {
+namespace {
+
+constexpr double most_cost_of_an_event_seconds = 4e-6;  // on a slow host
+constexpr double most_cost_in_a_graph_seconds = 1e-6;
+constexpr double negligible_cost = 0.02;
+// Outside these shares of the traced step, the program was doing something else, such as saving its weights.
+constexpr double believed_from = 0.6;
+constexpr double believed_to = 1.25;
+
+bool is_numbered(const GpuEvent& event) { return event.launch_number != 0 && !event.in_graph; }
+
+// The numbers wrap around.
+double launches_between(const GpuEvent& one, const GpuEvent& other) {
+  return static_cast<std::int32_t>(other.launch_number - one.launch_number);
+}
+
+std::optional<double> by_launch_numbers(const SteadySteps& steady, const TracedGpu& gpu, Nanoseconds resumed) {
+  const auto first_from = [&](Nanoseconds time) {
+    return std::find_if(std::ranges::lower_bound(gpu.events, time, {}, &GpuEvent::start), gpu.events.end(),
+                        is_numbered);
+  };
+  const auto after = first_from(resumed);
+  const auto first = first_from(steady.periods.front().from);
+  const auto last = first_from(steady.periods.back().from);
+  if (after == gpu.events.end() || last >= after || launches_between(*first, *last) <= 0) return std::nullopt;
+  std::vector<double> launches;
+  for (const Period& period : steady.periods)
+    if (period.to < resumed) launches.push_back(launches_between(*first_from(period.from), *first_from(period.to)));
+  const double in_a_step = median(launches);
+  if (in_a_step < 1) return std::nullopt;
+  // Launches are not spread evenly over a step, so the pause is timed from the same place in the last traced one.
+  auto before = std::find_if(std::make_reverse_iterator(after), gpu.events.rend(), is_numbered);
+  const double whole_steps = std::ceil(launches_between(*before, *after) / in_a_step) * in_a_step;
+  before = std::find_if(before, gpu.events.rend(), [&](const GpuEvent& event) {
+    return is_numbered(event) && launches_between(event, *after) >= whole_steps;
+  });
+  if (before == gpu.events.rend() || whole_steps < 2 * in_a_step) return std::nullopt;
+  // Both paces are means, which also hold whatever runs between the steps.
+  const auto pace = [](const GpuEvent& one, const GpuEvent& other) {
+    return seconds_between(one.start, other.start) / launches_between(one, other);
+  };
+  return steady.traced.seconds * pace(*before, *after) / pace(*first, *last);
+}
+
+std::optional<double> by_whole_graphs(const SteadySteps& steady, const Trace& trace, const TracedGpu& gpu) {
+  std::vector<Nanoseconds> starts;
+  for (const GpuEvent& event : gpu.events)
+    if (trace.texts[event.name] == whole_graph_name) starts.push_back(event.start);
+  std::vector<double> periods;
+  for (std::size_t i = steady.graph_launches; i < starts.size(); ++i)
+    periods.push_back(seconds_between(starts[i - steady.graph_launches], starts[i]));
+  if (periods.size() < 4 * steady.graph_launches) return std::nullopt;
+  return median(periods);
+}
+
+}  // namespace
+
+// A GPU that is never idle hides the host's cost.
+SecondLook second_look_at(const SteadySteps& steady) {
+  const double cost =
+      std::min(steady.traced.idle_seconds, (steady.events - steady.events_in_graphs) * most_cost_of_an_event_seconds) +
+      steady.events_in_graphs * most_cost_in_a_graph_seconds;
+  if (cost < negligible_cost * steady.traced.seconds) return SecondLook::none;
+  return steady.graph_launches > 0 ? SecondLook::by_whole_graphs : SecondLook::by_launch_numbers;
+}
+
+std::optional<double> untraced_seconds(const SteadySteps& steady, const Trace& trace, const TracedGpu& gpu,
+                                       Nanoseconds resumed) {
+  const auto seconds =
+      steady.graph_launches > 0 ? by_whole_graphs(steady, trace, gpu) : by_launch_numbers(steady, gpu, resumed);
+  const double traced = steady.traced.seconds;
+  return seconds > believed_from * traced && seconds < believed_to * traced ? seconds : std::nullopt;
+}
+
+TimedSteps without_tracing(const SteadySteps& steady, std::optional<double> measured) {
+  TimedSteps steps = steady.traced;
+  const double cost =
+      measured ? steps.seconds - *measured : std::min(steps.idle_seconds, steady.events * profiler_gap_seconds);
+  steps.seconds -= cost;
+  steps.idle_seconds = std::max(0.0, steps.idle_seconds - cost);
+  if (steps.uneven) steps.uneven->mean_seconds -= cost;
+  return steps;
+}
+
+}  // namespace truepeak::core

@@ -1,0 +1,138 @@
+"""Runs PyTorch's profiler for a few steps, inside a program that knows nothing of it.
+
+The recorder calls `advance` again and again on the main thread, between two of the program's instructions. This never
+waits for the GPU and prints nothing. It must also run on old versions of Python.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+import traceback
+from typing import Any
+
+# The program's own profiler begins with one of these, and would fail beside ours.
+ENTRIES = ("_prepare_profiler", "_run_on_profiler_start", "_enable_profiler")
+ROOM_FOR_A_TRACE = 256 << 20
+LONGEST_WAIT_FOR_THE_GPU = 4
+
+
+class Window:
+    def __init__(self, seconds: float, stacks: bool) -> None:
+        self.torch: Any = sys.modules["torch"]
+        self.profiler = self.torch.autograd.profiler
+        self.seconds, self.stacks = seconds, stacks
+        self.started: float | None = None
+        self.last_work: list[Any] = []
+        self.entries: dict[str, Any] = {}
+        self.result: Any = None
+
+    def advance(self, cupti_is_taken: bool) -> int | str | None:
+        """Gives the trace's file descriptor, or the reason why there is none, or nothing while it goes on."""
+        try:
+            if not self.torch.cuda.is_initialized():
+                return ""  # it only loads data for another framework
+            if not self.is_a_safe_moment():
+                return None
+            if self.started is None:
+                return self.start(cupti_is_taken)
+            if self.entries and not self.has_enough(time.monotonic() - self.started):
+                return None
+            self.stop()
+            return self.saved()
+        except BaseException as error:
+            with contextlib.suppress(Exception):
+                self.stop()
+            if not isinstance(error, Exception) or is_from_a_signal_handler(error):
+                raise
+            return f"PyTorch's profiler failed with {type(error).__name__}"
+
+    def is_a_safe_moment(self) -> bool:
+        """The backward pass restores a thread's profiler when it leaves a hook. A graph or a compiler would record us."""
+        torch = self.torch
+        return not (
+            torch._C._current_graph_task_id() != -1
+            or torch.cuda.is_current_stream_capturing()
+            or getattr(getattr(torch, "compiler", None), "is_compiling", bool)()
+        )
+
+    def start(self, cupti_is_taken: bool) -> str | None:
+        if cupti_is_taken or self.torch.autograd._profiler_enabled():
+            return "the program runs a profiler of its own"
+        if os.environ.get("TEARDOWN_CUPTI") == "1":
+            return "TEARDOWN_CUPTI is set, with which PyTorch's profiler can hang"
+        if shutil.disk_usage(tempfile.gettempdir()).free < ROOM_FOR_A_TRACE:
+            return "the temporary folder is full"
+        kinds = self.torch.profiler.ProfilerActivity
+        # Stacks would take the place of a profiling hook that the program has given Python.
+        run = self.profiler.profile(
+            use_kineto=True, record_shapes=True, with_stack=self.stacks and sys.getprofile() is None
+        )
+        run.kineto_activities = {kinds.CPU, kinds.CUDA}
+        run._prepare_trace()
+        try:
+            run._start_trace()
+        finally:
+            self.entries = {name: getattr(self.profiler, name) for name in ENTRIES if hasattr(self.profiler, name)}
+        for name, entry in self.entries.items():
+            setattr(self.profiler, name, self.after_stopping(entry))
+        atexit.register(self.stop_quietly)
+        # A forked worker would go on recording for ever.
+        os.register_at_fork(before=self.stop_quietly)
+        self.started = time.monotonic()
+        return None
+
+    def after_stopping(self, entry: Any) -> Any:
+        def enter(*arguments: Any, **options: Any) -> Any:
+            self.stop_quietly()
+            return entry(*arguments, **options)
+
+        return enter
+
+    def has_enough(self, seconds: float) -> bool:
+        """The host runs ahead, and a kernel that has not ended would be missing from the trace."""
+        if seconds < self.seconds:
+            return False
+        if not self.last_work:
+            cuda = self.torch.cuda
+            # On any other GPU, an event would make a context, which takes memory.
+            used = filter(self.torch._C._cuda_hasPrimaryContext, range(cuda.device_count()))
+            self.last_work = [cuda.current_stream(device).record_event() for device in used]
+        return all(event.query() for event in self.last_work) or seconds > self.seconds + LONGEST_WAIT_FOR_THE_GPU
+
+    def stop(self) -> None:
+        if not self.entries or threading.current_thread() is not threading.main_thread():
+            return
+        for name, entry in self.entries.items():
+            setattr(self.profiler, name, entry)
+        self.entries = {}
+        try:
+            self.result = self.torch.autograd._disable_profiler()
+        finally:
+            getattr(self.profiler, "_run_on_profiler_stop", bool)()
+
+    def stop_quietly(self) -> None:
+        with contextlib.suppress(Exception):
+            self.stop()
+
+    def saved(self) -> int:
+        """The file is gone at once, so nothing stays behind whoever is killed."""
+        result, self.result, self.last_work = self.result, None, []
+        with tempfile.TemporaryDirectory(prefix="truepeak-") as folder:
+            path = os.path.join(folder, "trace.json")
+            result.save(path)
+            return os.open(path, os.O_RDONLY)
+
+
+def is_from_a_signal_handler(error: Exception) -> bool:
+    """Python runs the program's handlers inside our code too, and what they raise belongs to the program."""
+    handlers = [signal.getsignal(number) for number in signal.valid_signals()]
+    codes = {getattr(getattr(handler, "func", handler), "__code__", None) for handler in handlers}
+    return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "recorder/library/cupti_interface.hpp"
+#include "recorder/messages/messages.hpp"
+
+namespace truepeak::recorder {
+
+// Turns CUPTI's records into messages, and keeps those until they are sent. Any thread may call it.
+class Records {
+ public:
+  explicit Records(const cupti::Functions& call) : call_(call) {}
+
+  void read(std::uint8_t* buffer, std::size_t filled) noexcept;
+
+  // Throws core::Error if so many have piled up that some were dropped.
+  std::string take();
+
+  // Whether the program has had kernels that wait for the host or for another process. It might hang if it were made to
+  // wait for the GPU.
+  [[nodiscard]] bool has_waiting_kernels();
+
+ private:
+  void read_record(const cupti::Kind* record);
+  void add_kernel(const cupti::Kernel& kernel);
+  void add_call(const cupti::ApiCall& call);
+  template <typename Record>
+  void add_work(const Record& record, std::string_view name, Work work);
+  template <typename Record>
+  void add_copy(const Record& copy);
+  core::TextId number_of(std::string_view name);
+
+  const cupti::Functions& call_;
+  std::mutex mutex_;
+  std::string messages_;
+  bool overflowed_ = false;
+  std::map<std::string, core::TextId, std::less<>> names_;
+  std::set<int> devices_;
+  std::vector<int> new_devices_;
+  std::uint32_t last_finished_ = 0;  // a correlation id
+  bool has_waiting_kernels_ = false;
+};
+
+}  // namespace truepeak::recorder

@@ -1,0 +1,188 @@
+#include "recorder/library/tracer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <type_traits>
+
+#include "core/base/errors.hpp"
+#include "recorder/library/loaded_objects.hpp"
+
+namespace truepeak::recorder {
+namespace {
+
+// CUPTI hands a buffer back only once all its kernels have ended, so large ones would hold up a slow program's records.
+constexpr std::size_t buffer_bytes = std::size_t{16} << 10U;
+
+Tracer* the_tracer = nullptr;
+thread_local bool is_lending = false;
+
+core::Error has_its_own_profiler() {
+  return core::Error("another profiler is at work in the program, and only one can be at a time",
+                     "turn that one off, or give its trace to `truepeak profile`");
+}
+
+void give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_bytes));
+  *size = *buffer != nullptr ? buffer_bytes : 0;
+  *most_records = 0;
+}
+
+}  // namespace
+
+Tracer& Tracer::start() {
+  the_tracer = new Tracer(find_cupti());
+  the_tracer->watch_for_other_clients();
+  return *the_tracer;
+}
+
+// Whatever profiler the program has, it begins with one of these calls.
+void Tracer::watch_for_other_clients() {
+  if (is_bound_in_program(reinterpret_cast<void*>(cupti_.call.register_buffers))) throw has_its_own_profiler();
+  intercept<0, cupti::Subscriber*, cupti::Callback, void*>("cuptiSubscribe");
+  intercept<1, cupti::Subscriber*, cupti::Callback, void*, void*>("cuptiSubscribe_v2");
+  intercept<2, cupti::BufferWanted, cupti::BufferFilled>("cuptiActivityRegisterCallbacks");
+  intercept<3, cupti::Kind>("cuptiActivityEnable");
+}
+
+template <int number, typename... Arguments>
+void Tracer::intercept(const char* name) {
+  using Function = cupti::Result(Arguments...);
+  static Function* const original = cupti_.library.find<Function>(name);
+  Function* replacement = [](Arguments... arguments) {
+    const auto first = std::get<0>(std::tuple{arguments...});
+    if (!is_lending) {
+      the_tracer->step_aside();
+    } else if constexpr (std::is_same_v<decltype(first), cupti::Subscriber* const>) {
+      // The borrower shares our subscription, which we need in order to leave CUPTI afterwards.
+      *first = the_tracer->subscriber_;
+      return cupti::success;
+    }
+    return original(arguments...);
+  };
+  if (original != nullptr && !redirect(reinterpret_cast<void*>(original), reinterpret_cast<void*>(replacement)))
+    throw core::Error("this system does not let truepeak make room for a profiler that the program may start");
+}
+
+void Tracer::step_aside() {
+  if (closed_) return;
+  const std::scoped_lock lock(mutex_);
+  if (stepped_aside_.exchange(true)) return;
+  leaving_ = false;
+  stop_recording();
+  if (subscriber_ != nullptr) cupti_.call.unsubscribe(std::exchange(subscriber_, nullptr));
+}
+
+void Tracer::lend(const std::function<void()>& use) {
+  is_lending = true;
+  use();
+  is_lending = false;
+}
+
+void Tracer::check(cupti::Result result) const {
+  if (result == cupti::success) return;
+  if (result == cupti::has_another_client) throw has_its_own_profiler();
+  const char* name = "an unknown error";
+  cupti_.call.get_result_string(result, &name);
+  throw core::Error(fmt::format("CUPTI, NVIDIA's library for profilers, answered with {}", name),
+                    fmt::format("check that {} suits this driver and this GPU", cupti_.library.file().string()));
+}
+
+void Tracer::subscribe() {
+  cupti::Subscriber subscriber = nullptr;
+  check(cupti_.call.subscribe(&subscriber, on_event, this));
+  subscriber_ = subscriber;
+  check(cupti_.call.enable_callback(1, subscriber_, cupti::Domain::resource, cupti::graph_created));
+  for (const std::uint32_t id : cupti::graph_launches_and_captures)
+    check(cupti_.call.enable_callback(1, subscriber_, cupti::Domain::driver, id));
+}
+
+void Tracer::record(const std::vector<cupti::Kind>& kinds) {
+  const std::scoped_lock lock(mutex_);
+  if (stepped_aside_) throw has_its_own_profiler();
+  if (closed_) return;
+  if (subscriber_ == nullptr) subscribe();
+  if (leaving_.exchange(false))
+    for (const std::uint32_t id : cupti::kernel_launches)
+      cupti_.call.enable_callback(0, subscriber_, cupti::Domain::driver, id);
+  if (kinds.empty()) return stop_recording();
+  if (kinds_.empty()) {
+    check(cupti_.call.register_buffers(give_buffer, [](void* /*context*/, std::uint32_t /*stream*/,
+                                                       std::uint8_t* buffer, std::size_t /*size*/, std::size_t filled) {
+      the_tracer->records_.read(buffer, filled);
+      std::free(buffer);
+    }));
+  }
+  std::erase_if(kinds_, [&](cupti::Kind kind) {
+    return std::ranges::count(kinds, kind) == 0 && cupti_.call.disable(kind) == cupti::success;
+  });
+  for (const cupti::Kind kind : kinds) {
+    if (std::ranges::count(kinds_, kind) > 0) continue;
+    check(cupti_.call.enable(kind));
+    kinds_.push_back(kind);
+  }
+}
+
+// The next client must get none of our buffers.
+void Tracer::stop_recording() {
+  if (kinds_.empty()) return;
+  for (const cupti::Kind kind : std::exchange(kinds_, {})) cupti_.call.disable(kind);
+  cupti_.call.flush(cupti::flush_incomplete_too);
+}
+
+std::string Tracer::take() {
+  const std::scoped_lock lock(mutex_);
+  if (closed_) return {};
+  if (!kinds_.empty()) cupti_.call.flush(0);
+  std::string messages = records_.take();
+  if (stepped_aside_ && messages.empty()) throw has_its_own_profiler();
+  return messages;
+}
+
+// Leaving waits for the GPU. With CUDA 13.0 it also makes the next launch of a graph fail.
+void Tracer::leave() {
+  const std::scoped_lock lock(mutex_);
+  if (closed_ || subscriber_ == nullptr) return;
+  stop_recording();
+  if (has_graphs_ || records_.has_waiting_kernels() || cupti_.version < cupti::version_of_cuda_12) {
+    cupti_.call.unsubscribe(std::exchange(subscriber_, nullptr));
+    return;
+  }
+  leaving_ = true;
+  for (const std::uint32_t id : cupti::kernel_launches)
+    cupti_.call.enable_callback(1, subscriber_, cupti::Domain::driver, id);
+}
+
+// NVIDIA names the return from a call of CUDA as the safe place for this.
+void Tracer::leave_now() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !leaving_ || closed_) return;
+  if (has_graphs_) {
+    cupti_.call.unsubscribe(subscriber_);
+  } else {
+    cupti_.call.finalize();
+  }
+  subscriber_ = nullptr;
+  leaving_ = false;
+}
+
+void Tracer::on_event(void* self, cupti::Domain domain, std::uint32_t id, const void* data) {
+  auto& tracer = *static_cast<Tracer*>(self);
+  const bool of_driver = domain == cupti::Domain::driver;
+  if (of_driver ? std::ranges::count(cupti::graph_launches_and_captures, id) > 0
+                : domain == cupti::Domain::resource && id == cupti::graph_created) {
+    tracer.has_graphs_ = true;
+  } else if (of_driver && tracer.leaving_ && static_cast<const cupti::CallData*>(data)->is_returning != 0) {
+    tracer.leave_now();
+  }
+}
+
+std::string Tracer::close() {
+  const std::scoped_lock lock(mutex_);
+  if (closed_.exchange(true)) return {};
+  stop_recording();
+  return records_.take();
+}
+
+}  // namespace truepeak::recorder

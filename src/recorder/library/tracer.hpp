@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "recorder/library/find_cupti.hpp"
+#include "recorder/library/records.hpp"
+
+namespace truepeak::recorder {
+
+// CUPTI serves one client at a time. This is that client until the program wants to be it, and then never again. There
+// is one in a process, which is never destroyed. Any thread may call it.
+class Tracer {
+ public:
+  // Throws core::Error.
+  static Tracer& start();
+
+  // Records these kinds, and no others. Throws core::Error.
+  void record(const std::vector<cupti::Kind>& kinds);
+
+  // The messages of what has finished. Throws core::Error.
+  std::string take();
+
+  // Stops recording. An idle CUPTI still slows each launch by about a microsecond, so where that is safe, the program's
+  // next launch also removes it from the driver.
+  void leave();
+  [[nodiscard]] bool is_leaving() const { return leaving_; }
+
+  // For when the program ends. Gives the last messages.
+  std::string close();
+  // For a forked process, which has none of CUPTI's threads.
+  void forget() { closed_ = true; }
+
+  // Lets a profiler that `use` calls on this thread have CUPTI for us. The program's own would take it away.
+  static void lend(const std::function<void()>& use);
+  [[nodiscard]] bool has_stepped_aside() const { return stepped_aside_; }
+
+ private:
+  explicit Tracer(const Cupti& found) : cupti_(found), records_(cupti_.call) {}
+
+  void watch_for_other_clients();
+  template <int number, typename... Arguments>
+  void intercept(const char* name);
+  void step_aside();
+  void subscribe();
+  void stop_recording();
+  void leave_now();
+  void check(cupti::Result result) const;
+  static void on_event(void* self, cupti::Domain domain, std::uint32_t id, const void* data);
+
+  Cupti cupti_;
+  Records records_;
+  std::mutex mutex_;  // for the state of CUPTI
+  cupti::Subscriber subscriber_ = nullptr;
+  std::vector<cupti::Kind> kinds_;
+  std::atomic<bool> has_graphs_ = false;
+  std::atomic<bool> leaving_ = false;
+  std::atomic<bool> stepped_aside_ = false;
+  std::atomic<bool> closed_ = false;
+};
+
+}  // namespace truepeak::recorder
