@@ -96,7 +96,8 @@ def time_alone(run: Run) -> float:
 
 def measure(run: Run, alone: float, saved: Path) -> str:
     steady = run.go()
-    found, answered = run.wait_for("A step repeats", 25), run.wait_for("Where the time goes", 30)
+    _, answered = run.wait_for("A step repeats", 25), run.wait_for("Where the time goes", 30)
+    found = max(moment for moment, line in run.lines if "A step repeats" in line)
     time.sleep(SECONDS_AFTERWARDS)
     ends = run.end()
     step = json.loads(saved.read_text())["devices"][0]["step"]
@@ -132,7 +133,7 @@ def main() -> None:
             line = measure(profiled, time_alone(alone) if alone else float("nan"), Path(f"{stem}.json"))
         except (queue.Empty, FileNotFoundError):
             profiled.end()
-            line = " no answer"
+            line = f" no answer, and the status {profiled.process.wait()}"
         Path(f"{stem}.txt").write_text(profiled.text())
         print(f"{stem.name:24}{line}", flush=True)
 

@@ -18,9 +18,7 @@ void expect_work_alike() {
   EXPECT_SAME_PLACE(Ours, device, Theirs, deviceId);
   EXPECT_SAME_PLACE(Ours, stream, Theirs, streamId);
   EXPECT_SAME_PLACE(Ours, correlation, Theirs, correlationId);
-  if constexpr (requires { &Ours::graph_node; }) {
-    EXPECT_SAME_PLACE(Ours, graph_node, Theirs, graphNodeId);
-  }
+  EXPECT_SAME_PLACE(Ours, graph_node, Theirs, graphNodeId);
   if constexpr (requires { &Ours::bytes; }) {
     EXPECT_SAME_PLACE(Ours, bytes, Theirs, bytes);
   }
@@ -47,8 +45,6 @@ TEST(CuptiInterface, HasTheRecordsOfOldAndNewVersions) {
   expect_work_alike<PeerCopy, CUpti_ActivityMemcpyPtoP4>();
   expect_work_alike<Memset, CUpti_ActivityMemset2>();
   expect_work_alike<Memset, CUpti_ActivityMemset4>();
-  expect_work_alike<Graph, CUpti_ActivityGraphTrace>();
-  expect_work_alike<Graph, CUpti_ActivityGraphTrace2>();
 #if CUPTI_API_VERSION >= 130000
   expect_work_alike<Kernel, CUpti_ActivityKernel10>();
 #endif
@@ -68,7 +64,6 @@ TEST(CuptiInterface, HasItsNumbers) {
   expect_same(Kind::runtime_call, CUPTI_ACTIVITY_KIND_RUNTIME);
   expect_same(Kind::kernel, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   expect_same(Kind::peer_copy, CUPTI_ACTIVITY_KIND_MEMCPY2);
-  expect_same(Kind::graph, CUPTI_ACTIVITY_KIND_GRAPH_TRACE);
   expect_same(flush_incomplete_too, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   expect_same(pageable_memory, CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE);
   expect_same(Domain::driver, CUPTI_CB_DOMAIN_DRIVER_API);

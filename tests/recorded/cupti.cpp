@@ -181,7 +181,7 @@ cupti::Result cuptiEnableCallback(std::uint32_t on, cupti::Subscriber /*subscrib
 
 cupti::Result cuptiActivityRegisterCallbacks(cupti::BufferWanted wanted, cupti::BufferFilled filled) {
   return attach_and([&] {
-    if (filled != world.filled && (world.buffer != nullptr || !world.kinds.empty()))
+    if (wanted != world.wanted && (world.buffer != nullptr || !world.kinds.empty()))
       crash("a client got the buffers or the records of another");
     std::tie(world.wanted, world.filled) = {wanted, filled};
   });
@@ -240,9 +240,7 @@ void scripted_launch_graph(const char* const* names, int count, double each) {
   const std::scoped_lock lock(world.mutex);
   world.has_graph = true;
   const std::uint64_t start = world.begin_call(10);
-  const std::uint64_t began = world.run_kernel(names[0], each, true);
-  for (int i = 1; i < count; ++i) world.run_kernel(names[i], each, true);
-  world.write(cupti::Graph{Kind::graph, world.correlation, began, world.gpu_free, 0, 1, 1, 7});
+  for (int i = 0; i < count; ++i) world.run_kernel(names[i], each, true);
   world.end_call(graph_call, start);
   world.tell(cupti::Domain::driver, cupti::graph_launches_and_captures[0]);
 }
@@ -257,12 +255,13 @@ void scripted_upload(std::uint64_t bytes, double on_the_gpu) {
   world.end_call(copy_call, start);
 }
 
-// The machine's clock may not fall behind ours.
-void scripted_synchronize(double then_pause) {
+// Gives the call's start and end. Our clock must not run ahead of the machine's, so this sleeps.
+void scripted_synchronize(double then_pause, std::uint64_t* times) {
   std::unique_lock lock(world.mutex);
   const std::uint64_t start = world.begin_call(3);
   world.host = std::max(world.host, world.gpu_free);
   world.end_call(synchronize_call, start);
+  std::ranges::copy(std::array{start, world.host}, times);
   world.host += World::in_nanoseconds(then_pause);
   const auto until = world.began + std::chrono::nanoseconds(world.host - 1'000'000'000);
   lock.unlock();

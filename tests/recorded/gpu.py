@@ -31,7 +31,9 @@ def upload(size, on_the_gpu):
 
 
 def synchronize(then_pause=0):
-    library.scripted_synchronize(ctypes.c_double(then_pause))
+    times = (ctypes.c_uint64 * 2)()
+    library.scripted_synchronize(ctypes.c_double(then_pause), times)
+    return list(times)
 
 
 def state():

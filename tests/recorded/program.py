@@ -56,7 +56,7 @@ def pytorch():
     for _ in range(4):
         torch.operation("aten::mm", [[4096, 4096], [4096, 4096]], "sm80_xmma_gemm_f32f32_f32f32_f32_nn_n_ffma", 2700)
     torch.operation("aten::add_", [[4096, 4096]] * 2, "void at::native::vectorized_elementwise_kernel<4>(int)", 70)
-    gpu.synchronize()
+    torch.synchronize()
 
 
 def pytorch_compiled():

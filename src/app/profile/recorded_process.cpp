@@ -117,6 +117,7 @@ void RecordedProcess::forget_events() {
     trace_.gpus[number].events.clear();
     gpu.sorted = 0;
   }
+  trace_.host.clear();
   kernels = 0;
 }
 

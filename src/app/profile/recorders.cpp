@@ -23,7 +23,8 @@ void Recorders::listen(double seconds, const std::function<bool()>& is_enough) {
     const bool ended = command_ended_;
     if (!ended) platform::LocalSocket::wait_for(lines, seconds_between_looks);
     receive();
-    if (reads_sensors_ && !ended) read_sensors();
+    // Reading the sensors takes the driver's locks, so it is done only in the first window.
+    if (!greeting_ && !ended) read_sensors();
     has_heard_all_ = ended;
   }
 }
@@ -70,6 +71,13 @@ core::Recorded Recorders::state_of(const RecordedProcess::Gpu& gpu, double from,
   return {.clock_mhz = clock >= 1 ? clock : std::nullopt,
           .conditions = core::conditions_of(readings),
           .settings = board->second.settings};
+}
+
+void Recorders::start_again() {
+  greeting_.reset();
+  for (RecordedProcess& process : processes) process.give({recorder::Task::time_kernels});
+  listen(1, [&] { return std::ranges::all_of(processes, &RecordedProcess::has_obeyed); });
+  for (RecordedProcess& process : processes) process.forget_events();
 }
 
 void Recorders::dismiss() {

@@ -19,7 +19,8 @@ class Recorders {
   void listen(double seconds, const std::function<bool()>& is_enough = {});
   // What each process that starts from now on is told first.
   void greet_with(std::optional<recorder::Task> task) { greeting_ = task; }
-  void stop_reading_sensors() { reads_sensors_ = false; }
+  // Drops what has been recorded, and has all processes time their kernels.
+  void start_again();
   // Ends all recording. Processes that start later find nobody to talk to.
   void dismiss();
 
@@ -45,7 +46,6 @@ class Recorders {
   bool has_heard_all_ = false;
   std::optional<recorder::Task> greeting_;
   measure::Stopwatch since_;
-  bool reads_sensors_ = true;
   double last_reading_ = 0;
   std::map<std::string, Board> boards_;
 };

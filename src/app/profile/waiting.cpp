@@ -82,11 +82,7 @@ void let_time_pass(Recorders& recorders, double seconds, const RecordObserver& o
   observer.tell(fmt::format("Recording begins in {:g} s.", seconds));
   recorders.greet_with(recorder::Task::pause);
   recorders.listen(seconds);
-  recorders.greet_with(std::nullopt);
-  for (RecordedProcess& process : recorders.processes) {
-    process.forget_events();
-    process.give({recorder::Task::time_kernels});
-  }
+  recorders.start_again();
 }
 
 }  // namespace
@@ -94,7 +90,8 @@ void let_time_pass(Recorders& recorders, double seconds, const RecordObserver& o
 std::vector<SteadyGpu> wait_until_steady(Recorders& recorders, double after, const RecordObserver& observer) {
   if (after > 0) let_time_pass(recorders, after, observer);
   if (!recorders.command_ended()) observer.tell("Waiting until the program's steps repeat.");
-  double next_reminder = after + first_reminder_seconds;
+  const double start = recorders.seconds();
+  double next_reminder = start + first_reminder_seconds;
   std::optional<double> first_steady;
   for (double search_seconds = 0;;) {
     // Searching must leave the processors to the program.
@@ -111,7 +108,7 @@ std::vector<SteadyGpu> wait_until_steady(Recorders& recorders, double after, con
     }
     if (recorders.seconds() < next_reminder) continue;
     observer.tell(reminder(recorders));
-    next_reminder += next_reminder - after;
+    next_reminder += next_reminder - start;
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "app/profile/waiting.hpp"
 #include "core/base/text.hpp"
+#include "core/evidence/statistics.hpp"
 #include "core/subjects/step/timing/excerpts.hpp"
 #include "core/subjects/step/timing/tracing_cost.hpp"
 
@@ -14,9 +15,9 @@ namespace {
 
 using recorder::Task;
 
+constexpr int most_attempts = 3;
 constexpr double seconds_to_obey = 2;
 constexpr double untraced_for_seconds = 3;
-constexpr double whole_graphs_for_seconds = 1.5;
 constexpr double seconds_to_process_a_trace = 120;
 // PyTorch's profiler adds up to this to each kernel's launch, and a stack has dozens of events.
 constexpr double most_cost_of_shapes_seconds = 60e-6;
@@ -40,42 +41,45 @@ class LaterWindows {
       const auto busiest = std::ranges::max_element(
           gpus_, {}, [&](const Gpu& each) { return each.process == &process ? each.steps.events : 0; });
       if (busiest->process == &process) leaders_.push_back(&*busiest);
-      if (busiest->process != &process) process.give({Task::finish});
     }
   }
 
-  void time_without_tracing() {
-    const auto any_needs = [&](core::SecondLook look) {
-      return std::ranges::any_of(leaders_, [&](const Gpu* each) { return second_look_at(each->steps) == look; });
-    };
-    const bool by_numbers = any_needs(core::SecondLook::by_launch_numbers);
-    if (!by_numbers && !any_needs(core::SecondLook::by_whole_graphs)) return;
-    order_all([](const Gpu& leader) {
-      return recorder::Order{leader.steps.graph_launches > 0 ? Task::time_graphs : Task::rest};
-    });
+  void pause_the_tracing() {
+    if (std::ranges::none_of(gpus_, [](const Gpu& each) { return needs_a_pause(each.steps); })) return;
+    order_all([](const Gpu& /*leader*/) { return recorder::Order{Task::rest}; });
     for (Gpu& gpu : gpus_) gpu.resumed = gpu.traced().events.back().start + 1;
-    recorders_.listen(std::max(by_numbers ? untraced_for_seconds : whole_graphs_for_seconds, 3 * longest_step_));
-    // The graphs that were queued before the order run first.
-    if (!by_numbers) listen_for(whole_graphs_for_seconds, [](const Gpu& gpu) { return gpu.untraced().has_value(); });
-    for (Gpu& gpu : gpus_)
-      if (gpu.steps.graph_launches > 0) gpu.measured = gpu.untraced();
+    recorders_.listen(std::max(untraced_for_seconds, 3 * longest_step_));
   }
 
   void record_launches() {
     order_all([](const Gpu& /*leader*/) { return recorder::Order{Task::record_launches}; });
-    // The first kernel ends the untraced pause.
-    listen_for(1 + longest_step_, [](const Gpu& gpu) { return gpu.traced().events.back().start >= gpu.resumed; });
-    for (Gpu& gpu : gpus_)
-      if (!gpu.measured) gpu.measured = gpu.untraced();
     const std::size_t wanted = longest_step_ < long_step_seconds ? 5 : 2;
-    listen_for(1 + 2 * static_cast<double>(wanted) * longest_step_, [&](const Gpu& gpu) {
+    // A program may have queued seconds of work, and its launches then say little.
+    recorders_.listen(1 + 2 * static_cast<double>(wanted) * longest_step_, [&] {
+      return std::ranges::all_of(gpus_, [&](const Gpu& gpu) {
+        const core::Trace& trace = gpu.process->trace();
+        return !gpu.process->is_recording() ||
+               gpu.steps_in(trace, core::launched_part(trace, gpu.traced())).size() >= wanted;
+      });
+    });
+    for (Gpu& gpu : gpus_)
+      if (gpu.resumed != 0 && needs_a_pause(gpu.steps))
+        gpu.untraced = untraced_seconds(gpu.steps, gpu.traced(), gpu.resumed);
+  }
+
+  // As when what seemed steady was still a warm-up.
+  [[nodiscard]] bool has_changed_pace() const {
+    return std::ranges::any_of(gpus_, [](const Gpu& gpu) {
       const core::Trace& trace = gpu.process->trace();
-      return count_steps(trace, core::launched_part(trace, gpu.traced()), gpu.steps.traced.pattern) >= wanted;
+      return gpu.process->is_recording() &&
+             ((gpu.untraced && !gpu.measured()) || gpu.has_sped_up(trace, core::launched_part(trace, gpu.traced())));
     });
   }
 
   // The kernels of a graph have no shapes.
   void record_shapes() {
+    for (RecordedProcess& process : recorders_.processes)
+      if (std::ranges::count(leaders_, &process, &Gpu::process) == 0) process.give({Task::finish});
     order_all(
         [&](const Gpu& leader) {
           const core::SteadySteps& steps = leader.steps;
@@ -99,12 +103,19 @@ class LaterWindows {
  private:
   struct Gpu : SteadyGpu {
     core::TracedGpu few_steps;
-    core::Nanoseconds resumed = 0;  // where the second look at it ends, if there is one
-    std::optional<double> measured;
+    core::Nanoseconds resumed = 0;  // after the pause, if there was one
+    std::optional<double> untraced;
 
-    [[nodiscard]] std::optional<double> untraced() const {
-      if (resumed == 0 || second_look_at(steps) == core::SecondLook::none) return std::nullopt;
-      return untraced_seconds(steps, process->trace(), traced(), resumed);
+    [[nodiscard]] std::optional<double> measured() const {
+      return untraced && !shows_another_pace(steps, *untraced) ? untraced : std::nullopt;
+    }
+    [[nodiscard]] std::vector<double> steps_in(const core::Trace& trace, const core::TracedGpu& gpu) const {
+      return steps_like(trace, gpu, steps.traced.pattern);
+    }
+    // A more detailed trace is never faster by itself.
+    [[nodiscard]] bool has_sped_up(const core::Trace& trace, const core::TracedGpu& gpu) const {
+      const auto seconds = core::median_if_any(steps_in(trace, gpu));
+      return seconds && 2 * *seconds < steps.traced.seconds - steps.traced.stall_seconds;
     }
   };
 
@@ -115,20 +126,13 @@ class LaterWindows {
     });
   }
 
-  void listen_for(double seconds, const std::function<bool(const Gpu&)>& has_enough) {
-    recorders_.listen(seconds, [&] {
-      return std::ranges::all_of(gpus_,
-                                 [&](const Gpu& gpu) { return !gpu.process->is_recording() || has_enough(gpu); });
-    });
-  }
-
   // Whether it holds a step of each of the process's steady GPUs.
   bool holds_steps(core::Trace& trace, const RecordedProcess& process) const {
     return std::ranges::all_of(gpus_, [&](const Gpu& gpu) {
       if (gpu.process != &process) return true;
       core::TracedGpu& traced = trace.gpus[gpu.number];
       std::ranges::stable_sort(traced.events, {}, &core::GpuEvent::start);
-      return count_steps(trace, traced, gpu.steps.traced.pattern) > 0;
+      return !gpu.steps_in(trace, traced).empty();
     });
   }
 
@@ -165,14 +169,24 @@ class LaterWindows {
       result.trace.rank = process.trace().rank;
       result.trace.world_size = process.trace().world_size;
     }
+    std::erase_if(result.trace.gpus, [&](const auto& each) {
+      return std::ranges::none_of(gpus_,
+                                  [&](const Gpu& gpu) { return gpu.process == &process && gpu.number == each.first; });
+    });
     for (const Gpu& gpu : gpus_) {
       if (gpu.process != &process) continue;
-      result.trace.gpus.at(gpu.number).recorded.emplace(gpu.recorded).steps = without_tracing(gpu.steps, gpu.measured);
-      if (!gpu.measured && second_look_at(gpu.steps) != core::SecondLook::none)
+      core::TracedGpu& traced = result.trace.gpus.at(gpu.number);
+      if (gpu.has_sped_up(result.trace, traced)) {
         notes.emplace_back(
-            "The steps could not be timed again without tracing, so their time may be a few percent too long.");
+            "The program sped up after its steps were timed, so this report rests on the last few alone. Give --after "
+            "to skip its warm-up.");
+        continue;
+      }
+      traced.recorded.emplace(gpu.recorded).steps = without_tracing(gpu.steps, gpu.measured());
+      if (!gpu.measured() && needs_a_pause(gpu.steps))
+        notes.emplace_back(
+            "The steps could not be timed again without tracing, so their time may be up to a fifth too long.");
     }
-    std::erase_if(result.trace.gpus, [](const auto& each) { return !each.second.recorded; });
     if (!process.why_no_shapes.empty()) {
       notes.push_back(fmt::format("No shapes were recorded, because {}.", process.why_no_shapes));
     } else if (result.pytorch_json.empty() && process.line() == nullptr) {
@@ -206,6 +220,28 @@ Recording as_a_whole(Recorders& recorders) {
   return recording;
 }
 
+Recording record_steps(Recorders& recorders, double after, const RecordObserver& observer) {
+  for (int attempt = 1;; ++attempt) {
+    std::vector<SteadyGpu> steady = wait_until_steady(recorders, attempt == 1 ? after : 0, observer);
+    if (steady.empty()) return as_a_whole(recorders);
+    recorders.greet_with(Task::pause);
+    if (std::ranges::any_of(steady, [](const SteadyGpu& each) { return each.process->is_recording(); }))
+      observer.tell(fmt::format("A step repeats about every {}. It is now recorded in detail.",
+                                core::format_seconds(steady.front().steps.traced.seconds)));
+    LaterWindows windows(recorders, std::move(steady));
+    windows.pause_the_tracing();
+    windows.record_launches();
+    if (attempt < most_attempts && !recorders.command_ended() && windows.has_changed_pace()) {
+      observer.tell("The program has changed its pace.");
+      recorders.start_again();
+      continue;
+    }
+    windows.record_shapes();
+    recorders.dismiss();
+    return windows.finish(observer);
+  }
+}
+
 // Whether there were any.
 bool warn_of_problems(const Recorders& recorders, const RecordObserver& observer) {
   std::set<std::string> said;
@@ -220,23 +256,7 @@ bool warn_of_problems(const Recorders& recorders, const RecordObserver& observer
 }  // namespace
 
 std::optional<Recording> record_windows(Recorders& recorders, double after, const RecordObserver& observer) {
-  std::vector<SteadyGpu> steady = wait_until_steady(recorders, after, observer);
-  recorders.greet_with(Task::finish);
-  recorders.stop_reading_sensors();
-  Recording recording;
-  if (steady.empty()) {
-    recording = as_a_whole(recorders);
-  } else {
-    if (std::ranges::any_of(steady, [](const SteadyGpu& each) { return each.process->is_recording(); }))
-      observer.tell(fmt::format("A step repeats about every {}. Recording it in detail takes a few seconds.",
-                                core::format_seconds(steady.front().steps.traced.seconds)));
-    LaterWindows windows(recorders, std::move(steady));
-    windows.time_without_tracing();
-    windows.record_launches();
-    windows.record_shapes();
-    recorders.dismiss();
-    recording = windows.finish(observer);
-  }
+  Recording recording = record_steps(recorders, after, observer);
   core::remove_repeats(recording.notes);
   const bool has_warned = warn_of_problems(recorders, observer);
   if (!recording.processes.empty()) return recording;

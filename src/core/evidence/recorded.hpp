@@ -35,8 +35,9 @@ using SecondsByGroup = std::array<double, 4>;
 struct TimedSteps {
   StepPattern pattern;
   std::uint64_t count = 0;
-  double seconds = 0;       // without any profiler
-  double idle_seconds = 0;  // of those
+  double seconds = 0;        // without any profiler
+  double idle_seconds = 0;   // of those
+  double stall_seconds = 0;  // of the idle ones: the mean of waits that only some steps have
   SecondsByGroup work_seconds{};
   bool same_work = false;  // the steps have the same kernels, with the same sizes
   std::optional<Unevenness> uneven;

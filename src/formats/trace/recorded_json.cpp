@@ -35,6 +35,7 @@ void visit_fields(core::Recorded& recorded, const auto& field, const auto& part)
   field("steps", steps.count);
   field("step_seconds", steps.seconds);
   field("idle_seconds", steps.idle_seconds);
+  field("stall_seconds", steps.stall_seconds);
   field("product_seconds", steps.work_seconds[0]);
   field("other_kernel_seconds", steps.work_seconds[1]);
   field("transfer_seconds", steps.work_seconds[2]);
@@ -105,6 +106,7 @@ core::Recorded recorded_from(const FlatObject& object) {
   if (recorded.turns.inside_kernels > 1) refuse_recorded("others_inside_kernels");
   if (const auto& steps = recorded.steps) {
     if (steps->seconds < std::max(shortest_step_seconds, steps->idle_seconds)) refuse_recorded("step_seconds");
+    if (steps->stall_seconds >= steps->seconds) refuse_recorded("stall_seconds");
     if (steps->uneven && steps->uneven->mean_seconds < shortest_step_seconds) refuse_recorded("mean_seconds");
   }
   return recorded;

@@ -24,7 +24,6 @@ enum class Kind : std::uint32_t {
   runtime_call = 5,
   kernel = 10,
   peer_copy = 22,
-  graph = 51,
 };
 
 constexpr std::uint32_t flush_incomplete_too = 1;
@@ -73,13 +72,6 @@ struct Memset {
   std::uint32_t device, context, stream, correlation;
   std::uint64_t flags_and_reserved[2];
   std::uint64_t graph_node;
-};
-
-struct Graph {
-  Kind kind;
-  std::uint32_t correlation;
-  std::uint64_t start, end;
-  std::uint32_t device, graph, context, stream;
 };
 
 struct ApiCall {

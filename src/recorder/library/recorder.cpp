@@ -33,7 +33,6 @@ std::vector<cupti::Kind> kinds_for(Task task) {
   switch (task) {
     case Task::time_kernels: return {kernel, copy, peer_copy, memset};
     case Task::record_launches: return {kernel, copy, peer_copy, memset, runtime_call, driver_call};
-    case Task::time_graphs: return {graph};
     default: return {};
   }
 }
@@ -131,9 +130,9 @@ class Recorder {
 
   // Once PyTorch's profiler has started it must be stopped, whatever becomes of truepeak.
   void record_shapes(const Order& order) {
-    tracer_->record({});
     ShapesWindow* window = ShapesWindow::open(*tracer_, order);
     if (window == nullptr) return;
+    if (!tracer_->wind_down()) window->cancel("the program has queued too much work for the GPU");
     for (const auto start = Clock::now(); window->advance(); std::this_thread::sleep_for(10ms)) {
       if (Clock::now() - start > std::chrono::duration<double>(order.start_within))
         window->cancel("Python's main thread was not running the steps");

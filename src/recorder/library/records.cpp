@@ -12,8 +12,6 @@ namespace truepeak::recorder {
 namespace {
 
 constexpr std::size_t most_kept_bytes = std::size_t{128} << 20U;
-// No queue holds this many calls, so a kernel that they have all overtaken runs until it is told to stop.
-constexpr std::uint32_t overtaken_by = 20'000;
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
@@ -65,8 +63,6 @@ void Records::read_record(const cupti::Kind* record) {
     case peer_copy: return add_copy(*reinterpret_cast<const cupti::PeerCopy*>(record));
     case driver_call:
     case runtime_call: return add_call(*reinterpret_cast<const cupti::ApiCall*>(record));
-    case graph:
-      return add_work(*reinterpret_cast<const cupti::Graph*>(record), core::whole_graph_name, {{.in_graph = true}});
     case memset: {
       const auto& fill = *reinterpret_cast<const cupti::Memset*>(record);
       return add_work(fill, "Memset (Device)",
@@ -77,8 +73,6 @@ void Records::read_record(const cupti::Kind* record) {
 }
 
 void Records::add_kernel(const cupti::Kernel& kernel) {
-  if (kernel.end != 0) last_finished_ = kernel.correlation;
-  if (kernel.end == 0 && kernel.correlation + overtaken_by < last_finished_) has_waiting_kernels_ = true;
   add_work(kernel, kernel.name != nullptr ? kernel.name : "kernel",
            {.event = {.launch_number = static_cast<std::uint32_t>(kernel.launch_number),
                       .grid = std::to_array(kernel.grid),

@@ -21,8 +21,8 @@ class Records {
   // Throws core::Error if so many have piled up that some were dropped.
   std::string take();
 
-  // Whether the program has had kernels that wait for the host or for another process. It might hang if it were made to
-  // wait for the GPU.
+  // Whether the program has had kernels that wait for another process. It might hang if it were made to wait for the
+  // GPU.
   [[nodiscard]] bool has_waiting_kernels();
 
  private:
@@ -42,7 +42,6 @@ class Records {
   std::map<std::string, core::TextId, std::less<>> names_;
   std::set<int> devices_;
   std::vector<int> new_devices_;
-  std::uint32_t last_finished_ = 0;  // a correlation id
   bool has_waiting_kernels_ = false;
 };
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <type_traits>
+#include <chrono>
+#include <thread>
 
 #include "core/base/errors.hpp"
 #include "recorder/library/loaded_objects.hpp"
@@ -12,8 +12,7 @@
 namespace truepeak::recorder {
 namespace {
 
-// CUPTI hands a buffer back only once all its kernels have ended, so large ones would hold up a slow program's records.
-constexpr std::size_t buffer_bytes = std::size_t{16} << 10U;
+constexpr std::chrono::seconds patience_with_queued_kernels{5};
 
 Tracer* the_tracer = nullptr;
 thread_local bool is_lending = false;
@@ -21,12 +20,6 @@ thread_local bool is_lending = false;
 core::Error has_its_own_profiler() {
   return core::Error("another profiler is at work in the program, and only one can be at a time",
                      "turn that one off, or give its trace to `truepeak profile`");
-}
-
-void give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-  *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_bytes));
-  *size = *buffer != nullptr ? buffer_bytes : 0;
-  *most_records = 0;
 }
 
 }  // namespace
@@ -40,29 +33,41 @@ Tracer& Tracer::start() {
 // Whatever profiler the program has, it begins with one of these calls.
 void Tracer::watch_for_other_clients() {
   if (is_bound_in_program(reinterpret_cast<void*>(cupti_.call.register_buffers))) throw has_its_own_profiler();
-  intercept<0, cupti::Subscriber*, cupti::Callback, void*>("cuptiSubscribe");
-  intercept<1, cupti::Subscriber*, cupti::Callback, void*, void*>("cuptiSubscribe_v2");
-  intercept<2, cupti::BufferWanted, cupti::BufferFilled>("cuptiActivityRegisterCallbacks");
-  intercept<3, cupti::Kind>("cuptiActivityEnable");
+  intercept_subscribing<>("cuptiSubscribe");
+  intercept_subscribing<void*>("cuptiSubscribe_v2");
+  intercept<cupti::Result(cupti::Kind)>("cuptiActivityEnable", [](cupti::Kind kind) {
+    if (!is_lending) the_tracer->step_aside();
+    return the_tracer->cupti_.call.enable(kind);
+  });
+  // A call that was under way when we stopped may still have taken a buffer of ours, which the client must not get.
+  intercept<cupti::Result(cupti::BufferWanted, cupti::BufferFilled)>(
+      "cuptiActivityRegisterCallbacks", [](cupti::BufferWanted wanted, cupti::BufferFilled filled) {
+        if (!is_lending) the_tracer->step_aside();
+        the_tracer->next_clients_ = filled;
+        return the_tracer->cupti_.call.register_buffers(wanted, filled != nullptr ? on_buffer : nullptr);
+      });
 }
 
-template <int number, typename... Arguments>
-void Tracer::intercept(const char* name) {
-  using Function = cupti::Result(Arguments...);
-  static Function* const original = cupti_.library.find<Function>(name);
-  Function* replacement = [](Arguments... arguments) {
-    const auto first = std::get<0>(std::tuple{arguments...});
-    if (!is_lending) {
-      the_tracer->step_aside();
-    } else if constexpr (std::is_same_v<decltype(first), cupti::Subscriber* const>) {
-      // The borrower shares our subscription, which we need in order to leave CUPTI afterwards.
-      *first = the_tracer->subscriber_;
-      return cupti::success;
-    }
-    return original(arguments...);
-  };
+template <typename Function>
+void Tracer::intercept(const char* name, Function* replacement) {
+  auto* original = cupti_.library.find<Function>(name);
   if (original != nullptr && !redirect(reinterpret_cast<void*>(original), reinterpret_cast<void*>(replacement)))
     throw core::Error("this system does not let truepeak make room for a profiler that the program may start");
+}
+
+template <typename... More>
+void Tracer::intercept_subscribing(const char* name) {
+  using Function = cupti::Result(cupti::Subscriber*, cupti::Callback, void*, More...);
+  static Function* const original = cupti_.library.find<Function>(name);
+  intercept<Function>(name, [](cupti::Subscriber* subscriber, cupti::Callback callback, void* data, More... more) {
+    // A borrower shares our subscription, which we need in order to leave CUPTI afterwards.
+    if (is_lending) {
+      *subscriber = the_tracer->subscriber_;
+      return cupti::success;
+    }
+    the_tracer->step_aside();
+    return original(subscriber, callback, data, more...);
+  });
 }
 
 void Tracer::step_aside() {
@@ -71,7 +76,8 @@ void Tracer::step_aside() {
   if (stepped_aside_.exchange(true)) return;
   leaving_ = false;
   stop_recording();
-  if (subscriber_ != nullptr) cupti_.call.unsubscribe(std::exchange(subscriber_, nullptr));
+  collect_buffers();
+  unsubscribe();
 }
 
 void Tracer::lend(const std::function<void()>& use) {
@@ -98,6 +104,10 @@ void Tracer::subscribe() {
     check(cupti_.call.enable_callback(1, subscriber_, cupti::Domain::driver, id));
 }
 
+void Tracer::unsubscribe() {
+  if (subscriber_ != nullptr) cupti_.call.unsubscribe(std::exchange(subscriber_, nullptr));
+}
+
 void Tracer::record(const std::vector<cupti::Kind>& kinds) {
   const std::scoped_lock lock(mutex_);
   if (stepped_aside_) throw has_its_own_profiler();
@@ -106,14 +116,12 @@ void Tracer::record(const std::vector<cupti::Kind>& kinds) {
   if (leaving_.exchange(false))
     for (const std::uint32_t id : cupti::kernel_launches)
       cupti_.call.enable_callback(0, subscriber_, cupti::Domain::driver, id);
-  if (kinds.empty()) return stop_recording();
-  if (kinds_.empty()) {
-    check(cupti_.call.register_buffers(give_buffer, [](void* /*context*/, std::uint32_t /*stream*/,
-                                                       std::uint8_t* buffer, std::size_t /*size*/, std::size_t filled) {
-      the_tracer->records_.read(buffer, filled);
-      std::free(buffer);
-    }));
-  }
+  const auto give_buffer = [](std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+    *buffer = the_tracer->buffers_.give();
+    *size = *buffer != nullptr ? Buffers::bytes : 0;
+    *most_records = 0;
+  };
+  if (kinds_.empty() && !kinds.empty()) check(cupti_.call.register_buffers(give_buffer, on_buffer));
   std::erase_if(kinds_, [&](cupti::Kind kind) {
     return std::ranges::count(kinds, kind) == 0 && cupti_.call.disable(kind) == cupti::success;
   });
@@ -124,31 +132,55 @@ void Tracer::record(const std::vector<cupti::Kind>& kinds) {
   }
 }
 
-// The next client must get none of our buffers.
+void Tracer::on_buffer(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
+                       std::size_t filled) {
+  if (the_tracer->buffers_.holds(buffer)) {
+    the_tracer->records_.read(buffer, filled);
+    the_tracer->buffers_.take_back(buffer);
+  } else if (const cupti::BufferFilled theirs = the_tracer->next_clients_) {
+    theirs(context, stream, buffer, size, filled);
+  }
+}
+
 void Tracer::stop_recording() {
-  if (kinds_.empty()) return;
   for (const cupti::Kind kind : std::exchange(kinds_, {})) cupti_.call.disable(kind);
-  cupti_.call.flush(cupti::flush_incomplete_too);
+}
+
+// The next client's first records would go into a buffer that is still out. Forcing it back while its kernels are
+// queued is not safe, so this waits for them.
+bool Tracer::collect_buffers() {
+  const auto until = std::chrono::steady_clock::now() + patience_with_queued_kernels;
+  while (!buffers_.are_all_back()) {
+    if (closed_ || std::chrono::steady_clock::now() > until) return false;
+    cupti_.call.flush(0);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return true;
+}
+
+bool Tracer::wind_down() {
+  record({});
+  const std::scoped_lock lock(mutex_);
+  return collect_buffers();
 }
 
 std::string Tracer::take() {
   const std::scoped_lock lock(mutex_);
   if (closed_) return {};
-  if (!kinds_.empty()) cupti_.call.flush(0);
+  if (!stepped_aside_ && !buffers_.are_all_back()) cupti_.call.flush(0);
   std::string messages = records_.take();
   if (stepped_aside_ && messages.empty()) throw has_its_own_profiler();
   return messages;
 }
 
-// Leaving waits for the GPU. With CUDA 13.0 it also makes the next launch of a graph fail.
+// Leaving waits for the GPU, which a kernel that never ends would make a hang. With CUDA 13.0 it also makes the next
+// launch of a graph fail.
 void Tracer::leave() {
   const std::scoped_lock lock(mutex_);
   if (closed_ || subscriber_ == nullptr) return;
   stop_recording();
-  if (has_graphs_ || records_.has_waiting_kernels() || cupti_.version < cupti::version_of_cuda_12) {
-    cupti_.call.unsubscribe(std::exchange(subscriber_, nullptr));
-    return;
-  }
+  if (has_graphs_ || records_.has_waiting_kernels() || cupti_.version < cupti::version_of_cuda_12 || !collect_buffers())
+    return unsubscribe();
   leaving_ = true;
   for (const std::uint32_t id : cupti::kernel_launches)
     cupti_.call.enable_callback(1, subscriber_, cupti::Domain::driver, id);
@@ -159,11 +191,11 @@ void Tracer::leave_now() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || !leaving_ || closed_) return;
   if (has_graphs_) {
-    cupti_.call.unsubscribe(subscriber_);
+    unsubscribe();
   } else {
     cupti_.call.finalize();
+    subscriber_ = nullptr;
   }
-  subscriber_ = nullptr;
   leaving_ = false;
 }
 
@@ -179,9 +211,11 @@ void Tracer::on_event(void* self, cupti::Domain domain, std::uint32_t id, const 
 }
 
 std::string Tracer::close() {
-  const std::scoped_lock lock(mutex_);
   if (closed_.exchange(true)) return {};
+  const std::scoped_lock lock(mutex_);
   stop_recording();
+  buffers_.keep_for_ever();
+  if (!stepped_aside_ && !buffers_.are_all_back()) cupti_.call.flush(cupti::flush_incomplete_too);
   return records_.take();
 }
 

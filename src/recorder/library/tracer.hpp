@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "recorder/library/buffers.hpp"
 #include "recorder/library/find_cupti.hpp"
 #include "recorder/library/records.hpp"
 
@@ -22,6 +23,9 @@ class Tracer {
 
   // The messages of what has finished. Throws core::Error.
   std::string take();
+
+  // Stops recording, and waits until the kernels that were being recorded have ended. False if some have not.
+  bool wind_down();
 
   // Stops recording. An idle CUPTI still slows each launch by about a microsecond, so where that is safe, the program's
   // next launch also removes it from the driver.
@@ -41,20 +45,28 @@ class Tracer {
   explicit Tracer(const Cupti& found) : cupti_(found), records_(cupti_.call) {}
 
   void watch_for_other_clients();
-  template <int number, typename... Arguments>
-  void intercept(const char* name);
+  template <typename Function>
+  void intercept(const char* name, Function* replacement);
+  template <typename... More>
+  void intercept_subscribing(const char* name);
   void step_aside();
   void subscribe();
+  void unsubscribe();
   void stop_recording();
+  bool collect_buffers();
   void leave_now();
   void check(cupti::Result result) const;
   static void on_event(void* self, cupti::Domain domain, std::uint32_t id, const void* data);
+  static void on_buffer(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
+                        std::size_t filled);
 
   Cupti cupti_;
+  Buffers buffers_;
   Records records_;
   std::mutex mutex_;  // for the state of CUPTI
   cupti::Subscriber subscriber_ = nullptr;
   std::vector<cupti::Kind> kinds_;
+  std::atomic<cupti::BufferFilled> next_clients_ = nullptr;
   std::atomic<bool> has_graphs_ = false;
   std::atomic<bool> leaving_ = false;
   std::atomic<bool> stepped_aside_ = false;

@@ -27,7 +27,6 @@ enum class Task : std::uint32_t {
   time_kernels,     // and copies
   pause,            // records nothing
   rest,             // leaves CUPTI altogether, where that is safe
-  time_graphs,      // each launch of a CUDA graph as a whole
   record_launches,  // with the kernels and copies
   record_shapes,    // with PyTorch's profiler
   finish,

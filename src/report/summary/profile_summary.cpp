@@ -62,7 +62,9 @@ const ProfiledDevice& leading_device(const core::Profile& profile) {
 
 std::string why_it_leads(const core::Profile& profile) {
   if (are_separate_runs(profile)) return fmt::format("This is the first of the {} traces.", profile.devices.size());
-  return fmt::format("Of the {} GPUs, this is the one {}.", profile.devices.size(),
+  const bool share_a_gpu =
+      core::added_by_cause(profile.devices.front().step.ledger).contains(core::Cause::shared_device);
+  return fmt::format("Of the {} {}, this is the one {}.", profile.devices.size(), share_a_gpu ? "processes" : "GPUs",
                      some_wait(profile) ? "that the others wait for" : "with the slowest step");
 }
 
@@ -117,7 +119,8 @@ const char* ledger_end(const ProfiledStep& step) {
 
 std::string source_sentence(const ProfiledStep& step) {
   if (step.source == core::StepSource::timed)
-    return fmt::format("This is the median of {} steps, without the cost of recording them.", step.count);
+    return fmt::format("This is the {} of {} steps, without the cost of recording them.",
+                       step.mean_seconds == step.seconds ? "mean" : "median", step.count);
   if (step.source == core::StepSource::whole) return "The whole trace is taken as one step.";
   const char* found = step.source == core::StepSource::marked ? "that the profiler marked" : "found in the trace";
   if (step.count <= 1) return fmt::format("This is the only whole step {}.", found);

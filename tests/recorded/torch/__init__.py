@@ -14,15 +14,18 @@ frame_hook = None
 H100 = {"id": 0, "name": "NVIDIA H100 80GB HBM3"}
 
 
-def operation(name, shapes, kernel, on_the_gpu):
-    number, start, end, began, ended = gpu.launch(kernel, on_the_gpu, 10 if events is None else 18)
-    if events is None:
-        return
-
-    def add(category, title, start, end, **args):
-        times = {"ts": start / 1e3, "dur": (end - start) / 1e3}
+def add(category, title, start, end, **args):
+    times = {"ts": start / 1e3, "dur": (end - start) / 1e3}
+    if events is not None:
         events.append({"ph": "X", "cat": category, "name": title, "pid": 0, "tid": 7, **times, "args": args})
 
+
+def synchronize():
+    add("cuda_runtime", "cudaDeviceSynchronize", *gpu.synchronize())
+
+
+def operation(name, shapes, kernel, on_the_gpu):
+    number, start, end, began, ended = gpu.launch(kernel, on_the_gpu, 10 if events is None else 18)
     add("cpu_op", name, start - 5000, end + 100, **{"Input Dims": shapes, "Input type": ["float"] * len(shapes)})
     add("cuda_runtime", "cudaLaunchKernel", start, end, correlation=number)
     add("kernel", kernel, began, ended, correlation=number, device=0, stream=7, grid=[132, 1, 1])

@@ -60,7 +60,8 @@ enum class Lack : std::uint8_t { board, whole_graph, graph, shapes, model };
 Lack lack_of(const StepSample& sample, const Call& call, bool has_model, bool shapes) {
   if (!has_model) return Lack::board;
   if (call.kernel->full == whole_graph_name) return Lack::whole_graph;
-  if (call.origin == nullptr && sample.activities[call.activities[0]].in_graph) return Lack::graph;
+  if (call.origin == nullptr && sample.activities[call.activities[0]].in_graph && sample.is_pytorchs())
+    return Lack::graph;
   return shapes ? Lack::model : Lack::shapes;
 }
 
@@ -76,6 +77,7 @@ Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& l
               .remedy = sample.recorded ? "Profile the program once without the graph to have them judged."
                                         : "Also record a step without the graph, and give both traces."};
     case Lack::shapes:
+      if (sample.recorded && sample.is_pytorchs()) return {.what = "The kernels were recorded without their shapes."};
       if (sample.recorded)
         return {.what = "The sizes of the kernels' work are unknown, because only PyTorch's profiler records them.",
                 .remedy = "In Python, `truepeak.measure` judges one kernel from the sizes that you give it."};
@@ -122,7 +124,9 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
     list.push_back(
         {"The GPU seems idle although its next kernel had been launched. Either the profiler lost kernels, or another "
          "process used the GPU.",
-         exposure.unaccounted_seconds(), "Record fewer steps, and check for other processes with `truepeak watch`."});
+         exposure.unaccounted_seconds(),
+         fmt::format("{} for other processes with `truepeak watch`.",
+                     sample.recorded ? "Check" : "Record fewer steps, and check")});
   if (!sample.has_launches && !sample.recorded)
     list.push_back({.what = "The trace has no launches, so it does not show why the GPU is idle.",
                     .remedy = "Record the calls of CUDA's API too."});

@@ -61,6 +61,12 @@ double Exposure::unaccounted_seconds() const {
   return sum;
 }
 
+double Exposure::idle_seconds() const {
+  double sum = 0;
+  for (const Idle& pause : idle) sum += pause.seconds;
+  return sum;
+}
+
 Exposure exposure_of(const StepSample& sample) {
   Exposure exposure{.seconds = std::vector<double>(sample.activities.size())};
   // For each claim: how many make it now, and what one that had always made it would have been given.

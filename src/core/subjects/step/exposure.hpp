@@ -21,6 +21,7 @@ struct Exposure {
 
   // In which the GPU had a kernel waiting and nothing running, as when the trace has lost kernels.
   [[nodiscard]] double unaccounted_seconds() const;
+  [[nodiscard]] double idle_seconds() const;
 };
 
 Exposure exposure_of(const StepSample& sample);

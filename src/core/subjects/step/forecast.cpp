@@ -40,11 +40,6 @@ constexpr auto change_rules = std::to_array<Rule>({
     {Change::cuda_graph, capture_graph, false},
 });
 
-bool is_pytorchs(const StepSample& sample) {
-  return sample.device.format == TraceFormat::pytorch ||
-         std::ranges::any_of(sample.names, [](const KernelName& name) { return has_any(name.full, {"at::native::"}); });
-}
-
 // The compiler also pads and reorders, but those have fixes and places of their own.
 Place place_of_largest_gain(const Plan& before, const Plan& after, Change change) {
   std::map<std::pair<std::string, std::string>, double> gains;
@@ -104,7 +99,7 @@ Forecaster::Forecaster(const StepSample& sample, const Plan& traced, const CostM
     for (const std::size_t index : call.activities) call.seconds -= sample.activities[index].waits_for_ranks;
 }
 
-bool Forecaster::can_change_the_work() const { return model_ != nullptr && is_pytorchs(sample_); }
+bool Forecaster::can_change_the_work() const { return model_ != nullptr && sample_.is_pytorchs(); }
 
 double Forecaster::step_of(const Plan& plan) const {
   return with_remainder(replay(sample_, plan), replayed_, unprofiled_);
@@ -137,7 +132,7 @@ StepEstimate Forecaster::estimate(Plan plan, double error) const {
 
 std::vector<Fix> Forecaster::fixes() const {
   std::vector<Fix> fixes;
-  if (share_of_others(sample_)) return fixes;
+  if (share_of_others(sample_) || (sample_.recorded && !sample_.recorded->steps)) return fixes;
   for (const Rule& rule : change_rules) {
     if (rule.changes_the_work && !can_change_the_work()) continue;
     Plan plan = own_;
@@ -145,7 +140,7 @@ std::vector<Fix> Forecaster::fixes() const {
     if (!applied) continue;
     Place place = applied->place ? *applied->place : place_of_largest_gain(own_, plan, rule.change);
     fixes.push_back({estimate(std::move(plan), applied->error), applied->cause, rule.change, applied->title,
-                     applied->advice, is_pytorchs(sample_) ? applied->code : "", std::move(place)});
+                     applied->advice, sample_.is_pytorchs() ? applied->code : "", std::move(place)});
     // The compiler recognises some ways of writing attention, and fuses them.
     if (rule.change == Change::compile && fixes.front().change == Change::fused_attention)
       fixes.back().low = std::min(fixes.back().low, all_of(std::array{Change::fused_attention, Change::compile}).low);

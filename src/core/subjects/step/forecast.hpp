@@ -14,7 +14,8 @@ class Forecaster {
 
   [[nodiscard]] double unprofiled_seconds() const { return unprofiled_; }  // with those waits
   [[nodiscard]] double own_seconds() const { return step_of(own_); }
-  // Each change that applies, whatever it gains. There are none where other processes blur the kernels' times.
+  // Each change that applies, whatever it gains. There are none where other processes blur the kernels' times, or
+  // for a program that was seen not to repeat its work.
   [[nodiscard]] std::vector<Fix> fixes() const;
   // Those of the changes that apply, together.
   [[nodiscard]] Combination all_of(std::span<const Change> changes) const;

@@ -143,9 +143,10 @@ Metric main_arithmetic(const Plan& plan) {
   return tensor_lead > 0 ? Metric::tensor_bf16 : Metric::fp32;
 }
 
-// The model's kernels already have the clock that was read. Multiplies without a model lose in proportion to it.
+// The model's kernels already have the clock that was read, or else the `lower_mhz` that is typical of them. Multiplies
+// without a model lose in proportion to the reading.
 void add_throttling(Finding cause, const Plan& plan, const std::vector<CallLosses>& losses, const ProfiledStep& step,
-                    Totals& totals) {
+                    std::optional<double> lower_mhz, Totals& totals) {
   double computing = totals.at_peak;
   for (const Cause each : {Cause::precision, Cause::clock, Cause::practical_ceiling, Cause::quantization})
     computing += totals.causes[each].seconds;
@@ -158,6 +159,10 @@ void add_throttling(Finding cause, const Plan& plan, const std::vector<CallLosse
   const double perhaps = cause.recoverable * (computing + unjudged) / step.seconds;
   cause.recoverable *= (computing + products) / step.seconds;
   cause.inconclusive |= perhaps > policy::limited_above && cause.recoverable <= policy::limited_above;
+  if (lower_mhz && totals.causes[Cause::clock].seconds > products * (1 - cause.kept)) {
+    cause.basis = Basis::typical;
+    cause.evidence += fmt::format("; multiplies in such a mix of work run at about {:.0f} MHz", *lower_mhz);
+  }
   cause.added_seconds = std::exchange(totals.causes[Cause::clock].seconds, 0) + products * (1 - cause.kept);
   unjudged -= products * (1 - cause.kept);
   cause.kept = 1;
@@ -168,8 +173,7 @@ void add_throttling(Finding cause, const Plan& plan, const std::vector<CallLosse
 // Between its kernels, a process loses only the time in which one was launched and did not start.
 void add_sharing(const Turns& turns, const Exposure& exposure, const ProfiledStep& step, Totals& totals) {
   const double inside = turns.inside_kernels * step.seconds;
-  double busy = step.seconds;
-  for (const Idle& idle : exposure.idle) busy -= idle.seconds;
+  const double busy = step.seconds - exposure.idle_seconds();
   for (const Cause measured : {Cause::unjudged, Cause::layout, Cause::communication})
     totals.causes[measured].seconds *= std::max(0.0, 1 - inside / busy);
   const double seconds = inside + std::min(turns.between_kernels * step.seconds, exposure.unaccounted_seconds());
@@ -283,7 +287,10 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
   if (is_shared) add_sharing(sample.recorded.value().turns, exposure, step, totals);
   if (model != nullptr) {
     auto [cause, concerns] = throttling_in(sample, arithmetic_on(model->board(), main_arithmetic(plan)));
-    if (cause) add_throttling(*std::move(cause), plan, losses, step, totals);
+    const double mhz = model->clock_mhz(main_arithmetic(plan));
+    if (cause)
+      add_throttling(*std::move(cause), plan, losses, step,
+                     mhz < clock_read_in(sample) ? std::optional(mhz) : std::nullopt, totals);
     account.concerns = std::move(concerns);
   }
   const double ratio = model != nullptr && !is_shared ? ratio_of_multiplies(plan, *model).value_or(1) : 1;

@@ -40,6 +40,9 @@ std::optional<Applied> prefetch_data(const Setting& setting, Plan& plan) {
   for (const HostPause& pause : pauses) seconds += pause.seconds;
   const HostPause longest = std::ranges::max(pauses, {}, &HostPause::seconds);
   const bool in_loader = longest.kind == PauseKind::loader;
+  // Some frameworks wait for the GPU without a call that a trace shows, and that looks like a pause too.
+  if (!in_loader && !setting.sample.is_pytorchs())
+    seconds = std::min(seconds, exposure_of(setting.sample).idle_seconds());
   return Applied{
       .cause = Cause::host_wait,
       .title = in_loader ? "Load the data ahead" : "Prepare the next step ahead",

@@ -83,6 +83,7 @@ KernelName read_kernel_name(const std::string& name) {
   const std::string lower = lower_case(name);
   KernelName kernel{.full = name, .brief = brief_name(name), .role = role_by_name(lower)};
   if (has_any(lower, {"bfloat16", "half", "opaquetype<2u", "opaquetype<(unsigned int)2"})) kernel.element_bytes = 2;
+  kernel.picks_the_largest = has_any(lower, {"argmax"});
   if (!does_products(kernel.role)) return kernel;
   kernel.arithmetic = arithmetic_by_name(lower);
   kernel.narrow_loads = has_any(lower, {"tensorop"}) && !has_any(lower, {"align16"}) &&

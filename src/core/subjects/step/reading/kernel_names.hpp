@@ -32,6 +32,7 @@ struct KernelName {
   std::optional<Metric> arithmetic;  // of a multiply, a convolution or attention
   int element_bytes = 4;             // of the narrowest real number that it names
   bool narrow_loads = false;         // a library's tensor kernel for misaligned rows
+  bool picks_the_largest = false;
 };
 
 KernelName read_kernel_name(const std::string& name);

@@ -215,21 +215,49 @@ Repeats best_repeats(const GpuTrace& gpu, const Indices& main) {
   return best;
 }
 
-// Two profilers may spell a kernel's name differently, so any step of the same length will do next.
+// The first kernels after each update of the weights.
+Indices after_the_optimizer(const GpuTrace& gpu, const Indices& main) {
+  std::vector<Nanoseconds> ends;
+  for (const HostEvent& event : gpu.trace.host)
+    if (event.kind == HostEventKind::annotation && gpu.trace.texts[event.name].starts_with("Optimizer.step"))
+      ends.push_back(event.end);
+  std::ranges::sort(ends);
+  Indices places;
+  auto next = ends.begin();
+  for (std::uint32_t i = 0; i < main.size() && next != ends.end(); ++i) {
+    const HostEvent* launch = gpu.launch_of(gpu.events[main[i]]);
+    if (launch == nullptr || launch->start < *next) continue;
+    places.push_back(i);
+    next = std::ranges::upper_bound(ends, launch->start);
+  }
+  return places;
+}
+
+Repeats cut_at(const Indices& places, std::size_t every) {
+  Repeats repeats{.every = every};
+  for (std::size_t i = 0; every < places.size() - i; i += every)
+    repeats.stretches.emplace_back(places[i], places[i + every]);
+  return repeats;
+}
+
+// A step is best cut where the forward pass starts. Two profilers may spell the anchor differently, so any steps of the
+// same length will do in the end.
 Repeats repeats_like(const GpuTrace& gpu, const Indices& main, const StepPattern& known) {
-  const auto differs = [&](const std::pair<std::size_t, std::size_t>& stretch) {
-    const auto [shorter, longer] = std::minmax<std::uint64_t>({stretch.second - stretch.first, known.events});
-    return static_cast<double>(shorter) < alike_from * static_cast<double>(longer);
+  const auto of_its_length = [&](Repeats repeats) {
+    std::erase_if(repeats.stretches, [&](const auto& stretch) {
+      const auto [shorter, longer] = std::minmax<std::uint64_t>({stretch.second - stretch.first, known.events});
+      return static_cast<double>(shorter) < alike_from * static_cast<double>(longer);
+    });
+    return repeats;
   };
+  if (Repeats updates = of_its_length(cut_at(after_the_optimizer(gpu, main), 1)); !updates.stretches.empty())
+    return updates;
   const auto anchor = std::ranges::find(gpu.names, known.anchor, &KernelName::full) - gpu.names.begin();
   Indices calls;
   for (std::uint32_t i = 0; i < main.size(); ++i)
     if (std::cmp_equal(gpu.name_index(gpu.events[main[i]]), anchor)) calls.push_back(i);
-  Repeats repeats = calls.empty() ? best_repeats(gpu, main) : Repeats{.every = std::max<std::size_t>(known.anchors, 1)};
-  for (std::size_t i = 0; repeats.every < calls.size() - i; i += repeats.every)
-    repeats.stretches.emplace_back(calls[i], calls[i + repeats.every]);
-  std::erase_if(repeats.stretches, differs);
-  return repeats;
+  return of_its_length(calls.empty() ? best_repeats(gpu, main)
+                                     : cut_at(calls, std::max<std::size_t>(known.anchors, 1)));
 }
 
 Periods repeating_periods(const GpuTrace& gpu, const Indices& main, const std::optional<StepPattern>& known) {

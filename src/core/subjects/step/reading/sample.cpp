@@ -101,6 +101,11 @@ void list_collectives(StepSample& sample, const GpuTrace& gpu, const Periods& pe
 
 }  // namespace
 
+bool StepSample::is_pytorchs() const {
+  return device.format == TraceFormat::pytorch ||
+         std::ranges::any_of(names, [](const KernelName& name) { return has_any(name.full, {"at::native::"}); });
+}
+
 StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
   const GpuTrace gpu(trace, traced);
   const auto& recorded = traced.recorded;

@@ -80,6 +80,7 @@ struct StepSample {
   std::map<std::string, std::vector<double>> collectives;  // how long each took, in every step
 
   [[nodiscard]] const KernelName& name_of(const Activity& activity) const { return names[activity.name]; }
+  [[nodiscard]] bool is_pytorchs() const;
   [[nodiscard]] bool communicates(const Activity& activity) const {
     return name_of(activity).role == KernelRole::communication || activity.kind == GpuEventKind::copy_to_peer;
   }

@@ -13,6 +13,8 @@ struct StepTimes {
   double busy_seconds = 0;
   SecondsByGroup work_seconds{};
   std::uint64_t fingerprint = 0;  // of its kernels and their sizes, in any order
+
+  [[nodiscard]] double idle_seconds() const { return seconds - busy_seconds; }
 };
 
 StepTimes times_of(const GpuTrace& gpu, Period period);

@@ -1,6 +1,7 @@
 #include "core/subjects/step/timing/retiming.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/subjects/step/reading/schedule.hpp"
 #include "core/subjects/step/reading/step_times.hpp"
@@ -49,6 +50,15 @@ StepSample with_host_times(StepSample sample, double factor) {
   return sample;
 }
 
+// The value nearest to `near` that passes, if `far` does.
+double nearest_passing(double near, double far, const std::function<bool(double)>& passes) {
+  for (int i = 0; i < halvings; ++i) {
+    const double middle = (near + far) / 2;
+    (passes(middle) ? far : near) = middle;
+  }
+  return far;
+}
+
 // The factor nearest to 1 with which the replay comes close to `seconds`, or as close as the host can bring it.
 double host_factor(const StepSample& sample, const Plan& plan, double seconds) {
   const auto period = [&](double factor) { return replay(with_host_times(sample, factor), plan); };
@@ -57,14 +67,28 @@ double host_factor(const StepSample& sample, const Plan& plan, double seconds) {
   const auto is_close = [&](double factor) {
     return must_shrink ? period(factor) <= (1 + replay_error) * goal : period(factor) >= (1 - replay_error) * goal;
   };
-  double near = 1;
-  double far = must_shrink ? 0 : slowest_host;
-  if (is_close(near) || !is_close(far)) return 1;
-  for (int i = 0; i < halvings; ++i) {
-    const double middle = (near + far) / 2;
-    (is_close(middle) ? far : near) = middle;
-  }
-  return far;
+  const double far = must_shrink ? 0 : slowest_host;
+  return is_close(1) || !is_close(far) ? 1 : nearest_passing(1, far, is_close);
+}
+
+// Takes out the waits for data that this one step happens to have, and gives the longest.
+HostPause without_waits(StepSample& sample) {
+  HostPause longest;
+  for (const HostPause& pause : sample.pauses)
+    if (pause.kind != PauseKind::in_model && pause.seconds > longest.seconds) longest = pause;
+  std::erase_if(sample.pauses, [](const HostPause& pause) { return pause.kind != PauseKind::in_model; });
+  for (HostMove& move : sample.host) move.preparing = 0;
+  return longest;
+}
+
+// Makes it just so long that the step takes `seconds`.
+void add_wait(StepSample& sample, const Plan& plan, HostPause wait, double seconds) {
+  double& preparing = sample.host[wait.move].preparing;
+  preparing = wait.seconds = nearest_passing(0, seconds, [&](double length) {
+    preparing = length;
+    return replay(sample, plan) >= seconds;
+  });
+  sample.pauses.insert(std::ranges::upper_bound(sample.pauses, wait.move, {}, &HostPause::move), wait);
 }
 
 void follow_the_replay(StepSample& sample, const ReplayedStep& replayed, double stretch) {
@@ -92,8 +116,10 @@ void retime(StepSample& sample, const TimedSteps& timed) {
   const double busy_share = 1 - timed.idle_seconds / timed.seconds;
   const double seconds = std::max(timed.seconds + more_work * busy_share, timed.seconds / 4);
   const Plan plan = plan_of(sample);
-  const double factor = host_factor(sample, plan, seconds);
-  StepSample retimed = with_host_times(sample, factor);
+  const auto wait =
+      timed.stall_seconds > 0 && sample.has_launches ? std::optional(without_waits(sample)) : std::nullopt;
+  StepSample retimed = with_host_times(sample, host_factor(sample, plan, seconds - (wait ? timed.stall_seconds : 0)));
+  if (wait) add_wait(retimed, plan, *wait, seconds);
   const ReplayedStep replayed = replay_in_full(retimed, plan);
   // What neither the work nor the host accounts for stays idle time, at the step's start.
   const double rest = replayed.seconds < (1 - 2 * replay_error) * seconds ? seconds - replayed.seconds : 0;
@@ -105,6 +131,7 @@ void retime(StepSample& sample, const TimedSteps& timed) {
 
   sample = std::move(retimed);
   sample.device.step = {.seconds = seconds, .count = timed.count, .source = StepSource::timed};
+  if (wait) sample.device.step.mean_seconds = seconds;
   sample.uneven = timed.uneven;
   // The ranks' traces are not of the same steps, so it is their typical ones that are compared.
   sample.collectives.clear();

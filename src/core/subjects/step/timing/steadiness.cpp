@@ -1,11 +1,13 @@
 #include "core/subjects/step/timing/steadiness.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
 #include "core/base/text.hpp"
 #include "core/evidence/statistics.hpp"
+#include "core/ledger/policy.hpp"
 #include "core/subjects/step/reading/schedule.hpp"
 #include "core/subjects/step/reading/step_times.hpp"
 #include "core/subjects/step/timing/excerpts.hpp"
@@ -15,9 +17,11 @@ namespace {
 
 // By then the power limit has set the clock.
 constexpr Nanoseconds steady_after = 2'000'000'000;
-// A large model's layers repeat for seconds too. Unlike most steps, they neither copy nor update weights.
-constexpr double layers_repeat_for_seconds = 6;
+// For what may not be the program's usual step.
+constexpr double sure_after_seconds = 6;
 constexpr std::size_t fewest_names_in_a_layer = 6;
+constexpr double busy_while_planning = 0.1;
+constexpr double slowest_launch_seconds = 80e-6;
 constexpr double shortest_run_seconds = 0.25;
 constexpr std::size_t fewest_steps = 4;
 constexpr double least_cover = 0.75;  // of the events
@@ -26,8 +30,7 @@ constexpr double most_change_in_work = 1.1;
 constexpr double most_change_in_period = 1.4;
 // An autotuner repeats a few kernels, and soon tries another one.
 constexpr std::size_t most_events_of_a_trial = 20;
-constexpr std::size_t searched_inside_from = 500;  // events
-constexpr double same_work_from = 0.8;             // of the steps
+constexpr double same_work_from = 0.8;  // of the steps
 
 double cover_of(const GpuTrace& gpu, const std::vector<Period>& periods) {
   double covered = 0;
@@ -41,16 +44,33 @@ bool has_event(const GpuTrace& gpu, Period period, GpuEventKind kind) {
   return std::ranges::count(events_in(gpu, period), kind, &GpuEvent::kind) > 0;
 }
 
-// A program that generates text repeats its calls, but its step is one token, which the host reads each time.
-std::optional<StepPattern> shorter_step_in(const GpuTrace& gpu, const TracedGpu& traced, Period period) {
-  if (events_in(gpu, period).size() < searched_inside_from) return std::nullopt;
-  const TracedGpu inside = part_of(traced, period);
-  const GpuTrace one(gpu.trace, inside);
-  const Periods periods = find_periods(one);
-  if (periods.all.size() < fewest_steps || cover_of(one, periods.all) < least_cover ||
-      !has_event(one, periods.all[periods.median], GpuEventKind::copy_to_host))
-    return std::nullopt;
-  return periods.pattern;
+// A program that generates text repeats its calls, but its step is one token. Even sampling picks that with an argmax,
+// and the host then reads it.
+std::optional<Periods> token_steps(const GpuTrace& gpu) {
+  std::map<TextId, std::vector<double>> places;
+  double place = 0;
+  for (const GpuEvent& event : gpu.events) {
+    if (!gpu.is_main(event)) continue;
+    if (gpu.name_of(event).picks_the_largest) places[event.name].push_back(place);
+    ++place;
+  }
+  if (places.empty()) return std::nullopt;
+  const auto& [name, calls] =
+      *std::ranges::max_element(places, {}, [](const auto& each) { return each.second.size(); });
+  if (calls.size() <= fewest_steps) return std::nullopt;
+  std::vector<double> lengths;
+  for (std::size_t i = 1; i < calls.size(); ++i) lengths.push_back(calls[i] - calls[i - 1]);
+  Periods periods =
+      find_periods(gpu, StepPattern{gpu.trace.texts[name], 1, static_cast<std::uint64_t>(median(lengths))});
+  const bool are_tokens = periods.pattern && cover_of(gpu, periods.all) >= least_cover &&
+                          has_event(gpu, periods.all[periods.median], GpuEventKind::copy_to_host);
+  return are_tokens ? std::optional(std::move(periods)) : std::nullopt;
+}
+
+Periods steps_in(const GpuTrace& gpu, const std::optional<StepPattern>& likely) {
+  if (auto tokens = token_steps(gpu)) return *std::move(tokens);
+  Periods periods = find_periods(gpu, likely);
+  return likely && !periods.pattern ? find_periods(gpu) : periods;
 }
 
 bool loads_weights(const GpuTrace& gpu, Period step) {
@@ -62,6 +82,7 @@ bool loads_weights(const GpuTrace& gpu, Period step) {
          });
 }
 
+// A large model's layers repeat for seconds too. Unlike most steps, they neither copy nor update weights.
 bool may_be_a_layer(const GpuTrace& gpu, Period step) {
   std::set<TextId> names;
   for (const GpuEvent& event : events_in(gpu, step)) {
@@ -78,14 +99,31 @@ double median_over(std::span<const StepTimes> steps, Figure figure) {
   return median(values);
 }
 
+double mean_idle_seconds(std::span<const StepTimes> steps) {
+  double sum = 0;
+  for (const StepTimes& step : steps) sum += step.idle_seconds();
+  return sum / static_cast<double>(steps.size());
+}
+
 bool has_settled(std::span<const StepTimes> steps, bool same_work) {
-  const auto changes_by = [&](double StepTimes::*figure) {
-    const double ratio =
-        median_over(steps.first(steps.size() / 2), figure) / median_over(steps.subspan(steps.size() / 2), figure);
-    return std::max(ratio, 1 / ratio);
+  const auto first = steps.first(steps.size() / 2);
+  const auto second = steps.subspan(steps.size() / 2);
+  const auto is_within = [](double most, double one, double other) {
+    return one <= most * other && other <= most * one;
   };
-  return changes_by(&StepTimes::seconds) < most_change_in_period &&
-         (!same_work || changes_by(&StepTimes::busy_seconds) < most_change_in_work);
+  const double busy = median_over(first, &StepTimes::busy_seconds);
+  // Where some steps stall, the medians jump about and the means do not. With one long stall it is the reverse.
+  return (is_within(most_change_in_period, median_over(first, &StepTimes::seconds),
+                    median_over(second, &StepTimes::seconds)) ||
+          is_within(most_change_in_period, busy + mean_idle_seconds(first), busy + mean_idle_seconds(second))) &&
+         (!same_work || is_within(most_change_in_work, busy, median_over(second, &StepTimes::busy_seconds)));
+}
+
+// Libraries build a plan for each new shape, such as for each length of a text that is generated.
+bool may_be_planning(const GpuTrace& gpu, Period step) {
+  const StepTimes times = times_of(gpu, step);
+  return times.busy_seconds < busy_while_planning * times.seconds &&
+         times.idle_seconds() > slowest_launch_seconds * static_cast<double>(events_in(gpu, step).size());
 }
 
 bool do_the_same_work(const std::vector<StepTimes>& steps) {
@@ -95,41 +133,46 @@ bool do_the_same_work(const std::vector<StepTimes>& steps) {
   return most >= same_work_from * static_cast<double>(steps.size());
 }
 
+// With too few workers, a loader has several batches ready at once and then none. The median step then has no wait, or
+// the whole of it, and only the mean tells the program's speed. A stall that happens once is left out.
+void spread_the_stalls(std::span<const StepTimes> steps, TimedSteps& timed) {
+  const double first = mean_idle_seconds(steps.first(steps.size() / 2)) - timed.idle_seconds;
+  const double second = mean_idle_seconds(steps.subspan(steps.size() / 2)) - timed.idle_seconds;
+  if (first * second <= 0 || std::min(std::abs(first), std::abs(second)) < policy::limited_above * timed.seconds)
+    return;
+  std::vector<double> idle;
+  for (const StepTimes& step : steps) idle.push_back(step.idle_seconds());
+  std::ranges::sort(idle);
+  const double mean = mean_idle_seconds(steps);
+  timed.seconds += mean - timed.idle_seconds;
+  timed.idle_seconds = mean;
+  timed.stall_seconds = std::max(0.0, mean - idle[idle.size() / 4]);
+  timed.uneven.reset();
+}
+
 SteadySteps summary_of(const GpuTrace& gpu, const Periods& periods, const std::vector<StepTimes>& times) {
-  SteadySteps steady{
-      .traced = {.pattern = periods.pattern.value(),
-                 .count = times.size(),
-                 .seconds = median_over(times, &StepTimes::seconds),
-                 .idle_seconds = median_over(times, [](const auto& step) { return step.seconds - step.busy_seconds; }),
-                 .same_work = do_the_same_work(times),
-                 .uneven = unevenness_of(gpu, periods)},
-      .periods = periods.all,
-      .median = periods.median};
+  SteadySteps steady{.traced = {.pattern = periods.pattern.value(),
+                                .count = times.size(),
+                                .seconds = median_over(times, &StepTimes::seconds),
+                                .idle_seconds = median_over(times, &StepTimes::idle_seconds),
+                                .same_work = do_the_same_work(times),
+                                .uneven = unevenness_of(gpu, periods)},
+                     .periods = periods.all,
+                     .median = periods.median};
   for (std::size_t group = 0; group < steady.traced.work_seconds.size(); ++group)
     steady.traced.work_seconds.at(group) =
         median_over(times, [&](const StepTimes& step) { return step.work_seconds.at(group); });
-  std::set<std::uint32_t> graphs;
-  // A step may start in the middle of a graph, which then counts for the step before.
   const auto events = events_in(gpu, periods.all[periods.median]);
-  for (const GpuEvent& event : events) {
-    ++steady.events;
-    if (!event.in_graph) continue;
-    ++steady.events_in_graphs;
-    graphs.insert(event.correlation);
-  }
-  if (events.begin() != gpu.events.begin()) graphs.erase(std::prev(events.begin())->correlation);
-  steady.graph_launches = graphs.size();
+  steady.events = static_cast<double>(events.size());
+  steady.events_in_graphs = static_cast<double>(std::ranges::count(events, true, &GpuEvent::in_graph));
+  spread_the_stalls(times, steady.traced);
   return steady;
 }
 
 std::optional<SteadySteps> steady_in(const ProgramSoFar& program, Period span) {
   const TracedGpu latest = part_of(program.gpu, span);
   const GpuTrace gpu(program.trace, latest);
-  Periods periods = find_periods(gpu, program.likely);
-  if (program.likely && !periods.pattern) periods = find_periods(gpu);
-  if (!periods.pattern) return std::nullopt;
-  if (const auto shorter = shorter_step_in(gpu, latest, periods.all[periods.median]))
-    periods = find_periods(gpu, shorter);
+  const Periods periods = steps_in(gpu, program.likely);
   const Period step = periods.all[periods.median];
   const Nanoseconds quarter = (span.to - span.from) / 4;
   const Nanoseconds slack = std::max(quarter, 2 * (step.to - step.from));
@@ -139,12 +182,12 @@ std::optional<SteadySteps> steady_in(const ProgramSoFar& program, Period span) {
 
   std::vector<StepTimes> times;
   for (const Period& period : periods.all) times.push_back(times_of(gpu, period));
-  const bool is_unsure = periods.all.size() <= most_layers && may_be_a_layer(gpu, step);
+  const bool is_unsure = (periods.all.size() <= most_layers && may_be_a_layer(gpu, step)) || may_be_planning(gpu, step);
   const bool is_warming_up = program.last_new_kernel > std::min(span.from, span.to - steady_after) &&
                              (is_unsure || events_in(gpu, step).size() <= most_events_of_a_trial);
   if (!program.has_ended &&
       (is_warming_up || loads_weights(gpu, step) || !has_settled(times, do_the_same_work(times)) ||
-       (is_unsure && seconds_between(span.from, span.to) < layers_repeat_for_seconds)))
+       (is_unsure && seconds_between(span.from, span.to) < sure_after_seconds)))
     return std::nullopt;
   return summary_of(gpu, periods, times);
 }
@@ -168,10 +211,13 @@ std::optional<SteadySteps> find_steady_steps(const ProgramSoFar& program) {
   return std::nullopt;
 }
 
-std::size_t count_steps(const Trace& trace, const TracedGpu& gpu, const StepPattern& pattern) {
-  if (gpu.events.empty()) return 0;
+std::vector<double> steps_like(const Trace& trace, const TracedGpu& gpu, const StepPattern& pattern) {
+  if (gpu.events.empty()) return {};
   const Periods periods = find_periods(GpuTrace(trace, gpu), pattern);
-  return periods.pattern ? periods.all.size() : 0;
+  std::vector<double> lengths;
+  for (const Period& period : periods.all)
+    if (periods.pattern) lengths.push_back(seconds_between(period.from, period.to));
+  return lengths;
 }
 
 }  // namespace truepeak::core

@@ -10,9 +10,8 @@ struct SteadySteps {
   TimedSteps traced;  // with the cost of tracing the kernels
   std::vector<Period> periods;
   std::size_t median = 0;
-  double events = 0;  // these three are of one step
+  double events = 0;  // of one step
   double events_in_graphs = 0;
-  std::size_t graph_launches = 0;
 };
 
 struct ProgramSoFar {
@@ -27,7 +26,7 @@ struct ProgramSoFar {
 // The steps that its latest events are made of, if they have repeated for long enough.
 std::optional<SteadySteps> find_steady_steps(const ProgramSoFar& program);
 
-// How many whole steps of this pattern there are. `gpu.events` must be sorted by start.
-std::size_t count_steps(const Trace& trace, const TracedGpu& gpu, const StepPattern& pattern);
+// The lengths of the whole steps of this pattern. `gpu.events` must be sorted by start.
+std::vector<double> steps_like(const Trace& trace, const TracedGpu& gpu, const StepPattern& pattern);
 
 }  // namespace truepeak::core

@@ -1,6 +1,7 @@
 #include "core/subjects/step/timing/tracing_cost.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/evidence/statistics.hpp"
 #include "core/subjects/step/reading/schedule.hpp"
@@ -9,9 +10,8 @@ namespace truepeak::core {
 namespace {
 
 constexpr double most_cost_of_an_event_seconds = 4e-6;  // on a slow host
-constexpr double most_cost_in_a_graph_seconds = 1e-6;
 constexpr double negligible_cost = 0.02;
-// Outside these shares of the traced step, the program was doing something else, such as saving its weights.
+// Shares of the traced step. A host's speed wanders by a fifth.
 constexpr double believed_from = 0.6;
 constexpr double believed_to = 1.25;
 
@@ -22,7 +22,16 @@ double launches_between(const GpuEvent& one, const GpuEvent& other) {
   return static_cast<std::int32_t>(other.launch_number - one.launch_number);
 }
 
-std::optional<double> by_launch_numbers(const SteadySteps& steady, const TracedGpu& gpu, Nanoseconds resumed) {
+}  // namespace
+
+// A GPU that never waits hides the host's cost, and a few stalls would outweigh it.
+bool needs_a_pause(const SteadySteps& steady) {
+  const double waiting = steady.traced.idle_seconds - steady.events * queued_gap_seconds;
+  const double cost = std::min(waiting, (steady.events - steady.events_in_graphs) * most_cost_of_an_event_seconds);
+  return cost > negligible_cost * steady.traced.seconds && steady.traced.stall_seconds == 0;
+}
+
+std::optional<double> untraced_seconds(const SteadySteps& steady, const TracedGpu& gpu, Nanoseconds resumed) {
   const auto first_from = [&](Nanoseconds time) {
     return std::find_if(std::ranges::lower_bound(gpu.events, time, {}, &GpuEvent::start), gpu.events.end(),
                         is_numbered);
@@ -50,34 +59,8 @@ std::optional<double> by_launch_numbers(const SteadySteps& steady, const TracedG
   return steady.traced.seconds * pace(*before, *after) / pace(*first, *last);
 }
 
-std::optional<double> by_whole_graphs(const SteadySteps& steady, const Trace& trace, const TracedGpu& gpu) {
-  std::vector<Nanoseconds> starts;
-  for (const GpuEvent& event : gpu.events)
-    if (trace.texts[event.name] == whole_graph_name) starts.push_back(event.start);
-  std::vector<double> periods;
-  for (std::size_t i = steady.graph_launches; i < starts.size(); ++i)
-    periods.push_back(seconds_between(starts[i - steady.graph_launches], starts[i]));
-  if (periods.size() < 4 * steady.graph_launches) return std::nullopt;
-  return median(periods);
-}
-
-}  // namespace
-
-// A GPU that is never idle hides the host's cost.
-SecondLook second_look_at(const SteadySteps& steady) {
-  const double cost =
-      std::min(steady.traced.idle_seconds, (steady.events - steady.events_in_graphs) * most_cost_of_an_event_seconds) +
-      steady.events_in_graphs * most_cost_in_a_graph_seconds;
-  if (cost < negligible_cost * steady.traced.seconds) return SecondLook::none;
-  return steady.graph_launches > 0 ? SecondLook::by_whole_graphs : SecondLook::by_launch_numbers;
-}
-
-std::optional<double> untraced_seconds(const SteadySteps& steady, const Trace& trace, const TracedGpu& gpu,
-                                       Nanoseconds resumed) {
-  const auto seconds =
-      steady.graph_launches > 0 ? by_whole_graphs(steady, trace, gpu) : by_launch_numbers(steady, gpu, resumed);
-  const double traced = steady.traced.seconds;
-  return seconds > believed_from * traced && seconds < believed_to * traced ? seconds : std::nullopt;
+bool shows_another_pace(const SteadySteps& steady, double untraced) {
+  return untraced < believed_from * steady.traced.seconds || untraced > believed_to * steady.traced.seconds;
 }
 
 TimedSteps without_tracing(const SteadySteps& steady, std::optional<double> measured) {
