@@ -5,7 +5,6 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 Step = Callable[[], object]
 
@@ -39,12 +38,12 @@ def jax_loop() -> Step:
     weights = [jax.random.normal(key, (4096, 4096), jnp.bfloat16) / 64 for key in keys[:4]]
     batch = jax.random.normal(keys[4], (8192, 4096), jnp.bfloat16)
 
-    def loss(weights: list[Any], x: Any) -> Any:
+    def loss(weights: list[jax.Array], x: jax.Array) -> jax.Array:
         for weight in weights:
             x = jax.nn.gelu(x @ weight)
         return jnp.mean(x.astype(jnp.float32) ** 2)
 
-    def update(weights: list[Any], x: Any) -> tuple[Any, list[Any]]:
+    def update(weights: list[jax.Array], x: jax.Array) -> tuple[jax.Array, list[jax.Array]]:
         value, gradients = jax.value_and_grad(loss)(weights, x)
         return value, [weight - 1e-4 * gradient for weight, gradient in zip(weights, gradients, strict=True)]
 
@@ -110,7 +109,7 @@ def loaded_by_workers() -> Step:
         def __len__(self) -> int:
             return 1 << 20
 
-        def __getitem__(self, index: int) -> Any:
+        def __getitem__(self, index: int) -> tuple[torch.Tensor, int]:
             return torch.randn(3, 224, 224), index % 1000
 
     model = timm.create_model("resnet18").cuda()

@@ -40,9 +40,8 @@ constexpr std::uint64_t queued_gap = 1000;
 
 struct World {
   std::recursive_mutex mutex;
-  std::uint64_t host = 1'000'000'000;
+  std::uint64_t host = static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
   std::uint64_t gpu_free = 0;
-  std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
   std::int64_t launches = 0;
   std::uint32_t correlation = 0;
   std::set<std::string> names;
@@ -263,7 +262,7 @@ void scripted_synchronize(double then_pause, std::uint64_t* times) {
   world.end_call(synchronize_call, start);
   std::ranges::copy(std::array{start, world.host}, times);
   world.host += World::in_nanoseconds(then_pause);
-  const auto until = world.began + std::chrono::nanoseconds(world.host - 1'000'000'000);
+  const std::chrono::steady_clock::time_point until{std::chrono::nanoseconds(world.host)};
   lock.unlock();
   std::this_thread::sleep_until(until);
 }

@@ -23,7 +23,9 @@ def launch(name, on_the_gpu, on_the_host=10):
 
 
 def launch_graph(names, each):
-    library.scripted_launch_graph((ctypes.c_char_p * len(names))(*map(str.encode, names)), len(names), ctypes.c_double(each))
+    library.scripted_launch_graph(
+        (ctypes.c_char_p * len(names))(*map(str.encode, names)), len(names), ctypes.c_double(each)
+    )
 
 
 def upload(size, on_the_gpu):

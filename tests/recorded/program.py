@@ -1,4 +1,4 @@
-"""Made-up programs: `program.py NAME [SECONDS]` repeats that step for so long, or until a file named "enough" exists."""
+"""`program.py NAME [SECONDS]` repeats a made-up step for so long, or until a file named "enough" exists."""
 
 import os
 import random

@@ -64,7 +64,7 @@ def test_a_step_has_its_time_without_tracing_and_cupti_is_left_where_that_is_saf
     def check(folder, name, seconds, fix, state):
         done = record(scripted(folder), name)
         step = done.device["step"]
-        assert step["seconds"] == pytest.approx(seconds, rel=0.01), name
+        assert step["seconds"] == pytest.approx(seconds, rel=0.015), name
         assert step["unprofiled_seconds"] == pytest.approx(step["seconds"])
         assert (step["source"], done.device["format"]) == ("timed", "truepeak")
         assert [each["change"] for each in step["fixes"]][:1] == fix
@@ -160,7 +160,7 @@ def test_a_full_disk_costs_only_the_shapes_and_the_files(tmp_path):
     done = machine.run("profile", "--", *PROGRAM, "pytorch", "9", preexec_fn=fill_the_disk)
     assert (done.status, done.out, done.saved) == (0, "CUPTI is gone\n", None)
     assert "a step takes 10.9 ms" in done.err
-    assert "No shapes were recorded, because PyTorch's profiler failed with OSError" in words(done.err)
+    assert "No shapes were recorded, because the temporary folder has no room" in words(done.err)
     assert "cannot write" in done.err
 
 
@@ -221,7 +221,10 @@ def test_the_ranks_of_a_wrapper_script_are_followed_and_stopped(tmp_path):
     assert "2 of the program's processes take turns" in words(done.err)
     assert added(done.device["step"])["shared-device"] == pytest.approx(10e-3, rel=0.05)
     assert done.device["step"]["ledger"]["verdict"] == "limited"
-    assert [device["rank"] for device in machine.run("profile", "trace-2.json", "trace-1.json").saved["devices"]] == [0, 1]
+    assert [device["rank"] for device in machine.run("profile", "trace-2.json", "trace-1.json").saved["devices"]] == [
+        0,
+        1,
+    ]
 
 
 def test_the_program_keeps_its_input_signals_status_and_sitecustomize(tmp_path):

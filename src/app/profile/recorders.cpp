@@ -15,7 +15,13 @@ constexpr std::size_t most_ended_processes = 64;
 }  // namespace
 
 void Recorders::listen(double seconds, const std::function<bool()>& is_enough) {
-  for (const measure::Stopwatch since; !has_heard_all_ && since.seconds() < seconds && !(is_enough && is_enough());) {
+  double next_check = 0;
+  for (const measure::Stopwatch since; !has_heard_all_ && since.seconds() < seconds;) {
+    // A check can take long, and a socket holds only a few milliseconds of a fast program's records.
+    if (const double start = since.seconds(); is_enough && start >= next_check) {
+      if (is_enough()) return;
+      next_check = since.seconds() + 2 * (since.seconds() - start);
+    }
     std::vector<const platform::LocalSocket*> lines;
     if (listener_) lines.push_back(&*listener_);
     for (const RecordedProcess& process : processes)

@@ -88,7 +88,7 @@ class LaterWindows {
           return recorder::Order{
               .task = Task::record_shapes,
               .stacks = steps.events <= most_events_with_stacks,
-              .seconds = std::max(shortest_shapes_seconds, (slowed < long_step_seconds ? 4.2 : 2.2) * slowed),
+              .seconds = std::max(shortest_shapes_seconds, (slowed < long_step_seconds ? 4.3 : 2.3) * slowed),
               .start_within = seconds_to_obey + longest_step_};
         },
         seconds_to_process_a_trace);
@@ -187,6 +187,7 @@ class LaterWindows {
         notes.emplace_back(
             "The steps could not be timed again without tracing, so their time may be up to a fifth too long.");
     }
+    if (process.problem) return result;
     if (!process.why_no_shapes.empty()) {
       notes.push_back(fmt::format("No shapes were recorded, because {}.", process.why_no_shapes));
     } else if (result.pytorch_json.empty() && process.line() == nullptr) {

@@ -43,10 +43,11 @@ struct TimedSteps {
   std::optional<Unevenness> uneven;
 };
 
-// Shares of the time in which the program's other processes have the GPU.
+// Shares of the time in which other processes have the GPU.
 struct Turns {
-  std::uint64_t processes = 1;
-  double inside_kernels = 0;  // of this process, which seem longer by that
+  std::uint64_t processes = 1;  // of this program
+  std::uint64_t strangers = 0;  // of others, which may be idle
+  double inside_kernels = 0;    // of this process, which seem longer by that
   double between_kernels = 0;
 };
 

@@ -25,6 +25,7 @@ void visit_fields(core::Recorded& recorded, const auto& field, const auto& part)
   field("on_battery", recorded.settings.on_battery);
   field("smi_index", recorded.settings.smi_index);
   field("processes", recorded.turns.processes);
+  field("strangers", recorded.turns.strangers);
   field("others_inside_kernels", recorded.turns.inside_kernels);
   field("others_between_kernels", recorded.turns.between_kernels);
   if (!part("steps", recorded.steps)) return;

@@ -9,6 +9,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
+import resource
 import shutil
 import signal
 import sys
@@ -16,11 +17,12 @@ import tempfile
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 # The program's own profiler begins with one of these, and would fail beside ours.
 ENTRIES = ("_prepare_profiler", "_run_on_profiler_start", "_enable_profiler")
-ROOM_FOR_A_TRACE = 256 << 20
+ROOM = 256 << 20
 LONGEST_WAIT_FOR_THE_GPU = 4
 
 
@@ -30,7 +32,9 @@ class Window:
         self.profiler = self.torch.autograd.profiler
         self.seconds, self.stacks = seconds, stacks
         self.started: float | None = None
-        self.last_work: list[Any] = []
+        self.earlier_work: list[Any] = []
+        self.caught_up: float | None = None
+        self.folder = os.environ.get("TMPDIR") or "/tmp"  # tempfile would remember its choice for the program too
         self.entries: dict[str, Any] = {}
         self.result: Any = None
 
@@ -55,7 +59,7 @@ class Window:
             return f"PyTorch's profiler failed with {type(error).__name__}"
 
     def is_a_safe_moment(self) -> bool:
-        """The backward pass restores a thread's profiler when it leaves a hook. A graph or a compiler would record us."""
+        """Leaving a backward hook restores the thread's profiler. A graph or a compiler would record us."""
         torch = self.torch
         return not (
             torch._C._current_graph_task_id() != -1
@@ -68,8 +72,13 @@ class Window:
             return "the program runs a profiler of its own"
         if os.environ.get("TEARDOWN_CUPTI") == "1":
             return "TEARDOWN_CUPTI is set, with which PyTorch's profiler can hang"
-        if shutil.disk_usage(tempfile.gettempdir()).free < ROOM_FOR_A_TRACE:
-            return "the temporary folder is full"
+        largest_file = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
+        if (
+            not os.access(self.folder, os.W_OK)
+            or 0 <= largest_file < ROOM
+            or shutil.disk_usage(self.folder).free < ROOM
+        ):
+            return "the temporary folder has no room for a trace"
         kinds = self.torch.profiler.ProfilerActivity
         # Stacks would take the place of a profiling hook that the program has given Python.
         run = self.profiler.profile(
@@ -86,26 +95,27 @@ class Window:
         atexit.register(self.stop_quietly)
         # A forked worker would go on recording for ever.
         os.register_at_fork(before=self.stop_quietly)
+        cuda = self.torch.cuda
+        # On any other GPU, an event would make a context, which takes memory.
+        used = filter(self.torch._C._cuda_hasPrimaryContext, range(cuda.device_count()))
+        self.earlier_work = [cuda.current_stream(device).record_event() for device in used]
         self.started = time.monotonic()
         return None
 
-    def after_stopping(self, entry: Any) -> Any:
-        def enter(*arguments: Any, **options: Any) -> Any:
+    def after_stopping(self, entry: Callable[..., object]) -> Callable[..., object]:
+        def enter(*arguments: object, **options: object) -> object:
             self.stop_quietly()
             return entry(*arguments, **options)
 
         return enter
 
-    def has_enough(self, seconds: float) -> bool:
-        """The host runs ahead, and a kernel that has not ended would be missing from the trace."""
-        if seconds < self.seconds:
-            return False
-        if not self.last_work:
-            cuda = self.torch.cuda
-            # On any other GPU, an event would make a context, which takes memory.
-            used = filter(self.torch._C._cuda_hasPrimaryContext, range(cuda.device_count()))
-            self.last_work = [cuda.current_stream(device).record_event() for device in used]
-        return all(event.query() for event in self.last_work) or seconds > self.seconds + LONGEST_WAIT_FOR_THE_GPU
+    def has_enough(self, since_the_start: float) -> bool:
+        """The host runs ahead, so the time counts from when the GPU has caught up with the start."""
+        if self.caught_up is None:
+            if since_the_start < LONGEST_WAIT_FOR_THE_GPU and not all(event.query() for event in self.earlier_work):
+                return False
+            self.caught_up, self.earlier_work = since_the_start, []
+        return since_the_start > self.caught_up + self.seconds
 
     def stop(self) -> None:
         if not self.entries or threading.current_thread() is not threading.main_thread():
@@ -124,8 +134,8 @@ class Window:
 
     def saved(self) -> int:
         """The file is gone at once, so nothing stays behind whoever is killed."""
-        result, self.result, self.last_work = self.result, None, []
-        with tempfile.TemporaryDirectory(prefix="truepeak-") as folder:
+        result, self.result = self.result, None
+        with tempfile.TemporaryDirectory(prefix="truepeak-", dir=self.folder) as folder:
             path = os.path.join(folder, "trace.json")
             result.save(path)
             return os.open(path, os.O_RDONLY)

@@ -117,8 +117,9 @@ void Tracer::record(const std::vector<cupti::Kind>& kinds) {
     for (const std::uint32_t id : cupti::kernel_launches)
       cupti_.call.enable_callback(0, subscriber_, cupti::Domain::driver, id);
   const auto give_buffer = [](std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-    *buffer = the_tracer->buffers_.give();
-    *size = *buffer != nullptr ? Buffers::bytes : 0;
+    const auto given = the_tracer->buffers_.give();
+    *buffer = given.data();
+    *size = given.size();
     *most_records = 0;
   };
   if (kinds_.empty() && !kinds.empty()) check(cupti_.call.register_buffers(give_buffer, on_buffer));
@@ -136,7 +137,7 @@ void Tracer::on_buffer(void* context, std::uint32_t stream, std::uint8_t* buffer
                        std::size_t filled) {
   if (the_tracer->buffers_.holds(buffer)) {
     the_tracer->records_.read(buffer, filled);
-    the_tracer->buffers_.take_back(buffer);
+    the_tracer->buffers_.take_back(buffer, filled);
   } else if (const cupti::BufferFilled theirs = the_tracer->next_clients_) {
     theirs(context, stream, buffer, size, filled);
   }

@@ -119,8 +119,8 @@ const char* ledger_end(const ProfiledStep& step) {
 
 std::string source_sentence(const ProfiledStep& step) {
   if (step.source == core::StepSource::timed)
-    return fmt::format("This is the {} of {} steps, without the cost of recording them.",
-                       step.mean_seconds == step.seconds ? "mean" : "median", step.count);
+    return fmt::format("This is typical of the {} steps that were timed, without the cost of recording them.",
+                       step.count);
   if (step.source == core::StepSource::whole) return "The whole trace is taken as one step.";
   const char* found = step.source == core::StepSource::marked ? "that the profiler marked" : "found in the trace";
   if (step.count <= 1) return fmt::format("This is the only whole step {}.", found);

@@ -88,13 +88,15 @@ Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& l
     default:
       return {.what = fmt::format("Some kernels have no model, or the trace lacks their sizes. The longest is {}.",
                                   longest),
-              .remedy = "Nsight Compute can measure them, and `truepeak explain --from` reads its output."};
+              .remedy =
+                  "In Python, `truepeak.measure` judges one from the sizes that you give it. `truepeak explain --from` "
+                  "reads what Nsight Compute says of it."};
   }
 }
 
 std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const std::vector<CallLosses>& losses,
                                     const Exposure& exposure, bool has_model, std::size_t ranks) {
-  const bool shapes = has_shapes(plan);
+  const bool shapes = has_shapes(plan) || (sample.recorded && sample.device.format == TraceFormat::pytorch);
   std::map<Lack, std::map<std::string, double>> lacking;
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const auto& seconds = losses[i].seconds;
@@ -117,9 +119,9 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
                                 : fmt::format("No repeating step was found, so the last {} kernels are taken as one.",
                                               most_events_a_step),
                     .remedy = "Record at least three steps, after the program has warmed up."});
-  if (share_of_others(sample))
+  if (takes_turns(sample))
     list.push_back({.what = "A kernel's time includes the turns of the other processes, so no fix can be predicted.",
-                    .remedy = "Profile the program with one process on each GPU."});
+                    .remedy = "Profile the program while each process has a GPU to itself."});
   else if (exposure.unaccounted_seconds() > policy::advise_above * sample.device.step.seconds)
     list.push_back(
         {"The GPU seems idle although its next kernel had been launched. Either the profiler lost kernels, or another "

@@ -2,6 +2,7 @@
 
 #include "core/rules/faults.hpp"
 #include "core/rules/rules.hpp"
+#include "core/subjects/step/exposure.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -18,9 +19,11 @@ std::optional<double> clock_read_in(const StepSample& sample) {
   return sample.recorded && sample.recorded->steps ? sample.recorded->clock_mhz : std::nullopt;
 }
 
-std::optional<double> share_of_others(const StepSample& sample) {
+bool takes_turns(const StepSample& sample) {
   const Turns turns = sample.recorded ? sample.recorded->turns : Turns{};
-  return turns.inside_kernels > others_blur_from ? std::optional(turns.inside_kernels) : std::nullopt;
+  if (turns.processes + turns.strangers <= 1) return false;
+  const double between = exposure_of(sample).unaccounted_seconds() / sample.device.step.seconds;
+  return turns.inside_kernels > others_blur_from || std::min(turns.between_kernels, between) > policy::limited_above;
 }
 
 Throttling throttling_in(const StepSample& sample, Metric arithmetic) {

@@ -10,8 +10,8 @@ namespace truepeak::core {
 // The clock that the driver showed while the steps ran.
 std::optional<double> clock_read_in(const StepSample& sample);
 
-// The share of the kernels' time in which other processes had the GPU, if that is enough to blur their times.
-std::optional<double> share_of_others(const StepSample& sample);
+// Whether other processes had the GPU for long enough to blur the step's times.
+bool takes_turns(const StepSample& sample);
 
 struct Throttling {
   std::optional<Finding> cause;  // its `kept` is of the rated clock

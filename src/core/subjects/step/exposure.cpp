@@ -41,8 +41,10 @@ std::vector<Edge> edges_of(const StepSample& sample) {
 void add_idle(const StepSample& sample, double from, double to, const Activity* next, std::vector<Idle>& idle) {
   if (to - from <= longest_queued_gap_seconds) return idle.push_back({from, to - from, Cause::launch_overhead});
   const bool by_host = next == nullptr || next->held_by_host;
-  // Without launches, a trace cannot tell the host's own work from its launching.
-  if (!by_host) return idle.push_back({from, to - from, sample.has_launches ? Cause::unexplained : Cause::host_wait});
+  // Without launches, a trace cannot tell the host's own work from its launching, or from a neighbour's turn.
+  const bool is_alone = !sample.recorded || sample.recorded->turns.processes + sample.recorded->turns.strangers <= 1;
+  if (!by_host)
+    return idle.push_back({from, to - from, !sample.has_launches && is_alone ? Cause::host_wait : Cause::unexplained});
   for (auto pause = std::ranges::upper_bound(sample.pauses, from, {}, &HostPause::end);
        pause != sample.pauses.end() && pause->start < to; ++pause) {
     if (pause->start > from) idle.push_back({from, pause->start - from, Cause::launch_overhead});

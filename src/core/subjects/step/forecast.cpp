@@ -132,7 +132,7 @@ StepEstimate Forecaster::estimate(Plan plan, double error) const {
 
 std::vector<Fix> Forecaster::fixes() const {
   std::vector<Fix> fixes;
-  if (share_of_others(sample_) || (sample_.recorded && !sample_.recorded->steps)) return fixes;
+  if (takes_turns(sample_) || (sample_.recorded && !sample_.recorded->steps)) return fixes;
   for (const Rule& rule : change_rules) {
     if (rule.changes_the_work && !can_change_the_work()) continue;
     Plan plan = own_;

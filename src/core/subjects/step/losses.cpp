@@ -83,7 +83,7 @@ std::vector<CallLosses> losses_of(const StepSample& sample, const Plan& plan, co
   }
   // Any kernel may have been interrupted by another process, which does not make it a slow one.
   const double board_ratio =
-      share_of_others(sample) ? HUGE_VAL : std::max(1.0, ratio_of_multiplies(plan, *model).value_or(1));
+      takes_turns(sample) ? HUGE_VAL : std::max(1.0, ratio_of_multiplies(plan, *model).value_or(1));
   const std::vector<double> shares = unfused_shares(plan, {sample, model});
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     const Call& call = plan.calls[i];

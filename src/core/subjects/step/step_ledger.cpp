@@ -105,8 +105,9 @@ std::pair<Basis, std::string> evidence_for(Cause cause, const Total& total, cons
                                    ? "the GPU is idle while the data loader works"
                                    : "the GPU is idle while the CPU does other work"};
     case launch_overhead:
-      return {Basis::measured, fmt::format("the GPU starts {}, and waits for their launches",
-                                           counted(sample.activities.size(), "kernel", "kernels"))};
+      return {Basis::measured,
+              fmt::format("the GPU starts {}", counted(sample.activities.size(), "kernel, and waits for its launch",
+                                                       "kernels, and waits for their launches"))};
     default: return {Basis::model, "recording each event slows the CPU"};
   }
 }
@@ -179,11 +180,14 @@ void add_sharing(const Turns& turns, const Exposure& exposure, const ProfiledSte
   const double seconds = inside + std::min(turns.between_kernels * step.seconds, exposure.unaccounted_seconds());
   totals.measured_findings[Cause::shared_device] = {
       .cause = Cause::shared_device,
-      .evidence = fmt::format("{} of the program's processes take turns on this GPU", turns.processes),
+      .evidence = turns.strangers > 0
+                      ? "another program takes turns with this one on the GPU"
+                      : fmt::format("{} of the program's processes take turns on this GPU", turns.processes),
       .recoverable = seconds / step.seconds,
-      .advice = fmt::format("This process waits for the others on its GPU for {:.0f}% of the step. Give each process a "
-                            "GPU of its own, or run one process with a larger batch.",
-                            100 * seconds / step.seconds),
+      .advice = fmt::format(
+          "This process waits for others on its GPU for {:.0f}% of the step. {}", 100 * seconds / step.seconds,
+          turns.strangers > 0 ? "nvidia-smi lists them."
+                              : "Give each process a GPU of its own, or run one process with a larger batch."),
       .added_seconds = seconds};
 }
 
@@ -283,7 +287,7 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
                   .remainder = "what the models of the operations miss",
                   .edges = {.healthy_from = healthy_step_from},
                   .too_good_above = too_good_step_above};
-  const bool is_shared = share_of_others(sample).has_value();
+  const bool is_shared = takes_turns(sample);
   if (is_shared) add_sharing(sample.recorded.value().turns, exposure, step, totals);
   if (model != nullptr) {
     auto [cause, concerns] = throttling_in(sample, arithmetic_on(model->board(), main_arithmetic(plan)));

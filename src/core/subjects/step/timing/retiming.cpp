@@ -131,7 +131,7 @@ void retime(StepSample& sample, const TimedSteps& timed) {
 
   sample = std::move(retimed);
   sample.device.step = {.seconds = seconds, .count = timed.count, .source = StepSource::timed};
-  if (wait) sample.device.step.mean_seconds = seconds;
+
   sample.uneven = timed.uneven;
   // The ranks' traces are not of the same steps, so it is their typical ones that are compared.
   sample.collectives.clear();

@@ -11,9 +11,9 @@ namespace {
 
 constexpr double most_cost_of_an_event_seconds = 4e-6;  // on a slow host
 constexpr double negligible_cost = 0.02;
-// Shares of the traced step. A host's speed wanders by a fifth.
-constexpr double believed_from = 0.6;
-constexpr double believed_to = 1.25;
+// A host's speed wanders by a fifth, and tracing has cost a busy one this much.
+constexpr double most_wandering = 1.25;
+constexpr double worst_cost_of_an_event_seconds = 20e-6;
 
 bool is_numbered(const GpuEvent& event) { return event.launch_number != 0 && !event.in_graph; }
 
@@ -38,7 +38,8 @@ std::optional<double> untraced_seconds(const SteadySteps& steady, const TracedGp
   };
   const auto after = first_from(resumed);
   const auto first = first_from(steady.periods.front().from);
-  const auto last = first_from(steady.periods.back().from);
+  const auto last = first_from(steady.periods.back().to) < after ? first_from(steady.periods.back().to)
+                                                                 : first_from(steady.periods.back().from);
   if (after == gpu.events.end() || last >= after || launches_between(*first, *last) <= 0) return std::nullopt;
   std::vector<double> launches;
   for (const Period& period : steady.periods)
@@ -52,15 +53,20 @@ std::optional<double> untraced_seconds(const SteadySteps& steady, const TracedGp
     return is_numbered(event) && launches_between(event, *after) >= whole_steps;
   });
   if (before == gpu.events.rend() || whole_steps < 2 * in_a_step) return std::nullopt;
-  // Both paces are means, which also hold whatever runs between the steps.
+  // Both paces also hold whatever runs between the steps.
   const auto pace = [](const GpuEvent& one, const GpuEvent& other) {
     return seconds_between(one.start, other.start) / launches_between(one, other);
   };
-  return steady.traced.seconds * pace(*before, *after) / pace(*first, *last);
+  double mean = 0;
+  for (const Period& period : steady.periods)
+    mean += seconds_between(period.from, period.to) / static_cast<double>(steady.periods.size());
+  return mean * pace(*before, *after) / pace(*first, *last);
 }
 
 bool shows_another_pace(const SteadySteps& steady, double untraced) {
-  return untraced < believed_from * steady.traced.seconds || untraced > believed_to * steady.traced.seconds;
+  const TimedSteps& traced = steady.traced;
+  const double least = traced.seconds - std::min(traced.idle_seconds, steady.events * worst_cost_of_an_event_seconds);
+  return untraced < least / most_wandering || untraced > traced.seconds * most_wandering;
 }
 
 TimedSteps without_tracing(const SteadySteps& steady, std::optional<double> measured) {

@@ -1,8 +1,45 @@
 #include "core/subjects/step/timing/turns.hpp"
 
 #include <algorithm>
+#include <map>
+
+#include "core/subjects/step/reading/step_times.hpp"
 
 namespace truepeak::core {
+
+namespace {
+
+// A time slice lasts one or two milliseconds, and a long kernel's time varies by some percent.
+constexpr Nanoseconds shortest_slice = 700'000;
+constexpr double interrupted_from = 1.3;
+
+}  // namespace
+
+Turns with_strangers(Turns turns, std::uint64_t strangers, const GpuTrace& gpu, const SteadySteps& steady) {
+  turns.strangers = strangers;
+  if (strangers == 0) return turns;
+  turns.between_kernels = 1;
+  if (!steady.traced.same_work) return turns;
+  std::map<std::pair<TextId, std::size_t>, std::vector<Nanoseconds>> lengths;  // of a kernel's n-th call in each step
+  double all = 0;
+  for (const Period& period : steady.periods) {
+    all += static_cast<double>(period.to - period.from);
+    std::map<TextId, std::size_t> calls;
+    for (const GpuEvent& event : events_in(gpu, period))
+      if (group_of(event.kind, gpu.name_of(event).role) <= WorkGroup::other_kernels)
+        lengths[{event.name, calls[event.name]++}].push_back(event.end - event.start);
+  }
+  double lost = 0;
+  for (const auto& [call, each] : lengths) {
+    const Nanoseconds least = std::ranges::min(each);
+    for (const Nanoseconds length : each)
+      if (length - least > shortest_slice &&
+          static_cast<double>(length) > interrupted_from * static_cast<double>(least))
+        lost += static_cast<double>(length - least);
+  }
+  turns.inside_kernels = std::max(turns.inside_kernels, std::min(1.0, lost / all));
+  return turns;
+}
 
 Turns turns_in(Period span, const TracedGpu& own, std::span<const TracedGpu* const> others) {
   std::vector<const TracedGpu*> all{&own};
