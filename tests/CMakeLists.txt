@@ -47,7 +47,6 @@ if(TRUEPEAK_HAS_CUDA)
 
   add_library(nvtx_injection MODULE scripted/nvtx_injection.cpp)
   target_link_libraries(nvtx_injection PRIVATE truepeak_cuda_headers)
-  add_subdirectory(recorded)
   add_dependencies(system_test_programs scripted_driver scripted_profiler nvtx_injection truepeak_without_cuda)
 endif()
 

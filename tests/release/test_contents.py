@@ -20,9 +20,10 @@ def test_every_package_is_small():
     assert max(sizes.values()) <= LARGEST_PACKAGE, sizes
 
 
+@pytest.mark.parametrize("file", ["bin/truepeak", "lib/truepeak/libtruepeak-recorder.so"])
 @pytest.mark.parametrize(("target", "newest_glibc"), LINUX)
-def test_the_program_needs_only_an_old_glibc(tmp_path, target, newest_glibc):
-    program = unpacked(f"*-linux-{target}.tar.gz", tmp_path) / "bin" / "truepeak"
+def test_the_program_needs_only_an_old_glibc(tmp_path, target, newest_glibc, file):
+    program = unpacked(f"*-linux-{target}.tar.gz", tmp_path) / file
     facts = output_of("readelf", "--wide", "--dynamic", "--version-info", "--sections", program)
     assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", facts)) <= GLIBC
     assert max(tuple(map(int, found)) for found in re.findall(r"GLIBC_(\d+)\.(\d+)", facts)) <= newest_glibc

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 from installed import (
+    RELEASE,
     Installed,
     check_cpu_check_up,
     check_gpu_check_up,
@@ -93,6 +94,14 @@ def test_the_man_pages_and_the_completions_are_installed(tmp_path, install, for_
     }
     for name, arguments in printed_by.items():
         assert (share / name).read_text() == output_of(program, *arguments)
+
+
+@pytest.mark.parametrize("install", [by_pip, by_uvx, from_the_tarball, from_the_deb])
+def test_a_command_is_recorded(tmp_path, install):
+    machine = Installed(tmp_path, *install(tmp_path)).with_gpus(H100)
+    machine.env["SCRIPTED_CUPTI_FOLDER"] = os.fspath(RELEASE / "x86_64" / "tests" / "recorded")
+    done = machine.run("profile", "--stop", "--", sys.executable, ROOT / "tests" / "recorded" / "program.py", "pytorch")
+    assert done.device["step"]["flops"] == 8 * 4096**3
 
 
 def test_the_program_finds_the_wheels_beside_it(tmp_path):

@@ -10,6 +10,8 @@
 
 #include "formats/trace/numbers.hpp"
 #include "formats/trace/pytorch_json.hpp"
+#include "formats/trace/recorded_json.hpp"
+#include "formats/trace/trace_writer.hpp"
 #include "support/property.hpp"
 #include "unit/trace_samples.hpp"
 
@@ -125,6 +127,47 @@ std::string rewritten(const nlohmann::json& whole, std::mt19937& random) {
     pending.emplace_back(value.is_object() ? "{" : "[");
   }
   return text;
+}
+
+core::Recorded any_recording() {
+  core::Recorded recorded{.clock_mhz = any_between(200, 2000),
+                          .conditions = {.thermal_margin_c = any_between(-9, 9), .reasons = 4}};
+  recorded.settings.on_battery = *rc::gen::arbitrary<bool>();
+  if (*rc::gen::arbitrary<bool>()) return recorded;
+  recorded.steps = {.pattern = {"a \"kernel\"<\\>", 2, 7},
+                    .count = 5,
+                    .seconds = any_between(1, 2) / 3,
+                    .idle_seconds = 0.1,
+                    .work_seconds = {1, 2, 3, any_between(0, 4)},
+                    .same_work = *rc::gen::arbitrary<bool>()};
+  if (*rc::gen::arbitrary<bool>()) recorded.steps->uneven = {1, 2, 3, true};
+  return recorded;
+}
+
+RC_GTEST_PROP(RecordedTrace, IsReadAsItWasSaved, ()) {
+  core::Trace trace = trace_in(recent_trace);
+  const core::Recorded recorded = any_recording();
+  trace.gpus.at(1).recorded = recorded;
+  const core::Trace with_shapes = trace_in(recorded_trace_json(trace, recent_trace));
+  RC_ASSERT(lines_of(with_shapes) == lines_of(trace));
+  RC_ASSERT(flat_object_of(with_shapes.gpus.at(1).recorded.value()) == flat_object_of(recorded));
+
+  trace.host.clear();
+  trace.gpus.at(1).events.front().external_id = 0;
+  const core::Trace own = trace_in(recorded_trace_json(trace, ""));
+  RC_ASSERT(lines_of(own) == lines_of(trace));
+  RC_ASSERT(own.format == core::TraceFormat::truepeak && own.rank == 2 && own.world_size == 4);
+  RC_ASSERT(own.gpus.at(1).recorded.value().steps.has_value() == recorded.steps.has_value());
+}
+
+TEST(RecordedTrace, RefusesDamagedFigures) {
+  for (const char* figures :
+       {R"("steps": "3", "step_seconds": "0")", R"("steps": "-1")", R"("clock_mhz": "0")", R"("power_w": "nan")",
+        R"("steps": 3, "step_seconds": 1, "idle_seconds": 2)", R"("others_inside_kernels": "1e300")"}) {
+    const std::string text =
+        fmt::format(R"({{"truepeakRecorded": [{{{}}}], "traceEvents": {}}})", figures, one_kernel("k"));
+    EXPECT_THAT(refusal_of_json(text), HasSubstr("in its truepeakRecorded is damaged")) << figures;
+  }
 }
 
 TEST(PytorchTrace, GivesEveryFieldOfARecentTrace) {
