@@ -19,7 +19,7 @@ _RATES = {"got", "expected", "before"}
 _SWITCHES = {"ecc"}
 _FILES = {"from", "matrix"}
 _GROUPS_THAT_COUNT_BYTES = ("memory", "pcie")
-# No GPU is as slow as this many operations or bytes a second, and nobody waits this many seconds for a call.
+# No GPU is as slow as this many operations or bytes a second.
 _LEAST_RATE = 1e6
 
 
@@ -41,6 +41,10 @@ def items_of(value: object) -> list[object]:
 
 
 def _with_unit(number: float, metric: object) -> str:
+    if 1 <= number < _LEAST_RATE:
+        raise BadInput(
+            f"{number:g} could be a time or a rate", f'give its unit, as in "{number:g} TFLOPS" or "{number:g} s"'
+        )
     if number < _LEAST_RATE:
         return f"{number} s"
     return f"{number} B/s" if word(metric).lower().startswith(_GROUPS_THAT_COUNT_BYTES) else f"{number} op/s"

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "core/subjects/step/timing/excerpts.hpp"
 #include "core/subjects/step/timing/tracing_cost.hpp"
 #include "core/subjects/step/timing/turns.hpp"
@@ -119,6 +121,36 @@ TEST(Steadiness, TheStepOfGeneratedTextIsOneToken) {
   EXPECT_NEAR(microseconds_of(program.steady()), 3220, 1);
 }
 
+TEST(Steadiness, AStepIsOneBatchWhateverItsLengthOrItsKernels) {
+  std::mt19937 random(1);
+  for (const bool lengths_vary : {false, true}) {
+    TimedProgram program;
+    program.repeat_for(3, [&] {
+      const std::string variant = std::to_string(random() % 6);
+      program.run("upload", 9, 1, GpuEventKind::copy_to_device);
+      for (auto layer = lengths_vary ? 10 + random() % 21 : 20; layer > 0; --layer) {
+        for (const std::string& name :
+             std::array<std::string, 4>{"norm", "gemm_up_" + variant, "gelu", "gemm_down_" + variant})
+          program.run(name, 99);
+      }
+      program.run("multi_tensor_apply_kernel", 9);
+    });
+    EXPECT_NEAR(microseconds_of(program.steady()), 8020, lengths_vary ? 800 : 1);
+  }
+}
+
+TEST(Steadiness, BatchesThatShareAnUpdateAreOneStep) {
+  TimedProgram program;
+  for (int update = 0; update < 12; ++update) {
+    for (int batch = 0; batch < 16; ++batch) {
+      program.step(299);
+      if (update < 11) continue;
+      EXPECT_NEAR(microseconds_of(program.steady()), 16 * 9602 + 50'000, 1) << batch;
+    }
+    program.run("multi_tensor_apply_kernel", 49'999);
+  }
+}
+
 TEST(Steadiness, StallsThatRecurCountAndOneDoesNot) {
   for (const int workers : {2, 3, 8}) {
     TimedProgram program;
@@ -186,12 +218,13 @@ TEST(Turns, AreSeenInTheOthersKernelsOrInOurOwn) {
 }
 
 // A detailed trace of 40 multiplies a step, each of which its host takes 200 us to launch.
-ProfiledStep retimed(double multiply, TimedSteps timed, Recorded recorded = {}) {
+ProfiledStep retimed(double multiply, TimedSteps timed, Recorded recorded = {}, double loading = 0) {
   TracedProgram program;
   program.launch_cost = 200;
   program.steps(
       5,
       [&] {
+        if (loading > 0) program.range("enumerate(DataLoader)", [&] { program.sleep(loading); });
         program.pointwise("aten::relu", 1024, 2);
         for (int i = 0; i < 39; ++i) program.multiply(2048, 2048, 4096, multiply);
       },
@@ -214,7 +247,8 @@ TEST(Retiming, TheLedgerEndsAtTheTimedStepAndBlamesTheHostOnlyForIdleTime) {
     EXPECT_NEAR(lost_to(step, Cause::launch_overhead), 1e6 * (seconds - 2e-3), 160);
     EXPECT_EQ(lost_to(step, Cause::profiler), 0);
     const Fix* graph = fix_of(step, Change::cuda_graph);
-    EXPECT_TRUE(seconds < 3e-3 || (graph != nullptr && graph->step_seconds < 2.5e-3));
+    // Without the gaps, the multiplies are taken to run at a clock that is up to a fifth lower.
+    EXPECT_NEAR(graph != nullptr ? graph->step_seconds : seconds, 2.3e-3, 0.35e-3) << seconds;
   }
 }
 
@@ -229,15 +263,20 @@ TEST(Retiming, KernelsOfStepsThatDifferKeepTheirOwnTimes) {
   EXPECT_NEAR(step.operations.front().seconds, 39 * 50e-6, 0.05e-3);
 }
 
-TEST(Retiming, StallsOfOtherStepsBecomeAWaitThatLoadingAheadRemoves) {
-  const ProfiledStep step = retimed(50, {.seconds = 24e-3,
-                                         .idle_seconds = 22e-3,
-                                         .stall_seconds = 20e-3,
-                                         .work_seconds = {1.95e-3, 2e-6},
-                                         .same_work = true});
+TEST(Retiming, StallsOfOtherStepsBecomeAWaitThatOnlyALoaderCanRemove) {
+  const TimedSteps timed{.seconds = 24e-3,
+                         .idle_seconds = 22e-3,
+                         .stall_seconds = 20e-3,
+                         .work_seconds = {1.95e-3, 2e-6},
+                         .same_work = true};
+  const ProfiledStep step = retimed(50, timed, {}, 100);
   EXPECT_NEAR(lost_to(step, Cause::host_wait), 20'000, 300);
   EXPECT_EQ(step.fixes.front().change, Change::prefetch);
   EXPECT_NEAR(step.fixes.front().step_seconds, 4e-3, 0.15e-3);
+
+  const ProfiledStep server = retimed(50, timed);
+  EXPECT_EQ(fix_of(server, Change::prefetch), nullptr);
+  EXPECT_THAT(server.ledger.advice, testing::Contains(testing::HasSubstr("If the program waits for requests")));
 }
 
 TEST(Retiming, ALoweredPowerLimitIsAStepAndNotASlowBoard) {

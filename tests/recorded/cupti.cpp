@@ -93,7 +93,8 @@ struct World {
   }
 
   void end_call(Function function, std::uint64_t start) {
-    write(cupti::ApiCall{Kind::runtime_call, function, start, host, 1, 1, correlation});
+    write(cupti::ApiCall{Kind::runtime_call, function, start, host, 1, static_cast<std::uint32_t>(pthread_self()),
+                         correlation});
   }
 
   // Returns when the work starts.
@@ -203,7 +204,7 @@ cupti::Result cuptiActivityFlushAll(std::uint32_t /*flags*/) {
   return attach_and([] { world.hand_back(); });
 }
 
-cupti::Result cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t filled, const Kind** record) {
+cupti::Result cuptiActivityGetNextRecord(const std::uint8_t* buffer, std::size_t filled, const Kind** record) {
   const auto* next = *record == nullptr ? buffer : reinterpret_cast<const std::uint8_t*>(*record) + record_bytes;
   if (next >= buffer + filled) return no_more_records;
   *record = reinterpret_cast<const Kind*>(next);

@@ -118,7 +118,8 @@ if __name__ == "__main__":
     if "IN_A_THREAD" in os.environ:
         thread = threading.Thread(target=main, args=sys.argv[1:])
         thread.start()
-        thread.join()
+        while thread.is_alive():
+            time.sleep(0.02)
     else:
         main(*sys.argv[1:])
     sys.exit(int(os.environ.get("STATUS", 0)))

@@ -10,5 +10,5 @@ cupti::Result cuptiActivityRegisterCallbacks(cupti::BufferWanted wanted, cupti::
 cupti::Result cuptiActivityEnable(cupti::Kind kind);
 cupti::Result cuptiActivityDisable(cupti::Kind kind);
 cupti::Result cuptiActivityFlushAll(std::uint32_t flags);
-cupti::Result cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t filled, const cupti::Kind** record);
+cupti::Result cuptiActivityGetNextRecord(const std::uint8_t* buffer, std::size_t filled, const cupti::Kind** record);
 }

@@ -202,7 +202,7 @@ def test_a_program_that_ends_early_or_never_repeats(side_by_side):
     side_by_side(
         check,
         [
-            ("heavy", "0.1", "whole", "all its work on the GPU is taken as one step"),
+            ("heavy", "0.1", "whole", "its work on the GPU is taken as one step"),
             ("never_repeats", "3", "whole", "without repeating a step"),
             ("heavy", "1.2", "timed", "ended before its steps were recorded in detail"),
         ],

@@ -144,6 +144,7 @@ def test_the_rarer_endings(machine, script, kind, words):
         (lambda: truepeak.run("--quick"), "unknown benchmark '--quick'"),
         (lambda: truepeak.explain("--version", metric="fp32"), "unknown board '--version'"),
         (lambda: truepeak.explain(4090, metric="fp32", got=-1), "it is negative"),
+        (lambda: truepeak.explain(4090, metric="fp32", shape=8192, got=67), "67 could be a time or a rate"),
         (lambda: truepeak.explain("", metric="fp32"), "--gpu cannot be empty"),
         (lambda: truepeak.profile("--", "true"), "cannot read './--'"),
         (lambda: truepeak.explain(4090, metric="fp32", dtype="fp16"), "give only one"),

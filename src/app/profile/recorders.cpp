@@ -86,6 +86,14 @@ void Recorders::start_again() {
   for (RecordedProcess& process : processes) process.forget_events();
 }
 
+void Recorders::warn_of_problems(const std::function<void(const core::Error&)>& warn) {
+  for (const RecordedProcess& process : processes) {
+    if (process.problem && problems_told_.insert(process.problem->what()).second)
+      warn(core::Error(std::string("the recording of a process ended, because ") + process.problem->what(),
+                       process.problem->help()));
+  }
+}
+
 void Recorders::dismiss() {
   listener_.reset();
   for (RecordedProcess& process : processes) process.give({recorder::Task::finish});

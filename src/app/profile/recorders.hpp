@@ -24,6 +24,10 @@ class Recorders {
   // Ends all recording. Processes that start later find nobody to talk to.
   void dismiss();
 
+  // Of each only once.
+  void warn_of_problems(const std::function<void(const core::Error&)>& warn);
+
+  [[nodiscard]] bool has_warned() const { return !problems_told_.empty(); }
   [[nodiscard]] bool command_ended() const { return has_heard_all_; }
   [[nodiscard]] double seconds() const { return since_.seconds(); }
   // The board's state between these two of our `seconds()`.
@@ -48,6 +52,7 @@ class Recorders {
   measure::Stopwatch since_;
   double last_reading_ = 0;
   std::map<std::string, Board> boards_;
+  std::set<std::string> problems_told_;
 };
 
 }  // namespace truepeak::app

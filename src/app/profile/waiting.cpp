@@ -66,13 +66,6 @@ void add_states(Recorders& recorders, std::vector<SteadyGpu>& steady) {
   }
 }
 
-bool is_hopeless(const std::list<RecordedProcess>& processes) {
-  const auto has_failed = [](const RecordedProcess& each) { return each.problem.has_value(); };
-  return std::ranges::any_of(processes, &RecordedProcess::has_had_its_chance) ||
-         (std::ranges::any_of(processes, has_failed) &&
-          std::ranges::none_of(processes, &RecordedProcess::is_recording));
-}
-
 std::string reminder(const Recorders& recorders) {
   std::uint64_t kernels = 0;
   for (const RecordedProcess& process : recorders.processes) kernels += process.kernels;
@@ -98,10 +91,16 @@ std::vector<SteadyGpu> wait_until_steady(Recorders& recorders, double after, con
   std::optional<double> first_steady;
   for (double search_seconds = 0;;) {
     // Searching must leave the processors to the program.
-    recorders.listen(std::max(seconds_between_searches, 2 * search_seconds));
-    const bool is_the_last = recorders.command_ended() || is_hopeless(recorders.processes);
+    recorders.listen(std::max(seconds_between_searches, 4 * search_seconds));
+    const bool had_warned = recorders.has_warned();
+    recorders.warn_of_problems(observer.warn);
+    const bool is_the_last =
+        recorders.command_ended() || std::ranges::any_of(recorders.processes, &RecordedProcess::has_had_its_chance);
+    // What was recorded before a failure may do. If not, a script may still start another program.
+    const bool has_failed =
+        recorders.has_warned() && std::ranges::none_of(recorders.processes, &RecordedProcess::is_recording);
     const measure::Stopwatch searching;
-    auto [steady, is_complete] = search(recorders, is_the_last);
+    auto [steady, is_complete] = search(recorders, is_the_last || (has_failed && !had_warned));
     search_seconds = searching.seconds();
     if (!steady.empty() && !first_steady) first_steady = recorders.seconds();
     if (is_the_last ||
@@ -109,7 +108,7 @@ std::vector<SteadyGpu> wait_until_steady(Recorders& recorders, double after, con
       add_states(recorders, steady);
       return steady;
     }
-    if (recorders.seconds() < next_reminder) continue;
+    if (has_failed || recorders.seconds() < next_reminder) continue;
     observer.tell(reminder(recorders));
     next_reminder += next_reminder - start;
   }

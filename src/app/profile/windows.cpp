@@ -24,6 +24,7 @@ constexpr double most_cost_of_shapes_seconds = 60e-6;
 constexpr double most_events_with_stacks = 5000;
 constexpr double shortest_shapes_seconds = 0.06;
 constexpr double long_step_seconds = 0.3;
+constexpr double partial_steps = 1.3;  // at both ends of a window
 // Of a program that is taken as a whole, a process with less of the most kernels is left out.
 constexpr double negligible_process = 0.01;
 
@@ -53,7 +54,7 @@ class LaterWindows {
 
   void record_launches() {
     order_all([](const Gpu& /*leader*/) { return recorder::Order{Task::record_launches}; });
-    const std::size_t wanted = longest_step_ < long_step_seconds ? 5 : 2;
+    const std::size_t wanted = steps_to_record(longest_step_) + 1;
     // A program may have queued seconds of work, and its launches then say little.
     recorders_.listen(1 + 2 * static_cast<double>(wanted) * longest_step_, [&] {
       return std::ranges::all_of(gpus_, [&](const Gpu& gpu) {
@@ -71,8 +72,11 @@ class LaterWindows {
   [[nodiscard]] bool has_changed_pace() const {
     return std::ranges::any_of(gpus_, [](const Gpu& gpu) {
       const core::Trace& trace = gpu.process->trace();
+      const core::TracedGpu latest = core::launched_part(trace, gpu.traced());
+      const bool does_other_work =
+          static_cast<double>(latest.events.size()) > 4 * gpu.steps.events && gpu.steps_in(trace, latest).empty();
       return gpu.process->is_recording() &&
-             ((gpu.untraced && !gpu.measured()) || gpu.has_sped_up(trace, core::launched_part(trace, gpu.traced())));
+             (does_other_work || (gpu.untraced && !gpu.measured()) || gpu.has_sped_up(trace, latest));
     });
   }
 
@@ -88,7 +92,8 @@ class LaterWindows {
           return recorder::Order{
               .task = Task::record_shapes,
               .stacks = steps.events <= most_events_with_stacks,
-              .seconds = std::max(shortest_shapes_seconds, (slowed < long_step_seconds ? 4.3 : 2.3) * slowed),
+              .seconds = std::max(shortest_shapes_seconds,
+                                  (static_cast<double>(steps_to_record(slowed)) + partial_steps) * slowed),
               .start_within = seconds_to_obey + longest_step_};
         },
         seconds_to_process_a_trace);
@@ -96,7 +101,15 @@ class LaterWindows {
 
   Recording finish(const RecordObserver& observer) {
     Recording recording;
+    std::ranges::stable_sort(
+        leaders_, {}, [](const Gpu* each) { return each->steps.traced.idle_seconds / each->steps.traced.seconds; });
     for (const Gpu* leader : leaders_) recording.processes.push_back(trace_of(*leader, observer, recording.notes));
+    const auto left_out = std::ranges::count_if(recorders_.processes, [&](const RecordedProcess& each) {
+      return each.line() != nullptr && each.kernels > 0 && std::ranges::count(leaders_, &each, &Gpu::process) == 0;
+    });
+    if (left_out > 0)
+      recording.notes.push_back(
+          fmt::format("This leaves out {} of the program's processes, in which no step repeated.", left_out));
     return recording;
   }
 
@@ -118,6 +131,12 @@ class LaterWindows {
       return seconds && 2 * *seconds < steps.traced.seconds - steps.traced.stall_seconds;
     }
   };
+
+  // Of steps that differ, more are needed for one to be typical.
+  [[nodiscard]] std::size_t steps_to_record(double step_seconds) const {
+    if (step_seconds > long_step_seconds) return 1;
+    return std::ranges::all_of(gpus_, [](const Gpu& each) { return each.steps.traced.same_work; }) ? 3 : 7;
+  }
 
   void order_all(const std::function<recorder::Order(const Gpu&)>& order_for, double seconds = seconds_to_obey) {
     for (const Gpu* leader : leaders_) leader->process->give(order_for(*leader));
@@ -206,7 +225,7 @@ Recording as_a_whole(Recorders& recorders) {
   std::uint64_t most = 0;
   for (const RecordedProcess& process : recorders.processes) most = std::max(most, process.kernels);
   Recording recording{.notes = {recorders.command_ended()
-                                    ? "The program ended without repeating a step for long, so all its work on the GPU "
+                                    ? "The program ended without repeating a step for long, so its work on the GPU "
                                       "is taken as one step. That includes any loading and compiling."
                                     : "The program does not repeat a step, so its latest work is taken as one. If the "
                                       "steps begin later, give --after."}};
@@ -233,7 +252,7 @@ Recording record_steps(Recorders& recorders, double after, const RecordObserver&
     windows.pause_the_tracing();
     windows.record_launches();
     if (attempt < most_attempts && !recorders.command_ended() && windows.has_changed_pace()) {
-      observer.tell("The program has changed its pace.");
+      observer.tell("The program has changed its pace or its work.");
       recorders.start_again();
       continue;
     }
@@ -243,27 +262,18 @@ Recording record_steps(Recorders& recorders, double after, const RecordObserver&
   }
 }
 
-// Whether there were any.
-bool warn_of_problems(const Recorders& recorders, const RecordObserver& observer) {
-  std::set<std::string> said;
-  for (const RecordedProcess& process : recorders.processes) {
-    if (process.problem && said.insert(process.problem->what()).second)
-      observer.warn(core::Error(fmt::format("the recording ended, because {}", process.problem->what()),
-                                process.problem->help()));
-  }
-  return !said.empty();
-}
-
 }  // namespace
 
 std::optional<Recording> record_windows(Recorders& recorders, double after, const RecordObserver& observer) {
   Recording recording = record_steps(recorders, after, observer);
   core::remove_repeats(recording.notes);
-  const bool has_warned = warn_of_problems(recorders, observer);
+  recorders.warn_of_problems(observer.warn);
+  const bool has_warned = recorders.has_warned();
   if (!recording.processes.empty()) return recording;
   if (!has_warned && recorders.processes.empty()) {
-    observer.warn(core::Error("nothing was recorded, because no process of the command used CUDA",
-                              "if it starts a container or a job on another machine, run truepeak in there"));
+    observer.warn(core::Error("nothing was recorded, because no process of the command used CUDA before it ended",
+                              "the command must wait for its programs; if it starts a container or a job on another "
+                              "machine, run truepeak in there"));
   } else if (!has_warned) {
     observer.warn(core::Error(fmt::format("nothing was recorded, because the program gave the GPU no work{}",
                                           after > 0 ? " after the time of --after" : "")));

@@ -16,7 +16,7 @@ namespace truepeak::core {
 struct StepPattern {
   std::string anchor;         // the name of the kernel that it starts with
   std::uint64_t anchors = 1;  // in one step
-  std::uint64_t events = 0;   // on the main stream
+  std::uint64_t events = 0;   // on the main stream; 0 where that varies widely
 };
 
 // Of steps that are much longer than the median.
@@ -38,6 +38,7 @@ struct TimedSteps {
   double seconds = 0;        // without any profiler
   double idle_seconds = 0;   // of those
   double stall_seconds = 0;  // of the idle ones: the mean of waits that only some steps have
+  double left_out = 0;       // the share of the time that other work takes, between the steps
   SecondsByGroup work_seconds{};
   bool same_work = false;  // the steps have the same kernels, with the same sizes
   std::optional<Unevenness> uneven;

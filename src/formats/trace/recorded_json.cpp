@@ -37,13 +37,14 @@ void visit_fields(core::Recorded& recorded, const auto& field, const auto& part)
   field("step_seconds", steps.seconds);
   field("idle_seconds", steps.idle_seconds);
   field("stall_seconds", steps.stall_seconds);
+  field("left_out", steps.left_out);
   field("product_seconds", steps.work_seconds[0]);
   field("other_kernel_seconds", steps.work_seconds[1]);
   field("transfer_seconds", steps.work_seconds[2]);
   field("communication_seconds", steps.work_seconds[3]);
   field("same_work", steps.same_work);
   if (!part("mean_seconds", steps.uneven)) return;
-  core::Unevenness& uneven = steps.uneven.value();
+  auto& uneven = steps.uneven.value();
   field("mean_seconds", uneven.mean_seconds);
   field("slow_steps", uneven.slow_steps);
   field("longest_seconds", uneven.longest_seconds);

@@ -71,7 +71,8 @@ std::string recorded_trace_json(const core::Trace& trace, std::string_view from_
     for (const core::GpuEvent& event : gpu.events)
       add(event, category_of(event.kind), fmt::format(R"("pid":{},"tid":{})", number, event.stream),
           fmt::format(R"("device":{},"stream":{},"correlation":{},"grid":[{}],"bytes":{},"graph id":{})", number,
-                      event.stream, event.correlation, fmt::join(event.grid, ","), event.bytes, +event.in_graph));
+                      event.stream, event.correlation, fmt::join(event.grid, ","), event.bytes,
+                      event.in_graph ? 1 : 0));
   }
   return text + "\n]}\n";
 }

@@ -7,12 +7,13 @@ waits for the GPU and prints nothing. It must also run on old versions of Python
 from __future__ import annotations
 
 import atexit
-import contextlib
+import gc
 import os
 import resource
 import shutil
 import signal
 import sys
+import sysconfig
 import tempfile
 import threading
 import time
@@ -23,7 +24,7 @@ from typing import Any
 # The program's own profiler begins with one of these, and would fail beside ours.
 ENTRIES = ("_prepare_profiler", "_run_on_profiler_start", "_enable_profiler")
 ROOM = 256 << 20
-LONGEST_WAIT_FOR_THE_GPU = 4
+LONGEST_WAIT = 4  # seconds
 
 
 class Window:
@@ -36,6 +37,7 @@ class Window:
         self.caught_up: float | None = None
         self.folder = os.environ.get("TMPDIR") or "/tmp"  # tempfile would remember its choice for the program too
         self.entries: dict[str, Any] = {}
+        self.stopped = threading.Event()
         self.result: Any = None
 
     def advance(self, cupti_is_taken: bool) -> int | str | None:
@@ -52,8 +54,7 @@ class Window:
             self.stop()
             return self.saved()
         except BaseException as error:
-            with contextlib.suppress(Exception):
-                self.stop()
+            self.stop_quietly()
             if not isinstance(error, Exception) or is_from_a_signal_handler(error):
                 raise
             return f"PyTorch's profiler failed with {type(error).__name__}"
@@ -104,7 +105,10 @@ class Window:
 
     def after_stopping(self, entry: Callable[..., object]) -> Callable[..., object]:
         def enter(*arguments: object, **options: object) -> object:
+            self.seconds, self.caught_up = 0, 0
             self.stop_quietly()
+            # On another thread, all that can be done is to wait for the main one.
+            self.stopped.wait(LONGEST_WAIT)
             return entry(*arguments, **options)
 
         return enter
@@ -112,7 +116,7 @@ class Window:
     def has_enough(self, since_the_start: float) -> bool:
         """The host runs ahead, so the time counts from when the GPU has caught up with the start."""
         if self.caught_up is None:
-            if since_the_start < LONGEST_WAIT_FOR_THE_GPU and not all(event.query() for event in self.earlier_work):
+            if since_the_start < LONGEST_WAIT and not all(event.query() for event in self.earlier_work):
                 return False
             self.caught_up, self.earlier_work = since_the_start, []
         return since_the_start > self.caught_up + self.seconds
@@ -120,17 +124,31 @@ class Window:
     def stop(self) -> None:
         if not self.entries or threading.current_thread() is not threading.main_thread():
             return
-        for name, entry in self.entries.items():
-            setattr(self.profiler, name, entry)
-        self.entries = {}
+        entries, self.entries = self.entries, {}
         try:
-            self.result = self.torch.autograd._disable_profiler()
+            try:
+                self.end_open_ranges()
+            finally:
+                self.result = self.torch.autograd._disable_profiler()
         finally:
             getattr(self.profiler, "_run_on_profiler_stop", bool)()
+            for name, entry in entries.items():
+                setattr(self.profiler, name, entry)
+            self.stopped.set()
+
+    def end_open_ranges(self) -> None:
+        """A range that ends under a later profiler would write into our freed events. Ending it twice does nothing."""
+        kind = self.profiler.record_function
+        for each in gc.get_referrers(kind):
+            if type(each) is kind and getattr(each, "record", None) is not None:
+                each.__exit__(None, None, None)
 
     def stop_quietly(self) -> None:
-        with contextlib.suppress(Exception):
+        try:
             self.stop()
+        except Exception as error:
+            if is_from_a_signal_handler(error):
+                raise
 
     def saved(self) -> int:
         """The file is gone at once, so nothing stays behind whoever is killed."""
@@ -143,6 +161,11 @@ class Window:
 
 def is_from_a_signal_handler(error: Exception) -> bool:
     """Python runs the program's handlers inside our code too, and what they raise belongs to the program."""
-    handlers = [signal.getsignal(number) for number in signal.valid_signals()]
-    codes = {getattr(getattr(handler, "func", handler), "__code__", None) for handler in handlers}
-    return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))
+    handlers = {getattr(signal.getsignal(number), "__code__", None) for number in signal.valid_signals()}
+    ours = ("<truepeak>", "<frozen ", os.path.dirname(str(sys.modules["torch"].__file__)) + os.sep)
+    standard = sysconfig.get_path("stdlib")
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        file = frame.f_code.co_filename
+        if frame.f_code in handlers or not (file.startswith(ours) or os.path.dirname(file) == standard):
+            return True
+    return False

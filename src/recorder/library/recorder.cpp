@@ -134,8 +134,7 @@ class Recorder {
     if (window == nullptr) return;
     if (!tracer_->wind_down()) window->cancel("the program has queued too much work for the GPU");
     for (const auto start = Clock::now(); window->advance(); std::this_thread::sleep_for(10ms)) {
-      if (Clock::now() - start > std::chrono::duration<double>(order.start_within))
-        window->cancel("Python's main thread was not running the steps");
+      if (Clock::now() - start > std::chrono::duration<double>(order.start_within)) window->cancel(runs_no_steps);
     }
     if (!window->problem().empty()) say(Problem{.ends_the_recording = false}, window->problem());
     if (window->file() < 0) return;

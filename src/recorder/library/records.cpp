@@ -1,6 +1,7 @@
 #include "recorder/library/records.hpp"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <utility>
@@ -31,7 +32,7 @@ void Records::read(std::uint8_t* buffer, std::size_t filled) noexcept {
     for (const cupti::Kind* record = nullptr;
          !overflowed_ && filled > 0 && call_.next_record(buffer, filled, &record) == cupti::success;)
       read_record(record);
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     overflowed_ = true;
   }
 }
@@ -52,7 +53,16 @@ std::string Records::take() {
 
 bool Records::has_waiting_kernels() {
   const std::scoped_lock lock(mutex_);
-  return has_waiting_kernels_;
+  return has_waiting_kernels_ || devices_.size() > 1;
+}
+
+// CUPTI numbers a thread by the low half of its handle.
+bool Records::were_called_from_this_thread() {
+  constexpr std::size_t most_for_each_own = 20;
+  const std::scoped_lock lock(mutex_);
+  std::size_t all = 0;
+  for (const auto& [thread, calls] : calls_by_thread_) all += calls;
+  return most_for_each_own * calls_by_thread_[static_cast<std::uint32_t>(pthread_self())] >= all;
 }
 
 void Records::read_record(const cupti::Kind* record) {
@@ -120,6 +130,7 @@ void Records::add_call(const cupti::ApiCall& call) {
                           call.function, &found);
   const std::string_view name = found != nullptr ? found : "";
   if (call.end < call.start || !mentions(name, {"Launch", "Memcpy", "Memset", "Synchronize", "Free"})) return;
+  ++calls_by_thread_[call.thread];
   append(messages_, Call{{.start = static_cast<core::Nanoseconds>(call.start),
                           .end = static_cast<core::Nanoseconds>(call.end),
                           .name = number_of(name.substr(0, name.find('_'))),

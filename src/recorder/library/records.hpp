@@ -21,9 +21,11 @@ class Records {
   // Throws core::Error if so many have piled up that some were dropped.
   std::string take();
 
-  // Whether the program has had kernels that wait for another process. It might hang if it were made to wait for the
-  // GPU.
+  // Whether a kernel may wait for one that the program has yet to launch, here or in another process. It would then
+  // hang if it were made to wait for the GPU.
   [[nodiscard]] bool has_waiting_kernels();
+  // Whether the calling thread made a good part of the calls that were recorded.
+  [[nodiscard]] bool were_called_from_this_thread();
 
  private:
   void read_record(const cupti::Kind* record);
@@ -42,6 +44,7 @@ class Records {
   std::map<std::string, core::TextId, std::less<>> names_;
   std::set<int> devices_;
   std::vector<int> new_devices_;
+  std::map<std::uint32_t, std::size_t> calls_by_thread_;
   bool has_waiting_kernels_ = false;
 };
 

@@ -20,21 +20,23 @@ Symbol* python(const char* name) {
 }
 
 template <typename... Arguments>
-void* call_method(void* object, const char* name, const char* format, Arguments... arguments) {
+PythonObject* call_method(PythonObject* object, const char* name, const char* format, Arguments... arguments) {
   if (object == nullptr) return nullptr;
-  return python<void*(void*, const char*, const char*, ...)>("PyObject_CallMethod")(object, name, format, arguments...);
+  return python<PythonObject*(PythonObject*, const char*, const char*, ...)>("PyObject_CallMethod")(
+      object, name, format, arguments...);
 }
 
-void* attribute(void* object, const char* name) {
-  return object != nullptr ? python<void*(void*, const char*)>("PyObject_GetAttrString")(object, name) : nullptr;
+PythonObject* attribute(PythonObject* object, const char* name) {
+  return object != nullptr ? python<PythonObject*(PythonObject*, const char*)>("PyObject_GetAttrString")(object, name)
+                           : nullptr;
 }
 
-void* item(void* dictionary, const char* key) {
-  return python<void*(void*, const char*)>("PyDict_GetItemString")(dictionary, key);
+PythonObject* item(PythonObject* dictionary, const char* key) {
+  return python<PythonObject*(PythonObject*, const char*)>("PyDict_GetItemString")(dictionary, key);
 }
 
-void* none() { return dlsym(RTLD_DEFAULT, "_Py_NoneStruct"); }
-void* imported_torch() { return item(python<void*()>("PyImport_GetModuleDict")(), "torch"); }
+PythonObject* none() { return python<PythonObject>("_Py_NoneStruct"); }
+PythonObject* imported_torch() { return item(python<PythonObject*()>("PyImport_GetModuleDict")(), "torch"); }
 void clear_exception() { python<void()>("PyErr_Clear")(); }
 
 // Inside a compiled function, torch.compile would take our code for the program's, and compile it.
@@ -46,17 +48,17 @@ class WithoutCompiler {
     clear_exception();
   }
   ~WithoutCompiler() {
-    void* raised[3] = {};
-    python<void(void**, void**, void**)>("PyErr_Fetch")(&raised[0], &raised[1], &raised[2]);
+    PythonObject* raised[3] = {};
+    python<void(PythonObject**, PythonObject**, PythonObject**)>("PyErr_Fetch")(&raised[0], &raised[1], &raised[2]);
     if (before_ != nullptr) call_method(hooks_, "set_eval_frame", "O", before_);
-    python<void(void*, void*, void*)>("PyErr_Restore")(raised[0], raised[1], raised[2]);
+    python<void(PythonObject*, PythonObject*, PythonObject*)>("PyErr_Restore")(raised[0], raised[1], raised[2]);
   }
   WithoutCompiler(const WithoutCompiler&) = delete;
   WithoutCompiler& operator=(const WithoutCompiler&) = delete;
 
  private:
-  void* hooks_;
-  void* before_;
+  PythonObject* hooks_;
+  PythonObject* before_;
 };
 
 bool python_is_running() {
@@ -82,15 +84,20 @@ bool ShapesWindow::advance() {
 }
 
 void ShapesWindow::cancel(const char* why) {
-  if (Stage expected = Stage::waiting; stage_.compare_exchange_strong(expected, Stage::over)) problem_ = why;
+  if (Stage expected = Stage::waiting; !stage_.compare_exchange_strong(expected, Stage::cancelled)) return;
+  problem_ = why;
+  stage_ = Stage::over;
 }
 
 // -1 raises the exception that is set, in the program.
 int ShapesWindow::on_main_thread(void* self) {
   auto& window = *static_cast<ShapesWindow*>(self);
+  if (getpid() != window.process_) return 0;
+  // Only this thread could stop the profiler again, and one that runs no steps may sleep for hours.
+  if (window.stage_ == Stage::waiting && !window.tracer_.saw_this_thread_launch()) window.cancel(runs_no_steps);
   Stage stage = Stage::waiting;
   window.stage_.compare_exchange_strong(stage, Stage::running);
-  if (stage == Stage::over || getpid() != window.process_) return 0;
+  if (stage != Stage::waiting && stage != Stage::running) return 0;
   bool returned = true;
   {
     const WithoutCompiler plain;
@@ -100,34 +107,36 @@ int ShapesWindow::on_main_thread(void* self) {
   return returned ? 0 : -1;
 }
 
-void* ShapesWindow::make_window() {
+PythonObject* ShapesWindow::make_window() const {
   constexpr int as_a_file = 257;
-  void* names = python<void*()>("PyDict_New")();
-  void* code = python<void*(const char*, const char*, int)>("Py_CompileString")(truepeak_pytorch_window, "<truepeak>",
-                                                                                as_a_file);
+  PythonObject* names = python<PythonObject*()>("PyDict_New")();
+  PythonObject* code = python<PythonObject*(const char*, const char*, int)>("Py_CompileString")(
+      truepeak_pytorch_window, "<truepeak>", as_a_file);
   if (names == nullptr || code == nullptr) return nullptr;
-  python<int(void*, const char*, void*)>("PyDict_SetItemString")(names, "__builtins__",
-                                                                 python<void*()>("PyEval_GetBuiltins")());
-  if (python<void*(void*, void*, void*)>("PyEval_EvalCode")(code, names, names) == nullptr) return nullptr;
-  return python<void*(void*, const char*, ...)>("PyObject_CallFunction")(item(names, "Window"), "di", order_.seconds,
-                                                                         order_.stacks ? 1 : 0);
+  python<int(PythonObject*, const char*, PythonObject*)>("PyDict_SetItemString")(
+      names, "__builtins__", python<PythonObject*()>("PyEval_GetBuiltins")());
+  if (python<PythonObject*(PythonObject*, PythonObject*, PythonObject*)>("PyEval_EvalCode")(code, names, names) ==
+      nullptr)
+    return nullptr;
+  return python<PythonObject*(PythonObject*, const char*, ...)>("PyObject_CallFunction")(
+      item(names, "Window"), "di", order_.seconds, order_.stacks ? 1 : 0);
 }
 
 // False if the program's own signal handler raised an exception meanwhile.
 bool ShapesWindow::call_python() {
   if (window_ == nullptr) window_ = make_window();
-  void* answer = call_method(window_, "advance", "i", tracer_.has_stepped_aside() ? 1 : 0);
+  PythonObject* answer = call_method(window_, "advance", "i", tracer_.has_stepped_aside() ? 1 : 0);
   if (answer == none()) return true;
   bool is_ours = true;
   if (answer == nullptr) {
     problem_ = "PyTorch's profiler could not be run";
-    is_ours =
-        window_ == nullptr && python<int(void*)>("PyErr_ExceptionMatches")(*python<void*>("PyExc_Exception")) != 0;
-  } else if (void* text = python<void*(void*)>("PyUnicode_AsUTF8String")(answer)) {
-    problem_ = python<const char*(void*)>("PyBytes_AsString")(text);
+    is_ours = window_ == nullptr &&
+              python<int(PythonObject*)>("PyErr_ExceptionMatches")(*python<PythonObject*>("PyExc_Exception")) != 0;
+  } else if (PythonObject* text = python<PythonObject*(PythonObject*)>("PyUnicode_AsUTF8String")(answer)) {
+    problem_ = python<const char*(PythonObject*)>("PyBytes_AsString")(text);
   } else {
     clear_exception();
-    file_ = static_cast<int>(python<long(void*)>("PyLong_AsLong")(answer));
+    file_ = static_cast<int>(python<long(PythonObject*)>("PyLong_AsLong")(answer));
   }
   if (is_ours) clear_exception();
   stage_ = Stage::over;

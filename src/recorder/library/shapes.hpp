@@ -7,6 +7,10 @@
 
 namespace truepeak::recorder {
 
+struct PythonObject;
+
+inline constexpr const char* runs_no_steps = "Python's main thread was not running the steps";
+
 // Has the program's PyTorch record a trace with shapes, by running pytorch_window.py on Python's main thread. Python's
 // queue of pending calls gets it there, so the program keeps its signals and its sitecustomize.
 class ShapesWindow {
@@ -24,20 +28,20 @@ class ShapesWindow {
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
-  enum class Stage { waiting, running, over };
+  enum class Stage { waiting, running, cancelled, over };
 
   ShapesWindow(Tracer& tracer, const Order& order);
 
   static int on_main_thread(void* self);
   bool call_python();
-  void* make_window();
+  [[nodiscard]] PythonObject* make_window() const;
 
   Tracer& tracer_;
   Order order_;
   int process_;
   std::atomic<Stage> stage_ = Stage::waiting;
   std::atomic<bool> is_queued_ = false;
-  void* window_ = nullptr;
+  PythonObject* window_ = nullptr;
   int file_ = -1;
   std::string problem_;
 };

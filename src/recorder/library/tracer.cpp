@@ -58,7 +58,7 @@ void Tracer::intercept(const char* name, Function* replacement) {
 template <typename... More>
 void Tracer::intercept_subscribing(const char* name) {
   using Function = cupti::Result(cupti::Subscriber*, cupti::Callback, void*, More...);
-  static Function* const original = cupti_.library.find<Function>(name);
+  static auto* const original = cupti_.library.find<Function>(name);
   intercept<Function>(name, [](cupti::Subscriber* subscriber, cupti::Callback callback, void* data, More... more) {
     // A borrower shares our subscription, which we need in order to leave CUPTI afterwards.
     if (is_lending) {

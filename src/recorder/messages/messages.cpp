@@ -1,5 +1,7 @@
 #include "recorder/messages/messages.hpp"
 
+#include <cstring>
+
 namespace truepeak::recorder {
 namespace {
 

@@ -5,7 +5,7 @@
 
 #include <array>
 #include <cstdint>
-#include <cstring>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -99,7 +99,7 @@ struct Message {
   template <typename Body>
   [[nodiscard]] Body body() const {
     Body read;
-    std::memcpy(&read, bytes.data(), std::min(sizeof read, bytes.size()));
+    bytes.copy(reinterpret_cast<char*>(&read), sizeof read);
     return read;
   }
   template <typename Body>

@@ -75,7 +75,9 @@ def set_eval_frame(hook):
 
 profiler = Names(ProfilerActivity=Names(CPU=0, CUDA=1))
 autograd = Names(
-    profiler=Names(profile=Profile, _prepare_profiler=_prepare_profiler, _enable_profiler=_enable_profiler),
+    profiler=Names(
+        profile=Profile, record_function=Profile, _prepare_profiler=_prepare_profiler, _enable_profiler=_enable_profiler
+    ),
     _profiler_enabled=lambda: events is not None,
     _disable_profiler=_disable_profiler,
 )

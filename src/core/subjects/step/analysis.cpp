@@ -94,6 +94,21 @@ Unjudged describe_lack(Lack lack, const StepSample& sample, const std::string& l
   }
 }
 
+// What a program does besides the step that was timed.
+void add_other_work(const TimedSteps& timed, const Plan& plan, double seconds, std::vector<Unjudged>& list) {
+  if (std::abs(seconds / timed.seconds - 1) > policy::advise_above)
+    list.push_back(
+        {.what = fmt::format("The steps differ in their work, and this is one of them. Their median takes {}.",
+                             format_seconds(timed.seconds))});
+  if (timed.left_out > policy::advise_above)
+    list.push_back({.what = fmt::format("Between these steps, other work takes {:.0f}% of the program's time.",
+                                        100 * timed.left_out)});
+  const auto has = [&](Phase phase) { return std::ranges::count(plan.calls, phase, &Call::phase) > 0; };
+  if (has(Phase::backward) && !has(Phase::optimizer))
+    list.push_back({.what = "No optimizer runs in this step. If the program sums the gradients of several batches, "
+                            "this is one of them, and the update is left out."});
+}
+
 std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, const std::vector<CallLosses>& losses,
                                     const Exposure& exposure, bool has_model, std::size_t ranks) {
   const bool shapes = has_shapes(plan) || (sample.recorded && sample.device.format == TraceFormat::pytorch);
@@ -113,12 +128,15 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
     if (seconds > policy::smallest_step / 2 * sample.device.step.seconds || lack == Lack::board)
       list.push_back(std::move(part));
   }
-  if (sample.device.step.source == StepSource::whole && !sample.recorded)
+  if (sample.device.step.source == StepSource::whole &&
+      (!sample.recorded || sample.activities.size() >= most_events_a_step))
     list.push_back({.what = sample.activities.size() < most_events_a_step
                                 ? "No repeating step was found, so the whole trace is taken as one."
                                 : fmt::format("No repeating step was found, so the last {} kernels are taken as one.",
                                               most_events_a_step),
                     .remedy = "Record at least three steps, after the program has warmed up."});
+  if (sample.recorded && sample.recorded->steps)
+    add_other_work(*sample.recorded->steps, plan, sample.device.step.seconds, list);
   if (takes_turns(sample))
     list.push_back({.what = "A kernel's time includes the turns of the other processes, so no fix can be predicted.",
                     .remedy = "Profile the program while each process has a GPU to itself."});
@@ -134,7 +152,8 @@ std::vector<Unjudged> list_unjudged(const StepSample& sample, const Plan& plan, 
                     .remedy = "Record the calls of CUDA's API too."});
   if (ranks == 1 && !sample.collectives.empty())
     list.push_back({.what = "One rank's trace cannot tell communication from waiting for a slower rank.",
-                    .remedy = "Give the folder with the traces of all ranks."});
+                    .remedy = sample.recorded ? "Save each rank's trace with `--save-trace`, and give their folder."
+                                              : "Give the folder with the traces of all ranks."});
   return list;
 }
 

@@ -302,6 +302,15 @@ Ledger step_ledger(const StepSample& sample, const Plan& plan, const CostModel* 
       ratio > slow_board_above ? std::max(0.0, totals.causes[Cause::unexplained].seconds / step.seconds) : 0;
   add_findings(sample, model != nullptr ? model->clock_mhz(main_arithmetic(plan)) : 0, board_loss, totals, step,
                account);
+  if (const auto wait = std::ranges::find(account.findings, Cause::host_wait, &Finding::cause);
+      wait != account.findings.end() && may_wait_for_requests(sample, plan)) {
+    wait->recoverable = 0;
+    wait->inconclusive = true;
+    wait->advice = fmt::format(
+        "The GPU is idle for {:.0f}% of the time, in pauses of many lengths. If the program waits for requests then, "
+        "nothing is lost. If it loads data, let worker processes do that ahead.",
+        100 * wait->added_seconds / step.seconds);
+  }
   if (sample.uneven) account.concerns.push_back(uneven_steps(*sample.uneven, step.source));
   for (std::size_t i = 0; i < plan.calls.size(); ++i) {
     // Causal attention does only half of what is counted.

@@ -35,6 +35,9 @@ std::optional<Applied> fuse_attention(const Setting& setting, Plan& plan);
 std::optional<Applied> fuse_optimizer(const Setting& setting, Plan& plan);
 std::optional<Applied> compile_model(const Setting& setting, Plan& plan);
 
+// A server's pauses are irregular, and nothing can be prepared in them.
+bool may_wait_for_requests(const StepSample& sample, const Plan& plan);
+
 std::optional<Applied> prefetch_data(const Setting& setting, Plan& plan);
 std::optional<Applied> overlap_copies(const Setting& setting, Plan& plan);
 std::optional<Applied> capture_graph(const Setting& setting, Plan& plan);

@@ -31,7 +31,13 @@ std::string counted(std::size_t count, std::string_view one, std::string_view se
   return fmt::format("{} {}", count, count == 1 ? one : several);
 }
 
+bool may_wait_for_requests(const StepSample& sample, const Plan& plan) {
+  return sample.recorded && sample.recorded->steps && sample.recorded->steps->stall_seconds > 0 && !trains(plan) &&
+         std::ranges::count(sample.pauses, PauseKind::loader, &HostPause::kind) == 0;
+}
+
 std::optional<Applied> prefetch_data(const Setting& setting, Plan& plan) {
+  if (may_wait_for_requests(setting.sample, plan)) return std::nullopt;
   std::vector<HostPause> pauses = setting.sample.pauses;
   std::erase_if(pauses, [](const HostPause& pause) { return pause.kind == PauseKind::in_model; });
   if (pauses.empty()) return std::nullopt;

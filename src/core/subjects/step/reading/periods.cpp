@@ -24,6 +24,7 @@ constexpr std::size_t most_comparisons = 12'000'000;
 constexpr std::size_t most_calls_a_step = 4;  // of the rarest kernel
 // A later candidate is preferred only if it covers this much more of the trace.
 constexpr double better_cover_from = 1.35;
+constexpr double better_cover_of_steady_work_from = 1.04;
 constexpr double fully_launched_from = 0.95;
 
 using Indices = std::vector<std::uint32_t>;
@@ -164,10 +165,12 @@ bool is_a_step(const GpuTrace& gpu, const Indices& main, const Repeats& repeats)
   for (const GpuEvent& event : events) inside.insert(event.name);
   if (inside.size() == gpu.names.size()) return true;
   if (4 * repeats.covered < main.size()) return false;
-  if (repeats.stretches.size() > most_layers &&
+  const auto ends = [&](const GpuEvent& event) { return ends_a_step(gpu, event); };
+  if (repeats.stretches.size() >
+          most_layers * (1 + static_cast<std::size_t>(std::ranges::count_if(gpu.events, ends))) &&
       static_cast<double>(repeats.covered) > alike_from * static_cast<double>(main.size()))
     return true;
-  if (std::ranges::any_of(events, [&](const GpuEvent& event) { return ends_a_step(gpu, event); })) return true;
+  if (std::ranges::any_of(events, ends)) return true;
   if (!has_launches) return false;
   const Period launching{launched(from)->start, launched(to)->start};
   return std::ranges::any_of(gpu.trace.host, [&](const HostEvent& event) {
@@ -176,14 +179,14 @@ bool is_a_step(const GpuTrace& gpu, const Indices& main, const Repeats& repeats)
   });
 }
 
-// The rarest kernels first. The kernels that set a program up can be as rare as those of a step, and run before them,
-// so both the first and the last to appear are taken.
-std::vector<Indices> anchors_in(std::span<const TextId> names) {
+// The rarest kernels first, and those of multiplies last. The kernels that set a program up can be as rare as those of
+// a step, and run before them, so both the first and the last to appear are taken.
+std::vector<Indices> anchors_in(std::span<const TextId> names, std::span<const TextId> kinds) {
   std::unordered_map<TextId, Indices> calls;
   for (std::uint32_t i = 0; i < names.size(); ++i) calls[names[i]].push_back(i);
-  std::map<std::size_t, std::map<std::uint32_t, const Indices*>> by_count;
+  std::map<std::pair<bool, std::size_t>, std::map<std::uint32_t, const Indices*>> by_count;
   for (const auto& [name, places] : calls)
-    if (places.size() > 1) by_count[places.size()][places.front()] = &places;
+    if (places.size() > 1) by_count[{name != kinds[places.front()], places.size()}][places.front()] = &places;
   std::vector<Indices> anchors;
   for (const auto& [count, by_first_call] : by_count) {
     if (anchors.size() >= std::clamp(most_comparisons / names.size(), std::size_t{4}, most_anchors)) break;
@@ -193,23 +196,38 @@ std::vector<Indices> anchors_in(std::span<const TextId> names) {
   return anchors;
 }
 
-Repeats best_repeats(const GpuTrace& gpu, const Indices& main) {
+// Libraries pick a multiply's kernel by its shape, which may change from batch to batch.
+std::vector<TextId> kinds_of(const GpuTrace& gpu, const Indices& main) {
+  std::vector<TextId> kinds;
+  for (const std::uint32_t index : main) {
+    const KernelRole role = gpu.name_of(gpu.events[index]).role;
+    kinds.push_back(does_products(role) ? unread - 1 - static_cast<TextId>(role) : gpu.events[index].name);
+  }
+  return kinds;
+}
+
+Repeats best_repeats(const GpuTrace& gpu, const Indices& main, Search search) {
   std::vector<TextId> names;
   for (const std::uint32_t index : main) names.push_back(gpu.events[index].name);
+  const std::vector<TextId> kinds = kinds_of(gpu, main);
   Repeats best;
   double to_beat = 0;
-  for (const Indices& anchor : anchors_in(names)) {
+  for (const Indices& anchor : anchors_in(names, kinds)) {
     for (std::size_t every = 1; every <= most_calls_a_step && to_beat < static_cast<double>(names.size()); ++every) {
-      Repeats repeats = repeats_of(names, anchor, every);
+      Repeats repeats = repeats_of(kinds, anchor, every);
       if (repeats.stretches.empty()) continue;
       const auto [from, to] = repeats.stretches[repeats.stretches.size() / 2];
-      // One more step has run than there are stretches, with its ends on both sides of them.
-      const auto cover = static_cast<double>(std::min(names.size(), repeats.covered + to - from));
+      // One more step has run than there are stretches, with its ends on both sides of them. Steady work was cut off at
+      // any place, so it may have nearly a whole one on each side.
+      const std::size_t sides = std::min(repeats.stretches.front().first, to - from) +
+                                std::min(names.size() - repeats.stretches.back().second, to - from);
+      const auto cover = static_cast<double>(
+          std::min(names.size(), repeats.covered + (search == Search::in_a_trace ? to - from : sides)));
       if (cover <= to_beat || repeats_within(std::span(names).subspan(from, to - from)) ||
           !is_a_step(gpu, main, repeats))
         continue;
       best = std::move(repeats);
-      to_beat = better_cover_from * cover;
+      to_beat = (search == Search::in_a_trace ? better_cover_from : better_cover_of_steady_work_from) * cover;
     }
   }
   return best;
@@ -246,22 +264,23 @@ Repeats repeats_like(const GpuTrace& gpu, const Indices& main, const StepPattern
   const auto of_its_length = [&](Repeats repeats) {
     std::erase_if(repeats.stretches, [&](const auto& stretch) {
       const auto [shorter, longer] = std::minmax<std::uint64_t>({stretch.second - stretch.first, known.events});
-      return static_cast<double>(shorter) < alike_from * static_cast<double>(longer);
+      return known.events != 0 && static_cast<double>(shorter) < alike_from * static_cast<double>(longer);
     });
     return repeats;
   };
-  if (Repeats updates = of_its_length(cut_at(after_the_optimizer(gpu, main), 1)); !updates.stretches.empty())
+  if (Repeats updates = of_its_length(cut_at(after_the_optimizer(gpu, main), 1));
+      known.events != 0 && !updates.stretches.empty())
     return updates;
   const auto anchor = std::ranges::find(gpu.names, known.anchor, &KernelName::full) - gpu.names.begin();
   Indices calls;
   for (std::uint32_t i = 0; i < main.size(); ++i)
     if (std::cmp_equal(gpu.name_index(gpu.events[main[i]]), anchor)) calls.push_back(i);
-  return of_its_length(calls.empty() ? best_repeats(gpu, main)
-                                     : cut_at(calls, std::max<std::size_t>(known.anchors, 1)));
+  return of_its_length(calls.empty() && known.events != 0 ? best_repeats(gpu, main, Search::in_a_trace)
+                                                          : cut_at(calls, std::max<std::size_t>(known.anchors, 1)));
 }
 
-Periods repeating_periods(const GpuTrace& gpu, const Indices& main, const std::optional<StepPattern>& known) {
-  auto [stretches, covered, every] = known ? repeats_like(gpu, main, *known) : best_repeats(gpu, main);
+Periods repeating_periods(const GpuTrace& gpu, const Indices& main, Repeats repeats) {
+  auto& [stretches, covered, every] = repeats;
   Periods periods{StepSource::repeating};
   if (stretches.empty()) return periods;
   const auto [start, end] = stretches[stretches.size() / 2];
@@ -292,6 +311,26 @@ double share_with_launches(const GpuTrace& gpu, Period period) {
   // Without the launch before its own, the host's part of the step is incomplete too.
   const bool has_start = events.begin() != gpu.events.begin() && gpu.launch_of(*std::prev(events.begin())) != nullptr;
   return static_cast<double>(launched) / std::max(1.0, static_cast<double>(events.size())) / (has_start ? 1 : 2);
+}
+
+Periods with_its_median(const GpuTrace& gpu, Periods periods) {
+  std::erase_if(periods.all, [&](const Period& period) {
+    return std::cmp_greater(events_in(gpu, period).size(), most_events_a_step);
+  });
+  if (periods.all.empty()) return whole_trace(gpu);
+  // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
+  std::vector<std::size_t> order(periods.all.size());
+  std::iota(order.begin(), order.end(), 0);
+  // The first steps lack their launches if the host ran ahead of the GPU when the recording began.
+  if (periods.source == StepSource::repeating) {
+    std::vector<double> shares;
+    for (const Period& period : periods.all) shares.push_back(share_with_launches(gpu, period));
+    const double most = std::ranges::max(shares);
+    std::erase_if(order, [&](std::size_t i) { return shares[i] < fully_launched_from * most; });
+  }
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return periods.all[i].to - periods.all[i].from; });
+  periods.median = order[(order.size() - 1) / 2];
+  return periods;
 }
 
 }  // namespace
@@ -341,28 +380,17 @@ Periods whole_trace(const GpuTrace& gpu) {
   return {StepSource::whole, {{start, std::max(std::ranges::max(last, {}, &GpuEvent::end).end, start + 1)}}};
 }
 
-Periods find_periods(const GpuTrace& gpu, const std::optional<StepPattern>& known) {
+Periods find_periods(const GpuTrace& gpu, Search search) {
   const Indices main = main_events(gpu);
-  const auto too_long = [&](const Period& period) {
-    return std::cmp_greater(events_in(gpu, period).size(), most_events_a_step);
-  };
-  Periods periods{StepSource::marked, known ? std::vector<Period>() : marked_periods(gpu, main)};
-  std::erase_if(periods.all, too_long);
-  if (periods.all.empty()) periods = repeating_periods(gpu, main, known);
-  std::erase_if(periods.all, too_long);
-  if (periods.all.empty()) return whole_trace(gpu);
-  // Of two middle steps the shorter is taken, because a disturbance only ever adds time.
-  std::vector<std::size_t> order(periods.all.size());
-  std::iota(order.begin(), order.end(), 0);
-  // The first steps lack their launches if the host ran ahead of the GPU when the recording began.
-  if (periods.source == StepSource::repeating) {
-    std::vector<double> shares;
-    for (const Period& period : periods.all) shares.push_back(share_with_launches(gpu, period));
-    const double most = std::ranges::max(shares);
-    std::erase_if(order, [&](std::size_t i) { return shares[i] < fully_launched_from * most; });
-  }
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return periods.all[i].to - periods.all[i].from; });
-  periods.median = order[(order.size() - 1) / 2];
+  Periods marked = with_its_median(gpu, {StepSource::marked, marked_periods(gpu, main)});
+  if (marked.source == StepSource::marked) return marked;
+  return with_its_median(gpu, repeating_periods(gpu, main, best_repeats(gpu, main, search)));
+}
+
+Periods find_periods(const GpuTrace& gpu, const StepPattern& known) {
+  const Indices main = main_events(gpu);
+  Periods periods = with_its_median(gpu, repeating_periods(gpu, main, repeats_like(gpu, main, known)));
+  if (periods.pattern && known.events == 0) periods.pattern->events = 0;
   return periods;
 }
 

@@ -37,7 +37,7 @@ class GpuTrace {
 // A large model's step has a tenth of this. Where no step is found, only the trace's last events are taken.
 constexpr std::size_t most_events_a_step = 200'000;
 
-// What repeats more often in a row is not a layer of a model.
+// No model has more.
 constexpr std::size_t most_layers = 200;
 
 // From the end of one step's last kernel to the end of the next one's.
@@ -54,8 +54,13 @@ struct Periods {
   std::optional<StepPattern> pattern;  // of steps that repeat
 };
 
-// With `known`, it looks only for steps like those.
-Periods find_periods(const GpuTrace& gpu, const std::optional<StepPattern>& known = std::nullopt);
+// A profiler's trace may hold set-up and parts of steps, so the first step that covers much of it is taken. In a
+// stretch of steady work, the step is what leaves out least.
+enum class Search { in_a_trace, in_steady_work };
+
+Periods find_periods(const GpuTrace& gpu, Search search);
+// Only steps like those.
+Periods find_periods(const GpuTrace& gpu, const StepPattern& known);
 
 // All of it as one step.
 Periods whole_trace(const GpuTrace& gpu);

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/base/quantity.hpp"
+#include "core/ledger/policy.hpp"
 #include "core/subjects/step/reading/schedule.hpp"
 #include "core/subjects/step/reading/step_times.hpp"
 
@@ -86,6 +87,21 @@ void adopt_from_warm_up(StepSample& sample, const GpuTrace& gpu) {
   adopt(sample, donors);
 }
 
+// Of steps that differ, the one is taken whose work is most like that of the many that were timed.
+Periods recorded_periods(const GpuTrace& gpu, const std::optional<TimedSteps>& timed) {
+  if (!timed) return whole_trace(gpu);
+  Periods periods = find_periods(gpu, timed->pattern);
+  if (timed->same_work || periods.all.size() < 3) return periods;
+  const auto distance = [&](const Period& period) {
+    const SecondsByGroup work = times_of(gpu, period).work_seconds;
+    return std::abs(work[0] + work[1] - timed->work_seconds[0] - timed->work_seconds[1]);
+  };
+  const auto nearest = std::ranges::min_element(periods.all.begin() + 1, periods.all.end(), {}, distance);
+  if (distance(periods.all[periods.median]) > distance(*nearest) + policy::advise_above * timed->seconds)
+    periods.median = static_cast<std::size_t>(nearest - periods.all.begin());
+  return periods;
+}
+
 void list_collectives(StepSample& sample, const GpuTrace& gpu, const Periods& periods) {
   auto event = gpu.events.begin();
   for (std::size_t i = 0; i < periods.all.size(); ++i) {
@@ -109,9 +125,7 @@ bool StepSample::is_pytorchs() const {
 StepSample sample_step(const Trace& trace, const TracedGpu& traced) {
   const GpuTrace gpu(trace, traced);
   const auto& recorded = traced.recorded;
-  const Periods periods = !recorded         ? find_periods(gpu)
-                          : recorded->steps ? find_periods(gpu, recorded->steps->pattern)
-                                            : whole_trace(gpu);
+  const Periods periods = recorded ? recorded_periods(gpu, recorded->steps) : find_periods(gpu, Search::in_a_trace);
   const Period period = periods.all[periods.median];
   StepSample sample{.names = gpu.names, .uneven = unevenness_of(gpu, periods), .recorded = recorded};
   sample.device.trace = totals_of(gpu);

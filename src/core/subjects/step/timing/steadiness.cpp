@@ -24,6 +24,7 @@ constexpr double busy_while_planning = 0.1;
 constexpr double slowest_launch_seconds = 80e-6;
 constexpr double shortest_run_seconds = 0.25;
 constexpr std::size_t fewest_steps = 4;
+constexpr double nearly_all = 0.9;
 constexpr double least_cover = 0.75;  // of the events
 // Between the first and the second half of the steps. A host's speed wanders far more than a GPU's.
 constexpr double most_change_in_work = 1.1;
@@ -62,15 +63,49 @@ std::optional<Periods> token_steps(const GpuTrace& gpu) {
   for (std::size_t i = 1; i < calls.size(); ++i) lengths.push_back(calls[i] - calls[i - 1]);
   Periods periods =
       find_periods(gpu, StepPattern{gpu.trace.texts[name], 1, static_cast<std::uint64_t>(median(lengths))});
-  const bool are_tokens = periods.pattern && cover_of(gpu, periods.all) >= least_cover &&
-                          has_event(gpu, periods.all[periods.median], GpuEventKind::copy_to_host);
-  return are_tokens ? std::optional(std::move(periods)) : std::nullopt;
+  if (periods.pattern && cover_of(gpu, periods.all) >= least_cover &&
+      has_event(gpu, periods.all[periods.median], GpuEventKind::copy_to_host))
+    return periods;
+  return std::nullopt;
+}
+
+// Steps of many lengths are not alike, although their layers are, and so may be a few steps in a row. But each has the
+// rarest kernel once, and nearly all the others.
+std::optional<Periods> steps_of_any_length(const GpuTrace& gpu) {
+  const auto counts_in = [&](const auto& events) {
+    std::map<TextId, std::size_t> counts;
+    for (const GpuEvent& event : events)
+      if (gpu.is_main(event) && !does_products(gpu.name_of(event).role)) ++counts[event.name];
+    return counts;
+  };
+  auto recurring = counts_in(gpu.events);
+  std::erase_if(recurring, [](const auto& each) { return each.second <= fewest_steps; });
+  if (recurring.size() < 2) return std::nullopt;
+  const auto rarest = std::ranges::min_element(recurring, {}, [](const auto& each) { return each.second; });
+  Periods periods = find_periods(gpu, StepPattern{gpu.trace.texts[rarest->first], 1, 0});
+  const auto complete = std::ranges::count_if(periods.all, [&](const Period& period) {
+    return static_cast<double>(counts_in(events_in(gpu, period)).size()) >=
+           nearly_all * static_cast<double>(recurring.size());
+  });
+  if (periods.pattern && static_cast<double>(complete) >= nearly_all * static_cast<double>(periods.all.size()))
+    return periods;
+  return std::nullopt;
+}
+
+bool has_an_end(const GpuTrace& gpu, Period step) {
+  return std::ranges::any_of(events_in(gpu, step), [&](const GpuEvent& event) { return ends_a_step(gpu, event); });
 }
 
 Periods steps_in(const GpuTrace& gpu, const std::optional<StepPattern>& likely) {
   if (auto tokens = token_steps(gpu)) return *std::move(tokens);
-  Periods periods = find_periods(gpu, likely);
-  return likely && !periods.pattern ? find_periods(gpu) : periods;
+  if (likely) {
+    if (Periods periods = find_periods(gpu, *likely); periods.pattern) return periods;
+  }
+  Periods alike = find_periods(gpu, Search::in_steady_work);
+  if (alike.pattern && alike.pattern->anchors == 1 && has_an_end(gpu, alike.all[alike.median])) return alike;
+  auto unlike = steps_of_any_length(gpu);
+  const bool is_better = unlike && has_an_end(gpu, unlike->all[unlike->median]);
+  return is_better ? *std::move(unlike) : std::move(alike);
 }
 
 bool loads_weights(const GpuTrace& gpu, Period step) {
@@ -150,11 +185,19 @@ void spread_the_stalls(std::span<const StepTimes> steps, TimedSteps& timed) {
   timed.uneven.reset();
 }
 
+double share_left_out(const std::vector<Period>& periods) {
+  Nanoseconds covered = 0;
+  for (const Period& period : periods) covered += period.to - period.from;
+  return std::max(0.0,
+                  1 - static_cast<double>(covered) / static_cast<double>(periods.back().to - periods.front().from));
+}
+
 SteadySteps summary_of(const GpuTrace& gpu, const Periods& periods, const std::vector<StepTimes>& times) {
   SteadySteps steady{.traced = {.pattern = periods.pattern.value(),
                                 .count = times.size(),
                                 .seconds = median_over(times, &StepTimes::seconds),
                                 .idle_seconds = median_over(times, &StepTimes::idle_seconds),
+                                .left_out = share_left_out(periods.all),
                                 .same_work = do_the_same_work(times),
                                 .uneven = unevenness_of(gpu, periods)},
                      .periods = periods.all,
@@ -182,7 +225,8 @@ std::optional<SteadySteps> steady_in(const ProgramSoFar& program, Period span) {
 
   std::vector<StepTimes> times;
   for (const Period& period : periods.all) times.push_back(times_of(gpu, period));
-  const bool is_unsure = (periods.all.size() <= most_layers && may_be_a_layer(gpu, step)) || may_be_planning(gpu, step);
+  const bool is_unsure = (periods.all.size() <= most_layers && may_be_a_layer(gpu, step)) ||
+                         may_be_planning(gpu, step) || share_left_out(periods.all) > 1 - nearly_all;
   const bool is_warming_up = program.last_new_kernel > std::min(span.from, span.to - steady_after) &&
                              (is_unsure || events_in(gpu, step).size() <= most_events_of_a_trial);
   if (!program.has_ended &&
