@@ -19,8 +19,8 @@ from statistics import median
 from typing import IO
 
 LIVE = Path(__file__).parent / "live"
-SECONDS_ALONE = 4
-SECONDS_AFTERWARDS = 2.5
+SECONDS_ALONE = 3.5
+SECONDS_AFTERWARDS = 2
 
 
 class Run:
@@ -127,6 +127,9 @@ def main() -> None:
         subprocess.run(["nvcc", "-O2", "-arch=native", "-o", folder / "stencil", LIVE / "stencil.cu"], check=True)
     for run in (run for pair in runs.values() for run in pair if run and run.is_gated):
         run.wait_for("ready\n", 120)
+        if "truepeak: warning" in run.text():
+            print(run.text(), flush=True)
+            os._exit(1)  # which closes the input that all of them wait for
     print(f"{'ms':24}     alone    timing     pause     after  truepeak   answer  first fix", flush=True)
     for stem, (alone, profiled) in runs.items():
         try:

@@ -46,8 +46,8 @@ endif()
 function(truepeak_install prefix programs data documents)
   install(PROGRAMS $<TARGET_FILE:truepeak> DESTINATION ${programs} ${ARGN})
   if(NOT WIN32)
-    # The program looks for it here, from its own folder.
-    install(TARGETS truepeak_recorder_library LIBRARY DESTINATION ${prefix}/lib/truepeak ${ARGN})
+    # The program looks for it here, from its own folder. `pip install --target` would drop it from lib.
+    install(TARGETS truepeak_recorder_library LIBRARY DESTINATION ${prefix}/libexec/truepeak ${ARGN})
   endif()
   install(FILES LICENSE README.md packaging/NOTICE DESTINATION ${documents} ${ARGN})
   install(DIRECTORY docs ${TRUEPEAK_LICENSES} DESTINATION ${documents} ${ARGN})

@@ -20,7 +20,7 @@ def test_every_package_is_small():
     assert max(sizes.values()) <= LARGEST_PACKAGE, sizes
 
 
-@pytest.mark.parametrize("file", ["bin/truepeak", "lib/truepeak/libtruepeak-recorder.so"])
+@pytest.mark.parametrize("file", ["bin/truepeak", "libexec/truepeak/libtruepeak-recorder.so"])
 @pytest.mark.parametrize(("target", "newest_glibc"), LINUX)
 def test_the_program_needs_only_an_old_glibc(tmp_path, target, newest_glibc, file):
     program = unpacked(f"*-linux-{target}.tar.gz", tmp_path) / file

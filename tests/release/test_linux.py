@@ -34,6 +34,11 @@ def by_pip(folder):
     return new_venv(folder, package(WHEEL))
 
 
+def by_pip_into_a_folder(folder):
+    output_of(sys.executable, "-m", "pip", "install", "--target", folder / "site", package(WHEEL))
+    return [folder / "site" / "bin" / "truepeak"]
+
+
 def by_pip_from_git(folder):
     return new_venv(folder, f"git+{ROOT.as_uri()}@{output_of('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}")
 
@@ -96,7 +101,7 @@ def test_the_man_pages_and_the_completions_are_installed(tmp_path, install, for_
         assert (share / name).read_text() == output_of(program, *arguments)
 
 
-@pytest.mark.parametrize("install", [by_pip, by_uvx, from_the_tarball, from_the_deb])
+@pytest.mark.parametrize("install", [by_pip, by_pip_into_a_folder, by_uvx, from_the_tarball, from_the_deb])
 def test_a_command_is_recorded(tmp_path, install):
     machine = Installed(tmp_path, *install(tmp_path)).with_gpus(H100)
     machine.env["SCRIPTED_CUPTI_FOLDER"] = os.fspath(RELEASE / "x86_64" / "tests" / "recorded")

@@ -17,13 +17,13 @@ namespace {
 
 constexpr double seconds_to_end = 10;
 
-// It lies beside the program in a build's folder, and under lib in every package.
+// It lies beside the program in a build's folder, and under libexec in every package.
 std::filesystem::path recorder_library() {
   const std::filesystem::path folder = platform::program_file().parent_path();
   const char* name = "libtruepeak-recorder.so";
   std::error_code unreadable;
   if (std::filesystem::exists(folder / name, unreadable)) return folder / name;
-  std::filesystem::path installed = folder.parent_path() / "lib" / "truepeak" / name;
+  std::filesystem::path installed = folder.parent_path() / "libexec" / "truepeak" / name;
   // A lone copy in /tmp/x must not hand the program what anyone may have put into /tmp.
   if (folder.filename() == "bin" && std::filesystem::exists(installed, unreadable)) return installed;
   throw core::Error(fmt::format("{} is missing", name), "install one of truepeak's packages, which all hold it");
