@@ -51,12 +51,22 @@ def never_repeats(names=random.Random(1)):  # noqa: B008
     gpu.synchronize()
 
 
-def pytorch():
+def pytorch(synchronize=None):
     """FP32 multiplies, which TF32 would speed up."""
     for _ in range(4):
         torch.operation("aten::mm", [[4096, 4096], [4096, 4096]], "sm80_xmma_gemm_f32f32_f32f32_f32_nn_n_ffma", 2700)
     torch.operation("aten::add_", [[4096, 4096]] * 2, "void at::native::vectorized_elementwise_kernel<4>(int)", 70)
-    torch.synchronize()
+    (synchronize or torch.synchronize)()
+
+
+def pytorch_running_ahead():
+    """As PyTorch sees it, there is always work in the queue."""
+    pytorch(gpu.synchronize)
+
+
+def pytorch_pipeline():
+    gpu.launch("ncclDevKernel_SendRecv", 5)
+    pytorch()
 
 
 def pytorch_compiled():

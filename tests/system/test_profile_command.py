@@ -85,10 +85,20 @@ def test_a_step_has_its_time_without_tracing_and_cupti_is_left_where_that_is_saf
     )
 
 
-def test_a_program_whose_kernels_wait_for_other_processes_is_never_made_to_wait(tmp_path):
-    done = record(scripted(tmp_path), "pipeline")
-    assert (done.status, done.out) == (0, "CUPTI is idle\n")
-    assert done.device["step"]["source"] == "timed"
+def test_the_gpu_is_waited_for_before_pytorchs_profiler_stops_unless_that_could_hang(side_by_side):
+    def check(folder, name, state, recorder):
+        done = record(scripted(folder), name)
+        assert (done.status, done.out) == (0, f"CUPTI is {state}\n")
+        assert (done.device["step"]["source"], done.device["format"]) == ("timed", recorder)
+
+    side_by_side(
+        check,
+        [
+            ("pytorch_running_ahead", "gone", "pytorch"),
+            ("pytorch_pipeline", "idle", "truepeak"),
+            ("pipeline", "idle", "truepeak"),
+        ],
+    )
 
 
 def test_loading_and_tuning_are_skipped(side_by_side):

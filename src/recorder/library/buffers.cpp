@@ -18,10 +18,11 @@ constexpr double many_bytes_a_second = 1 << 20;
 
 std::span<std::uint8_t> Buffers::give() noexcept try {
   const std::scoped_lock lock(mutex_);
-  const bool is_recent = std::chrono::steady_clock::now() - last_taken_ < std::chrono::seconds(1);
+  const auto now = std::chrono::steady_clock::now();
+  const bool is_recent = now - last_taken_ < std::chrono::seconds(1);
   const std::size_t bytes = is_recent && recent_bytes_ > many_bytes_a_second ? large_buffer_bytes : small_buffer_bytes;
   auto buffer = std::make_unique_for_overwrite<std::uint8_t[]>(bytes);
-  given_.insert(buffer.get());
+  given_[buffer.get()] = now < keeps_until_;
   return {buffer.release(), bytes};
 } catch (const std::exception&) {
   return {};
@@ -37,7 +38,7 @@ void Buffers::take_back(std::uint8_t* buffer, std::size_t filled) {
   const auto now = std::chrono::steady_clock::now();
   recent_bytes_ *= std::exp(-std::chrono::duration<double>(now - std::exchange(last_taken_, now)).count());
   recent_bytes_ += static_cast<double>(filled);
-  if (given_.erase(buffer) > 0 && frees_) delete[] buffer;
+  if (const auto given = given_.extract(buffer); given && !given.mapped()) delete[] buffer;
 }
 
 bool Buffers::are_all_back() {
@@ -45,9 +46,10 @@ bool Buffers::are_all_back() {
   return given_.empty();
 }
 
-void Buffers::keep_for_ever() {
+void Buffers::keep_those_out() {
   const std::scoped_lock lock(mutex_);
-  frees_ = false;
+  for (auto& [buffer, is_kept] : given_) is_kept = true;
+  keeps_until_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
 }
 
 }  // namespace truepeak::recorder

@@ -2,8 +2,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <mutex>
-#include <set>
 #include <span>
 
 namespace truepeak::recorder {
@@ -16,13 +16,14 @@ class Buffers {
   [[nodiscard]] bool holds(std::uint8_t* buffer);
   void take_back(std::uint8_t* buffer, std::size_t filled);
   [[nodiscard]] bool are_all_back();
-  // CUPTI may still write into a buffer that it was forced to return, so from now on none is freed.
-  void keep_for_ever();
+  // CUPTI may return a buffer while a call or a kernel has yet to write into it, once its kind of record is turned off.
+  // So those that are out now, or are given in the next moment, are never freed.
+  void keep_those_out();
 
  private:
   std::mutex mutex_;
-  std::set<std::uint8_t*> given_;
-  bool frees_ = true;
+  std::map<std::uint8_t*, bool> given_;  // with whether it is kept
+  std::chrono::steady_clock::time_point keeps_until_;
   double recent_bytes_ = 0;  // of records, in about the last second
   std::chrono::steady_clock::time_point last_taken_;
 };

@@ -1,7 +1,7 @@
 """Runs PyTorch's profiler for a few steps, inside a program that knows nothing of it.
 
-The recorder calls `advance` again and again on the main thread, between two of the program's instructions. This never
-waits for the GPU and prints nothing. It must also run on old versions of Python.
+The recorder calls `advance` again and again on the main thread, between two of the program's instructions. This
+prints nothing, and must also run on old versions of Python.
 """
 
 from __future__ import annotations
@@ -96,12 +96,13 @@ class Window:
         atexit.register(self.stop_quietly)
         # A forked worker would go on recording for ever.
         os.register_at_fork(before=self.stop_quietly)
-        cuda = self.torch.cuda
-        # On any other GPU, an event would make a context, which takes memory.
-        used = filter(self.torch._C._cuda_hasPrimaryContext, range(cuda.device_count()))
-        self.earlier_work = [cuda.current_stream(device).record_event() for device in used]
+        self.earlier_work = [self.torch.cuda.current_stream(device).record_event() for device in self.gpus_in_use()]
         self.started = time.monotonic()
         return None
+
+    def gpus_in_use(self) -> list[int]:
+        """A call on any other would make a context there, which takes memory."""
+        return list(filter(self.torch._C._cuda_hasPrimaryContext, range(self.torch.cuda.device_count())))
 
     def after_stopping(self, entry: Callable[..., object]) -> Callable[..., object]:
         def enter(*arguments: object, **options: object) -> object:
@@ -127,6 +128,9 @@ class Window:
         entries, self.entries = self.entries, {}
         try:
             try:
+                # The profiler frees its buffers as it stops, and a kernel that ends later would write into them.
+                for device in self.gpus_in_use():
+                    self.torch.cuda.synchronize(device)
                 self.end_open_ranges()
             finally:
                 self.result = self.torch.autograd._disable_profiler()

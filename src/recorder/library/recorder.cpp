@@ -132,6 +132,8 @@ class Recorder {
   void record_shapes(const Order& order) {
     ShapesWindow* window = ShapesWindow::open(*tracer_, order);
     if (window == nullptr) return;
+    if (tracer_->may_hang_if_made_to_wait())
+      window->cancel("PyTorch's profiler could hang a program that sends data between pairs of ranks");
     if (!tracer_->wind_down()) window->cancel("the program has queued too much work for the GPU");
     for (const auto start = Clock::now(); window->advance(); std::this_thread::sleep_for(10ms)) {
       if (Clock::now() - start > std::chrono::duration<double>(order.start_within)) window->cancel(runs_no_steps);

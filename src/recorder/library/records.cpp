@@ -53,7 +53,12 @@ std::string Records::take() {
 
 bool Records::has_waiting_kernels() {
   const std::scoped_lock lock(mutex_);
-  return has_waiting_kernels_ || devices_.size() > 1;
+  return has_waiting_kernels_;
+}
+
+bool Records::has_several_gpus() {
+  const std::scoped_lock lock(mutex_);
+  return devices_.size() > 1;
 }
 
 // CUPTI numbers a thread by the low half of its handle.

@@ -21,9 +21,10 @@ class Records {
   // Throws core::Error if so many have piled up that some were dropped.
   std::string take();
 
-  // Whether a kernel may wait for one that the program has yet to launch, here or in another process. It would then
-  // hang if it were made to wait for the GPU.
+  // Whether a kernel may wait for another process, which in turn waits for a later launch of this one. The program
+  // would then hang if it were made to wait for the GPU.
   [[nodiscard]] bool has_waiting_kernels();
+  [[nodiscard]] bool has_several_gpus();
   // Whether the calling thread made a good part of the calls that were recorded.
   [[nodiscard]] bool were_called_from_this_thread();
 

@@ -124,7 +124,9 @@ void Tracer::record(const std::vector<cupti::Kind>& kinds) {
   };
   if (kinds_.empty() && !kinds.empty()) check(cupti_.call.register_buffers(give_buffer, on_buffer));
   std::erase_if(kinds_, [&](cupti::Kind kind) {
-    return std::ranges::count(kinds, kind) == 0 && cupti_.call.disable(kind) == cupti::success;
+    if (std::ranges::count(kinds, kind) > 0) return false;
+    buffers_.keep_those_out();
+    return cupti_.call.disable(kind) == cupti::success;
   });
   for (const cupti::Kind kind : kinds) {
     if (std::ranges::count(kinds_, kind) > 0) continue;
@@ -144,6 +146,7 @@ void Tracer::on_buffer(void* context, std::uint32_t stream, std::uint8_t* buffer
 }
 
 void Tracer::stop_recording() {
+  buffers_.keep_those_out();
   for (const cupti::Kind kind : std::exchange(kinds_, {})) cupti_.call.disable(kind);
 }
 
@@ -174,13 +177,14 @@ std::string Tracer::take() {
   return messages;
 }
 
-// Leaving waits for the GPU, which a kernel that never ends would make a hang. With CUDA 13.0 it also makes the next
-// launch of a graph fail.
+// Leaving waits for the GPU after a launch. That hangs if a kernel never ends, or is one GPU's part of a collective
+// whose other parts are yet to be launched. With CUDA 13.0 it also makes the next launch of a graph fail.
 void Tracer::leave() {
   const std::scoped_lock lock(mutex_);
   if (closed_ || subscriber_ == nullptr) return;
   stop_recording();
-  if (has_graphs_ || records_.has_waiting_kernels() || cupti_.version < cupti::version_of_cuda_12 || !collect_buffers())
+  if (has_graphs_ || records_.has_waiting_kernels() || records_.has_several_gpus() ||
+      cupti_.version < cupti::version_of_cuda_12 || !collect_buffers())
     return unsubscribe();
   leaving_ = true;
   for (const std::uint32_t id : cupti::kernel_launches)
@@ -215,7 +219,6 @@ std::string Tracer::close() {
   if (closed_.exchange(true)) return {};
   const std::scoped_lock lock(mutex_);
   stop_recording();
-  buffers_.keep_for_ever();
   if (!stepped_aside_ && !buffers_.are_all_back()) cupti_.call.flush(cupti::flush_incomplete_too);
   return records_.take();
 }

@@ -39,6 +39,7 @@ class Tracer {
 
   // Lets a profiler that `use` calls on this thread have CUPTI for us. The program's own would take it away.
   static void lend(const std::function<void()>& use);
+  [[nodiscard]] bool may_hang_if_made_to_wait() { return records_.has_waiting_kernels(); }
   [[nodiscard]] bool saw_this_thread_launch() { return records_.were_called_from_this_thread(); }
   [[nodiscard]] bool has_stepped_aside() const { return stepped_aside_; }
 

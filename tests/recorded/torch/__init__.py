@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import os
 import threading
 from types import SimpleNamespace as Names
 
@@ -9,7 +10,7 @@ import gpu
 
 native = ctypes.CDLL(str(gpu.FOLDER / "libtorch_python.so"))
 events = None
-capturing = False
+capturing = queued = False
 frame_hook = None
 H100 = {"id": 0, "name": "NVIDIA H100 80GB HBM3"}
 
@@ -21,10 +22,14 @@ def add(category, title, start, end, **args):
 
 
 def synchronize():
+    global queued
+    queued = False
     add("cuda_runtime", "cudaDeviceSynchronize", *gpu.synchronize())
 
 
 def operation(name, shapes, kernel, on_the_gpu):
+    global queued
+    queued = True
     number, start, end, began, ended = gpu.launch(kernel, on_the_gpu, 10 if events is None else 18)
     add("cpu_op", name, start - 5000, end + 100, **{"Input Dims": shapes, "Input type": ["float"] * len(shapes)})
     add("cuda_runtime", "cudaLaunchKernel", start, end, correlation=number)
@@ -47,6 +52,8 @@ def _enable_profiler():
 
 def _disable_profiler():
     global events
+    if queued:
+        os.abort()  # a kernel that ends later writes into freed memory
     trace, events = {"deviceProperties": [H100], "traceEvents": events}, None
 
     def save(path):
@@ -85,6 +92,7 @@ cuda = Names(
     is_initialized=lambda: True,
     is_current_stream_capturing=lambda: capturing,
     device_count=lambda: 1,
+    synchronize=lambda device: synchronize(),
     current_stream=lambda device: Names(record_event=lambda: Names(query=lambda: True)),
 )
 _C = Names(
