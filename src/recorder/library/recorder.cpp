@@ -174,6 +174,8 @@ extern "C" int InitializeInjection() noexcept {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
+  // A crash must still reach the program's handler.
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) sigdelset(&all, fault);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   bool started = true;
   try {

@@ -13,6 +13,7 @@ namespace truepeak::recorder {
 namespace {
 
 constexpr std::chrono::seconds patience_with_queued_kernels{5};
+constexpr std::chrono::milliseconds between_looks{10};
 
 Tracer* the_tracer = nullptr;
 thread_local bool is_lending = false;
@@ -70,11 +71,12 @@ void Tracer::intercept_subscribing(const char* name) {
   });
 }
 
+// The caller is the program's thread, and so is not in a launch.
 void Tracer::step_aside() {
   if (closed_) return;
   const std::scoped_lock lock(mutex_);
   if (stepped_aside_.exchange(true)) return;
-  leaving_ = false;
+  errand_ = Errand::none;
   stop_recording();
   collect_buffers();
   unsubscribe();
@@ -109,13 +111,17 @@ void Tracer::unsubscribe() {
 }
 
 void Tracer::record(const std::vector<cupti::Kind>& kinds) {
-  const std::scoped_lock lock(mutex_);
+  const auto is_unwanted = [&](cupti::Kind kind) { return std::ranges::count(kinds, kind) == 0; };
+  std::unique_lock lock(mutex_);
+  if (std::ranges::any_of(kinds_, is_unwanted)) {
+    lock.unlock();
+    pause();
+    lock.lock();
+  }
   if (stepped_aside_) throw has_its_own_profiler();
   if (closed_) return;
   if (subscriber_ == nullptr) subscribe();
-  if (leaving_.exchange(false))
-    for (const std::uint32_t id : cupti::kernel_launches)
-      cupti_.call.enable_callback(0, subscriber_, cupti::Domain::driver, id);
+  set_errand(Errand::none);
   const auto give_buffer = [](std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
     const auto given = the_tracer->buffers_.give();
     *buffer = given.data();
@@ -123,16 +129,34 @@ void Tracer::record(const std::vector<cupti::Kind>& kinds) {
     *most_records = 0;
   };
   if (kinds_.empty() && !kinds.empty()) check(cupti_.call.register_buffers(give_buffer, on_buffer));
-  std::erase_if(kinds_, [&](cupti::Kind kind) {
-    if (std::ranges::count(kinds, kind) > 0) return false;
-    buffers_.keep_those_out();
-    return cupti_.call.disable(kind) == cupti::success;
-  });
   for (const cupti::Kind kind : kinds) {
     if (std::ranges::count(kinds_, kind) > 0) continue;
     check(cupti_.call.enable(kind));
     kinds_.push_back(kind);
   }
+}
+
+// CUPTI 13.0 corrupts the program's memory if its records are turned off while a launch waits for room in the queue,
+// which is where a program that the GPU limits spends its time. So the launching thread does that itself.
+void Tracer::pause() {
+  std::unique_lock lock(mutex_);
+  if (closed_ || kinds_.empty()) return;
+  set_errand(Errand::stop_recording);
+  lock.unlock();
+  const auto until = std::chrono::steady_clock::now() + patience_with_queued_kernels;
+  while (errand_ == Errand::stop_recording && !closed_ && std::chrono::steady_clock::now() < until)
+    std::this_thread::sleep_for(between_looks);
+  lock.lock();
+  if (closed_) return;
+  set_errand(Errand::none);
+  stop_recording();
+}
+
+void Tracer::set_errand(Errand errand) {
+  errand_ = errand;
+  if (subscriber_ == nullptr) return;
+  for (const std::uint32_t id : cupti::kernel_launches)
+    cupti_.call.enable_callback(errand != Errand::none ? 1 : 0, subscriber_, cupti::Domain::driver, id);
 }
 
 void Tracer::on_buffer(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
@@ -157,7 +181,7 @@ bool Tracer::collect_buffers() {
   while (!buffers_.are_all_back()) {
     if (closed_ || std::chrono::steady_clock::now() > until) return false;
     cupti_.call.flush(0);
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    std::this_thread::sleep_for(between_looks);
   }
   return true;
 }
@@ -177,42 +201,45 @@ std::string Tracer::take() {
   return messages;
 }
 
-// Leaving waits for the GPU after a launch. That hangs if a kernel never ends, or is one GPU's part of a collective
-// whose other parts are yet to be launched. With CUDA 13.0 it also makes the next launch of a graph fail.
-void Tracer::leave() {
-  const std::scoped_lock lock(mutex_);
-  if (closed_ || subscriber_ == nullptr) return;
-  stop_recording();
-  if (has_graphs_ || records_.has_waiting_kernels() || records_.has_several_gpus() ||
-      cupti_.version < cupti::version_of_cuda_12 || !collect_buffers())
-    return unsubscribe();
-  leaving_ = true;
-  for (const std::uint32_t id : cupti::kernel_launches)
-    cupti_.call.enable_callback(1, subscriber_, cupti::Domain::driver, id);
+// That would hang on one GPU's part of a collective whose other parts are yet to be launched, and would spoil the
+// capture of a graph.
+bool Tracer::may_wait_after_a_launch() {
+  return !has_graphs_ && !records_.has_waiting_kernels() && !records_.has_several_gpus();
 }
 
-// NVIDIA names the return from a call of CUDA as the safe place for this.
-void Tracer::leave_now() {
+// Leaving waits for the GPU. With CUDA 13.0 it also makes the next launch of a graph fail.
+void Tracer::leave() {
+  pause();
+  const std::scoped_lock lock(mutex_);
+  if (closed_ || subscriber_ == nullptr) return;
+  if (!may_wait_after_a_launch() || cupti_.version < cupti::version_of_cuda_12 || !collect_buffers())
+    return unsubscribe();
+  set_errand(Errand::leave);
+}
+
+// NVIDIA names the return from a call of CUDA as the safe place to leave.
+void Tracer::run_errand() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || !leaving_ || closed_) return;
-  if (has_graphs_) {
+  if (!lock || closed_) return;
+  if (errand_ == Errand::stop_recording) {
+    stop_recording();
+  } else if (errand_ == Errand::leave && has_graphs_) {
     unsubscribe();
-  } else {
+  } else if (errand_ == Errand::leave) {
     cupti_.call.finalize();
     subscriber_ = nullptr;
   }
-  leaving_ = false;
+  errand_ = Errand::none;
 }
 
 void Tracer::on_event(void* self, cupti::Domain domain, std::uint32_t id, const void* data) {
   auto& tracer = *static_cast<Tracer*>(self);
   const bool of_driver = domain == cupti::Domain::driver;
   if (of_driver ? std::ranges::count(cupti::graph_launches_and_captures, id) > 0
-                : domain == cupti::Domain::resource && id == cupti::graph_created) {
+                : domain == cupti::Domain::resource && id == cupti::graph_created)
     tracer.has_graphs_ = true;
-  } else if (of_driver && tracer.leaving_ && static_cast<const cupti::CallData*>(data)->is_returning != 0) {
-    tracer.leave_now();
-  }
+  if (of_driver && tracer.errand_ != Errand::none && static_cast<const cupti::CallData*>(data)->is_returning != 0)
+    tracer.run_errand();
 }
 
 std::string Tracer::close() {

@@ -30,7 +30,7 @@ class Tracer {
   // Stops recording. An idle CUPTI still slows each launch by about a microsecond, so where that is safe, the program's
   // next launch also removes it from the driver.
   void leave();
-  [[nodiscard]] bool is_leaving() const { return leaving_; }
+  [[nodiscard]] bool is_leaving() const { return errand_ == Errand::leave; }
 
   // For when the program ends. Gives the last messages.
   std::string close();
@@ -44,6 +44,9 @@ class Tracer {
   [[nodiscard]] bool has_stepped_aside() const { return stepped_aside_; }
 
  private:
+  // What the program's next launch does for us as it returns.
+  enum class Errand { none, stop_recording, leave };
+
   explicit Tracer(const Cupti& found) : cupti_(found), records_(cupti_.call) {}
 
   void watch_for_other_clients();
@@ -54,9 +57,12 @@ class Tracer {
   void step_aside();
   void subscribe();
   void unsubscribe();
+  void pause();
   void stop_recording();
   bool collect_buffers();
-  void leave_now();
+  [[nodiscard]] bool may_wait_after_a_launch();
+  void set_errand(Errand errand);
+  void run_errand();
   void check(cupti::Result result) const;
   static void on_event(void* self, cupti::Domain domain, std::uint32_t id, const void* data);
   static void on_buffer(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
@@ -70,7 +76,7 @@ class Tracer {
   std::vector<cupti::Kind> kinds_;
   std::atomic<cupti::BufferFilled> next_clients_ = nullptr;
   std::atomic<bool> has_graphs_ = false;
-  std::atomic<bool> leaving_ = false;
+  std::atomic<Errand> errand_ = Errand::none;
   std::atomic<bool> stepped_aside_ = false;
   std::atomic<bool> closed_ = false;
 };
