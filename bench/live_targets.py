@@ -114,16 +114,16 @@ def main() -> None:
     parser.add_argument("truepeak")
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="+", help="stencil, or as in bench/live/live_programs.py")
-    parser.add_argument("--not-alone", action="store_true", help="leave out the runs without truepeak")
+    parser.add_argument("--not-alone", nargs="*", default=[], help="more names, which are run only with truepeak")
     arguments = parser.parse_args()
     folder = arguments.folder
     folder.mkdir(parents=True, exist_ok=True)
     runs = {}
-    for name in arguments.names:
+    for name in arguments.names + arguments.not_alone:
         stem = folder / name.rpartition(":")[2]
         profile = [arguments.truepeak, "profile", "--json", f"{stem}.json", "--save-trace", f"{stem}.trace.gz", "--"]
-        runs[stem] = (None if arguments.not_alone else Run(name, [], folder), Run(name, profile, folder))
-    if "stencil" in arguments.names:
+        runs[stem] = (None if name in arguments.not_alone else Run(name, [], folder), Run(name, profile, folder))
+    if "stencil" in arguments.names + arguments.not_alone:
         subprocess.run(["nvcc", "-O2", "-arch=native", "-o", folder / "stencil", LIVE / "stencil.cu"], check=True)
     for run in (run for pair in runs.values() for run in pair if run and run.is_gated):
         run.wait_for("ready\n", 120)

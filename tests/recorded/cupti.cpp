@@ -45,6 +45,7 @@ struct World {
   std::int64_t launches = 0;
   std::uint32_t correlation = 0;
   std::set<std::string> names;
+  std::thread::id caller;
   bool has_graph = false;
   bool has_receive = false;
 
@@ -86,6 +87,7 @@ struct World {
   // Returns when the call began.
   std::uint64_t begin_call(double microseconds) {
     ++correlation;
+    caller = std::this_thread::get_id();
     host += in_nanoseconds(microseconds) + (attached ? attached_cost : 0) +
             (kinds.contains(Kind::kernel) ? kernel_tracing_cost : 0) +
             (kinds.contains(Kind::runtime_call) ? call_tracing_cost : 0);
@@ -197,7 +199,10 @@ cupti::Result cuptiActivityEnable(Kind kind) {
 }
 
 cupti::Result cuptiActivityDisable(Kind kind) {
-  return attach_and([&] { world.kinds.erase(kind); });
+  return attach_and([&] {
+    if (world.kinds.erase(kind) > 0 && kind == Kind::runtime_call && world.caller != std::this_thread::get_id())
+      crash("the records of calls were turned off beside a thread that makes them");
+  });
 }
 
 cupti::Result cuptiActivityFlushAll(std::uint32_t /*flags*/) {

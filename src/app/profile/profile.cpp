@@ -104,7 +104,9 @@ RecordedEnding record_command(const RecordRequest& request, const RecordObserver
   const platform::Ending ending = child.wait();
   ended = true;
   recording.join();
-  return {ending.status, ending.signal, stopped};
+  // A crash just before our signal must not pass for a stop.
+  const int signal = ending.signal.value_or(SIGTERM);
+  return {ending.status, ending.signal, stopped && (signal == SIGTERM || signal == platform::kill_signal)};
 }
 
 }  // namespace truepeak::app

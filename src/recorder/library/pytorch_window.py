@@ -128,7 +128,7 @@ class Window:
         entries, self.entries = self.entries, {}
         try:
             try:
-                # The profiler frees its buffers as it stops, and a kernel that ends later would write into them.
+                # The profiler frees its buffers as it stops, and CUPTI may not be done with those of queued kernels.
                 for device in self.gpus_in_use():
                     self.torch.cuda.synchronize(device)
                 self.end_open_ranges()

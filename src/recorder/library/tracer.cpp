@@ -136,8 +136,8 @@ void Tracer::record(const std::vector<cupti::Kind>& kinds) {
   }
 }
 
-// CUPTI 13.0 corrupts the program's memory if its records are turned off while a launch waits for room in the queue,
-// which is where a program that the GPU limits spends its time. So the launching thread does that itself.
+// If the records of calls are turned off while a launch waits for room in the queue, CUPTI 13.0 later corrupts the
+// program's memory. A program that the GPU limits spends its time there, so the launching thread turns them off itself.
 void Tracer::pause() {
   std::unique_lock lock(mutex_);
   if (closed_ || kinds_.empty()) return;
