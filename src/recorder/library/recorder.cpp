@@ -102,6 +102,11 @@ class Recorder {
     send([&] { return message; });
   }
 
+  void send_records() {
+    send([&] { return tracer_->take(); });
+    tracer_->require_cupti();
+  }
+
   // The line stays open after the last order, so that truepeak can tell when this process ends.
   void follow_orders() {
     for (std::string received;;) {
@@ -112,11 +117,11 @@ class Recorder {
         const auto order = message->body<Order>();
         if (order.task == Task::finish) return tracer_->leave();
         follow(order);
-        send([&] { return tracer_->take(); });
+        send_records();
         say(Done{});
       }
       received = unread;
-      send([&] { return tracer_->take(); });
+      send_records();
     }
   }
 

@@ -118,7 +118,7 @@ void Tracer::record(const std::vector<cupti::Kind>& kinds) {
     pause();
     lock.lock();
   }
-  if (stepped_aside_) throw has_its_own_profiler();
+  require_cupti();
   if (closed_) return;
   if (subscriber_ == nullptr) subscribe();
   set_errand(Errand::none);
@@ -196,9 +196,11 @@ std::string Tracer::take() {
   const std::scoped_lock lock(mutex_);
   if (closed_) return {};
   if (!stepped_aside_ && !buffers_.are_all_back()) cupti_.call.flush(0);
-  std::string messages = records_.take();
-  if (stepped_aside_ && messages.empty()) throw has_its_own_profiler();
-  return messages;
+  return records_.take();
+}
+
+void Tracer::require_cupti() const {
+  if (stepped_aside_) throw has_its_own_profiler();
 }
 
 // That would hang on one GPU's part of a collective whose other parts are yet to be launched, and would spoil the

@@ -24,6 +24,9 @@ class Tracer {
   // The messages of what has finished. Throws core::Error.
   std::string take();
 
+  // Throws core::Error once the program has taken it.
+  void require_cupti() const;
+
   // Stops recording, and waits until the kernels that were being recorded have ended. False if some have not.
   bool wind_down();
 
