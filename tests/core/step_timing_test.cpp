@@ -154,7 +154,7 @@ TEST(Steadiness, BatchesThatShareAnUpdateAreOneStep) {
 TEST(Steadiness, StallsThatRecurCountAndOneDoesNot) {
   for (const int workers : {2, 3, 8}) {
     TimedProgram program;
-    program.repeat_for(4, [&] {
+    program.repeat_for(7, [&] {
       for (int batch = 0; batch < workers; ++batch) program.step(299, 1, batch == 0 ? 1 + 5000 * workers : 1);
     });
     EXPECT_NEAR(microseconds_of(program.steady()), 14'602, 250) << workers;

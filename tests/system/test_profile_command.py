@@ -278,3 +278,15 @@ def test_bad_usage_is_refused_before_the_command_runs(machine, arguments, status
     done = machine.run("profile", *arguments, save=False)
     assert (done.status, message in done.err) == (status, True)
     assert not (machine.folder / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "by_its_own_clock", "cause", "share"),
+    [("jax", 5.69e-3, "host-wait", 0.2), ("stencil", 2.37e-3, "transfers", 0.7)],
+)
+def test_real_recordings_give_the_programs_own_time_and_no_pytorch_code(machine, name, by_its_own_clock, cause, share):
+    step = machine.run("profile", ROOT / "tests" / "recorded" / "traces" / f"h200-{name}.json.gz").device["step"]
+    assert step["seconds"] == pytest.approx(by_its_own_clock, rel=0.03)
+    assert added(step)[cause] == pytest.approx(share * step["seconds"], rel=0.1)
+    assert ("power-cap" in added(step)) == (name == "jax")
+    assert not any(fix["code"] for fix in step["fixes"])

@@ -12,6 +12,7 @@ namespace {
 // the programs of bench/profile/fitting.py. The other two are estimates.
 constexpr double profiler_share_in_training = 0.41;
 constexpr double profiler_share_in_inference = 0.51;
+constexpr double profiler_share_in_training_with_stacks = 0.56;  // of one small GPT
 constexpr double profiler_share_plain = 0.33;
 constexpr double profiler_share_in_nsight = 0.2;
 constexpr double profiler_share_of_a_graph_launch = 0.9;  // in which it prepares a record for each kernel
@@ -32,7 +33,9 @@ double profiler_share(const Trace& trace, const StepSample& sample) {
   if (trace.arguments.size() == 1) return profiler_share_plain;
   const bool trains = std::ranges::any_of(
       sample.activities, [](const Activity& each) { return each.origin && each.origin->phase != Phase::forward; });
-  return trains ? profiler_share_in_training : profiler_share_in_inference;
+  if (!trains) return profiler_share_in_inference;
+  const bool has_stacks = std::ranges::find(trace.host, HostEventKind::python, &HostEvent::kind) != trace.host.end();
+  return has_stacks ? profiler_share_in_training_with_stacks : profiler_share_in_training;
 }
 
 // What the host's ranges say of the time between two moments.
@@ -51,7 +54,7 @@ void note_range(const HostEvent& range, const std::string& name, std::span<Inter
   const bool loads = range.kind == HostEventKind::annotation && has_any(name, {"DataLoader"});
   const bool graph = range.kind == HostEventKind::cuda_call && has_any(name, {"GraphLaunch"});
   if ((!loads && !graph && seconds_between(range.start, range.end) < short_pause_seconds) ||
-      name.starts_with("ProfilerStep"))
+      name.starts_with("ProfilerStep") || has_any(name, {" object at 0x"}))
     return;
   // A loader calls PyTorch's own operations too, on the CPU.
   const bool model = range.kind == HostEventKind::cuda_call ||

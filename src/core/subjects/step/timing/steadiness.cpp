@@ -225,15 +225,18 @@ std::optional<SteadySteps> steady_in(const ProgramSoFar& program, Period span) {
 
   std::vector<StepTimes> times;
   for (const Period& period : periods.all) times.push_back(times_of(gpu, period));
-  const bool is_unsure = (periods.all.size() <= most_layers && may_be_a_layer(gpu, step)) ||
-                         may_be_planning(gpu, step) || share_left_out(periods.all) > 1 - nearly_all;
+  SteadySteps steady = summary_of(gpu, periods, times);
+  // The mean of stalls needs many of them.
+  const bool is_unsure = steady.traced.stall_seconds > 0 ||
+                         (periods.all.size() <= most_layers && may_be_a_layer(gpu, step)) ||
+                         may_be_planning(gpu, step) || steady.traced.left_out > 1 - nearly_all;
   const bool is_warming_up = program.last_new_kernel > std::min(span.from, span.to - steady_after) &&
                              (is_unsure || events_in(gpu, step).size() <= most_events_of_a_trial);
   if (!program.has_ended &&
-      (is_warming_up || loads_weights(gpu, step) || !has_settled(times, do_the_same_work(times)) ||
+      (is_warming_up || loads_weights(gpu, step) || !has_settled(times, steady.traced.same_work) ||
        (is_unsure && seconds_between(span.from, span.to) < sure_after_seconds)))
     return std::nullopt;
-  return summary_of(gpu, periods, times);
+  return steady;
 }
 
 }  // namespace
