@@ -45,7 +45,7 @@ def recorded_output_of(command, recording):
     kind = words[1] if len(words) > 1 and not words[1].startswith("-") else "run"
     assert json.loads((RECORDINGS / recording).read_text())["kind"] == kind, f"{recording} is not from `{command}`"
     # `report` adds a heading that names the file.
-    return re.sub(rf"^{re.escape(recording)}: .*\n\n", "", output_of(f"truepeak report {recording}"), flags=re.M)
+    return re.sub(rf"^{re.escape(recording)}:.*\n\n", "", output_of(f"truepeak report {recording}"), flags=re.M)
 
 
 def with_real_output(example):

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 
-#include "app/profile/waiting.hpp"
+#include "app/profile/process_traces.hpp"
 #include "core/base/text.hpp"
-#include "core/evidence/statistics.hpp"
 #include "core/subjects/step/timing/excerpts.hpp"
-#include "core/subjects/step/timing/tracing_cost.hpp"
 
 namespace truepeak::app {
 namespace {
@@ -25,8 +23,6 @@ constexpr double most_events_with_stacks = 5000;
 constexpr double shortest_shapes_seconds = 0.06;
 constexpr double long_step_seconds = 0.3;
 constexpr double partial_steps = 1.3;  // at both ends of a window
-// Of a program that is taken as a whole, a process with less of the most kernels is left out.
-constexpr double negligible_process = 0.01;
 
 // The windows after the first, on the processes whose steps repeat. All go through them together, because one rank's
 // profiler slows the others.
@@ -40,37 +36,37 @@ class LaterWindows {
     }
     for (RecordedProcess& process : recorders.processes) {
       const auto busiest = std::ranges::max_element(
-          gpus_, {}, [&](const Gpu& each) { return each.process == &process ? each.steps.events : 0; });
+          gpus_, {}, [&](const TimedGpu& each) { return each.process == &process ? each.steps.events : 0; });
       if (busiest->process == &process) leaders_.push_back(&*busiest);
     }
   }
 
   void pause_the_tracing() {
-    if (std::ranges::none_of(gpus_, [](const Gpu& each) { return needs_a_pause(each.steps); })) return;
-    order_all([](const Gpu& /*leader*/) { return recorder::Order{Task::rest}; });
-    for (Gpu& gpu : gpus_) gpu.resumed = gpu.traced().events.back().start + 1;
+    if (std::ranges::none_of(gpus_, [](const TimedGpu& each) { return needs_a_pause(each.steps); })) return;
+    order_all([](const TimedGpu& /*leader*/) { return recorder::Order{Task::rest}; });
+    for (TimedGpu& gpu : gpus_) gpu.resumed = gpu.traced().events.back().start + 1;
     recorders_.listen(std::max(untraced_for_seconds, 3 * longest_step_));
   }
 
   void record_launches() {
-    order_all([](const Gpu& /*leader*/) { return recorder::Order{Task::record_launches}; });
+    order_all([](const TimedGpu& /*leader*/) { return recorder::Order{Task::record_launches}; });
     const std::size_t wanted = steps_to_record(longest_step_) + 1;
     // A program may have queued seconds of work, and its launches then say little.
     recorders_.listen(1 + 2 * static_cast<double>(wanted) * longest_step_, [&] {
-      return std::ranges::all_of(gpus_, [&](const Gpu& gpu) {
+      return std::ranges::all_of(gpus_, [&](const TimedGpu& gpu) {
         const core::Trace& trace = gpu.process->trace();
         return !gpu.process->is_recording() ||
                gpu.steps_in(trace, core::launched_part(trace, gpu.traced())).size() >= wanted;
       });
     });
-    for (Gpu& gpu : gpus_)
+    for (TimedGpu& gpu : gpus_)
       if (gpu.resumed != 0 && needs_a_pause(gpu.steps))
         gpu.untraced = untraced_seconds(gpu.steps, gpu.traced(), gpu.resumed);
   }
 
   // As when what seemed steady was still a warm-up.
   [[nodiscard]] bool has_changed_pace() const {
-    return std::ranges::any_of(gpus_, [](const Gpu& gpu) {
+    return std::ranges::any_of(gpus_, [](const TimedGpu& gpu) {
       const core::Trace& trace = gpu.process->trace();
       const core::TracedGpu latest = core::launched_part(trace, gpu.traced());
       const bool does_other_work =
@@ -83,9 +79,9 @@ class LaterWindows {
   // The kernels of a graph have no shapes.
   void record_shapes() {
     for (RecordedProcess& process : recorders_.processes)
-      if (std::ranges::count(leaders_, &process, &Gpu::process) == 0) process.give({Task::finish});
+      if (std::ranges::count(leaders_, &process, &TimedGpu::process) == 0) process.give({Task::finish});
     order_all(
-        [&](const Gpu& leader) {
+        [&](const TimedGpu& leader) {
           const core::SteadySteps& steps = leader.steps;
           if (2 * steps.events_in_graphs > steps.events) return recorder::Order{Task::pause};
           const double slowed = steps.traced.seconds + steps.events * most_cost_of_shapes_seconds;
@@ -101,11 +97,13 @@ class LaterWindows {
 
   Recording finish(const RecordObserver& observer) {
     Recording recording;
-    std::ranges::stable_sort(
-        leaders_, {}, [](const Gpu* each) { return each->steps.traced.idle_seconds / each->steps.traced.seconds; });
-    for (const Gpu* leader : leaders_) recording.processes.push_back(trace_of(*leader, observer, recording.notes));
+    std::ranges::stable_sort(leaders_, {}, [](const TimedGpu* each) {
+      return each->steps.traced.idle_seconds / each->steps.traced.seconds;
+    });
+    for (const TimedGpu* leader : leaders_)
+      recording.processes.push_back(trace_of(*leader->process, gpus_, observer, recording.notes));
     const auto left_out = std::ranges::count_if(recorders_.processes, [&](const RecordedProcess& each) {
-      return each.line() != nullptr && each.kernels > 0 && std::ranges::count(leaders_, &each, &Gpu::process) == 0;
+      return each.line() != nullptr && each.kernels > 0 && std::ranges::count(leaders_, &each, &TimedGpu::process) == 0;
     });
     if (left_out > 0)
       recording.notes.push_back(
@@ -114,131 +112,24 @@ class LaterWindows {
   }
 
  private:
-  struct Gpu : SteadyGpu {
-    core::TracedGpu few_steps;
-    core::Nanoseconds resumed = 0;  // after the pause, if there was one
-    std::optional<double> untraced;
-
-    [[nodiscard]] std::optional<double> measured() const {
-      return untraced && !shows_another_pace(steps, *untraced) ? untraced : std::nullopt;
-    }
-    [[nodiscard]] std::vector<double> steps_in(const core::Trace& trace, const core::TracedGpu& gpu) const {
-      return steps_like(trace, gpu, steps.traced.pattern);
-    }
-    // A more detailed trace is never faster by itself.
-    [[nodiscard]] bool has_sped_up(const core::Trace& trace, const core::TracedGpu& gpu) const {
-      const auto seconds = core::median_if_any(steps_in(trace, gpu));
-      return seconds && 2 * *seconds < steps.traced.seconds - steps.traced.stall_seconds;
-    }
-  };
-
   // Of steps that differ, more are needed for one to be typical.
   [[nodiscard]] std::size_t steps_to_record(double step_seconds) const {
     if (step_seconds > long_step_seconds) return 1;
-    return std::ranges::all_of(gpus_, [](const Gpu& each) { return each.steps.traced.same_work; }) ? 3 : 7;
+    return std::ranges::all_of(gpus_, [](const TimedGpu& each) { return each.steps.traced.same_work; }) ? 3 : 7;
   }
 
-  void order_all(const std::function<recorder::Order(const Gpu&)>& order_for, double seconds = seconds_to_obey) {
-    for (const Gpu* leader : leaders_) leader->process->give(order_for(*leader));
+  void order_all(const std::function<recorder::Order(const TimedGpu&)>& order_for, double seconds = seconds_to_obey) {
+    for (const TimedGpu* leader : leaders_) leader->process->give(order_for(*leader));
     recorders_.listen(seconds + 4 * longest_step_, [&] {
-      return std::ranges::all_of(leaders_, [](const Gpu* leader) { return leader->process->has_obeyed(); });
+      return std::ranges::all_of(leaders_, [](const TimedGpu* leader) { return leader->process->has_obeyed(); });
     });
-  }
-
-  // Whether it holds a step of each of the process's steady GPUs.
-  bool holds_steps(core::Trace& trace, const RecordedProcess& process) const {
-    return std::ranges::all_of(gpus_, [&](const Gpu& gpu) {
-      if (gpu.process != &process) return true;
-      core::TracedGpu& traced = trace.gpus[gpu.number];
-      std::ranges::stable_sort(traced.events, {}, &core::GpuEvent::start);
-      return !gpu.steps_in(trace, traced).empty();
-    });
-  }
-
-  std::optional<core::Trace> pytorchs_trace(RecordedProcess& process, const RecordObserver& observer) const try {
-    if (process.pytorch_json.empty()) return std::nullopt;
-    core::Trace trace = observer.read_pytorch_json(process.pytorch_json);
-    if (holds_steps(trace, process)) return trace;
-    process.why_no_shapes = "the program did other work while PyTorch's profiler ran";
-    return std::nullopt;
-  } catch (const core::BadInput& error) {
-    process.why_no_shapes = fmt::format("PyTorch's trace could not be read ({})", error.what());
-    return std::nullopt;
-  }
-
-  // The launches, or else a few of the steps that were timed.
-  [[nodiscard]] core::Trace own_trace(RecordedProcess& process) const {
-    const core::Trace& all = process.trace();
-    core::Trace trace{.format = all.format, .texts = all.texts, .host = core::outermost_calls(all.host)};
-    for (const Gpu& gpu : gpus_)
-      if (gpu.process == &process) trace.gpus[gpu.number] = core::launched_part(all, gpu.traced());
-    if (holds_steps(trace, process)) return trace;
-    trace.host.clear();
-    for (const Gpu& gpu : gpus_)
-      if (gpu.process == &process) trace.gpus[gpu.number] = gpu.few_steps;
-    return trace;
-  }
-
-  ProcessTrace trace_of(const Gpu& leader, const RecordObserver& observer, std::vector<std::string>& notes) const {
-    RecordedProcess& process = *leader.process;
-    auto from_pytorch = pytorchs_trace(process, observer);
-    ProcessTrace result = from_pytorch ? ProcessTrace{*std::move(from_pytorch), std::move(process.pytorch_json)}
-                                       : ProcessTrace{own_trace(process)};
-    if (!result.trace.rank) {
-      result.trace.rank = process.trace().rank;
-      result.trace.world_size = process.trace().world_size;
-    }
-    std::erase_if(result.trace.gpus, [&](const auto& each) {
-      return std::ranges::none_of(gpus_,
-                                  [&](const Gpu& gpu) { return gpu.process == &process && gpu.number == each.first; });
-    });
-    for (const Gpu& gpu : gpus_) {
-      if (gpu.process != &process) continue;
-      core::TracedGpu& traced = result.trace.gpus.at(gpu.number);
-      if (gpu.has_sped_up(result.trace, traced)) {
-        notes.emplace_back(
-            "The program sped up after its steps were timed, so this report rests on the last few alone. Give --after "
-            "to skip its warm-up.");
-        continue;
-      }
-      traced.recorded.emplace(gpu.recorded).steps = without_tracing(gpu.steps, gpu.measured());
-      if (!gpu.measured() && needs_a_pause(gpu.steps))
-        notes.emplace_back(
-            "The steps could not be timed again without tracing, so their time may be up to a fifth too long.");
-    }
-    if (process.problem) return result;
-    if (!process.why_no_shapes.empty()) {
-      notes.push_back(fmt::format("No shapes were recorded, because {}.", process.why_no_shapes));
-    } else if (result.pytorch_json.empty() && process.line() == nullptr) {
-      notes.emplace_back("The program ended before its steps were recorded in detail. Let it run for 10 s longer.");
-    }
-    return result;
   }
 
   Recorders& recorders_;
-  std::deque<Gpu> gpus_;
-  std::vector<const Gpu*> leaders_;  // the busiest GPU of each process
+  std::deque<TimedGpu> gpus_;
+  std::vector<const TimedGpu*> leaders_;  // the busiest GPU of each process
   double longest_step_ = 0;
 };
-
-Recording as_a_whole(Recorders& recorders) {
-  std::uint64_t most = 0;
-  for (const RecordedProcess& process : recorders.processes) most = std::max(most, process.kernels);
-  Recording recording{.notes = {recorders.command_ended()
-                                    ? "The program ended without repeating a step for long, so its work on the GPU "
-                                      "is taken as one step. That includes any loading and compiling."
-                                    : "The program does not repeat a step, so its latest work is taken as one. If the "
-                                      "steps begin later, give --after."}};
-  for (RecordedProcess& process : recorders.processes) {
-    if (process.problem || static_cast<double>(process.kernels) < negligible_process * static_cast<double>(most))
-      continue;
-    core::Trace trace = process.trace();
-    std::erase_if(trace.gpus, [](const auto& each) { return each.second.events.empty(); });
-    for (auto& [number, gpu] : trace.gpus) gpu.recorded.emplace();
-    if (!trace.gpus.empty()) recording.processes.push_back({std::move(trace)});
-  }
-  return recording;
-}
 
 Recording record_steps(Recorders& recorders, double after, const RecordObserver& observer) {
   for (int attempt = 1;; ++attempt) {

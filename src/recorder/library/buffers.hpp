@@ -16,8 +16,8 @@ class Buffers {
   [[nodiscard]] bool holds(std::uint8_t* buffer);
   void take_back(std::uint8_t* buffer, std::size_t filled);
   [[nodiscard]] bool are_all_back();
-  // CUPTI may return a buffer while a call or a kernel has yet to write into it, once its kind of record is turned off.
-  // So those that are out now, or are given in the next moment, are never freed.
+  // Those that are out now, or are given in the next moment, are never freed. It is a precaution for when records are
+  // turned off, after which CUPTI does not promise that it is done with a buffer that it returns.
   void keep_those_out();
 
  private:

@@ -174,8 +174,7 @@ void Tracer::stop_recording() {
   for (const cupti::Kind kind : std::exchange(kinds_, {})) cupti_.call.disable(kind);
 }
 
-// The next client's first records would go into a buffer that is still out. Forcing it back while its kernels are
-// queued is not safe, so this waits for them.
+// The next client's first records would go into a buffer that is still out. It comes back once its kernels have ended.
 bool Tracer::collect_buffers() {
   const auto until = std::chrono::steady_clock::now() + patience_with_queued_kernels;
   while (!buffers_.are_all_back()) {

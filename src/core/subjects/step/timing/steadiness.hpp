@@ -2,17 +2,9 @@
 
 // Tells when a running program has finished loading, compiling and tuning, and repeats one step.
 
-#include "core/subjects/step/reading/periods.hpp"
+#include "core/subjects/step/timing/step_summary.hpp"
 
 namespace truepeak::core {
-
-struct SteadySteps {
-  TimedSteps traced;  // with the cost of tracing the kernels
-  std::vector<Period> periods;
-  std::size_t median = 0;
-  double events = 0;  // of one step
-  double events_in_graphs = 0;
-};
 
 struct ProgramSoFar {
   const Trace& trace;
