@@ -134,7 +134,7 @@ core::Recorded any_recording() {
                           .conditions = {.thermal_margin_c = any_between(-9, 9), .reasons = 4}};
   recorded.settings.on_battery = *rc::gen::arbitrary<bool>();
   if (*rc::gen::arbitrary<bool>()) return recorded;
-  recorded.steps = {.pattern = {"a \"kernel\"<\\>", 2, 7},
+  recorded.steps = {.pattern = {R"(a "kernel"<\>)", 2, 7},
                     .count = 5,
                     .seconds = any_between(1, 2) / 3,
                     .idle_seconds = 0.1,

@@ -35,7 +35,7 @@ bool save_traces(const std::vector<app::ProcessTrace>& processes, const std::str
       continue;
     }
     written &= write_to(file, [&] {
-      std::string json = formats::recorded_trace_json(processes[i].trace, processes[i].pytorch_json);
+      const std::string json = formats::recorded_trace_json(processes[i].trace, processes[i].pytorch_json);
       return file.ends_with(".gz") ? platform::gzipped(json) : json;
     });
   }

@@ -43,8 +43,7 @@ void add_profile(CLI::App& program, Options& options, const Words& recorded_comm
       "  profiler.export_chrome_trace('trace.json')\n\n"
       "Examples:\n"
       "  truepeak profile -- python train.py\n"
-      "  truepeak profile --stop --html step.html -- torchrun train.py\n"
-      "  truepeak profile trace.json --on h100-sxm,b200\n"
+      "  truepeak profile trace.json --on h100-sxm,b200 --html step.html\n"
       "  truepeak profile traces/ --json profile.json");
 }
 

@@ -7,7 +7,7 @@
 
 namespace truepeak::recorder {
 
-struct PythonObject;
+using PythonObject = const struct OpaquePythonObject;
 
 inline constexpr const char* runs_no_steps = "Python's main thread was not running the steps";
 
