@@ -48,10 +48,12 @@ class WithoutCompiler {
     clear_exception();
   }
   ~WithoutCompiler() {
-    PythonObject* raised[3] = {};
-    python<void(PythonObject**, PythonObject**, PythonObject**)>("PyErr_Fetch")(&raised[0], &raised[1], &raised[2]);
+    PythonObject* type = nullptr;
+    PythonObject* value = nullptr;
+    PythonObject* traceback = nullptr;
+    python<void(PythonObject**, PythonObject**, PythonObject**)>("PyErr_Fetch")(&type, &value, &traceback);
     if (before_ != nullptr) call_method(hooks_, "set_eval_frame", "O", before_);
-    python<void(PythonObject*, PythonObject*, PythonObject*)>("PyErr_Restore")(raised[0], raised[1], raised[2]);
+    python<void(PythonObject*, PythonObject*, PythonObject*)>("PyErr_Restore")(type, value, traceback);
   }
   WithoutCompiler(const WithoutCompiler&) = delete;
   WithoutCompiler& operator=(const WithoutCompiler&) = delete;
