@@ -86,8 +86,8 @@ bool holds_results(const std::string& path) { return saved_run_passes(path, has_
 bool would_lose_results(Format format, const std::string& path, const core::AnyRun& run, const AnyOutcome& outcome) {
   switch (format) {
     case Format::json: return would_lose_a_saved_run(path, run, outcome);
-    case Format::shapes: return would_lose_shapes(path, run); return false;  // of `profile`, which has no partial runs
-    case Format::trace:                                                      // of `profile`, which has no partial runs
+    case Format::shapes: return would_lose_shapes(path, run);
+    case Format::trace:  // of `profile`, which has no partial runs
     // Metrics say how things are now, so good ones must not outlive a bad run.
     case Format::prometheus: return false;
     // These cannot be read again, and may be the only record of a whole run.
