@@ -13,6 +13,7 @@
 #include "core/catalog/device.hpp"
 #include "core/evidence/error_counts.hpp"
 #include "core/evidence/timing.hpp"
+#include "core/evidence/token_rates.hpp"
 #include "core/evidence/work.hpp"
 
 namespace truepeak::core {
@@ -120,6 +121,9 @@ struct PastedGpu {
   std::vector<ComputeRate> rates;
   std::vector<KernelProfile> kernels;
   std::vector<LoggedMultiply> multiplies;
+  // A run on several GPUs is kept with the first of them.
+  std::vector<TokenRate> token_rates;
+  std::vector<ServedRequests> served;
 };
 
 // The output of one tool.
