@@ -73,7 +73,7 @@ truepeak_box(report/comparison USES report/page report/tables)
 truepeak_box(cli USES app/sweep app/profile formats/json formats/matrix_market formats/pasted formats/trace
                       report/comparison report/terminal)
 
-foreach(table boards quoted rates typical vgpus)
+foreach(table boards models quantizations quoted rates typical vgpus)
   truepeak_embed(truepeak_core_catalog truepeak_${table}_tsv ${PROJECT_SOURCE_DIR}/data/${table}.tsv)
 endforeach()
 truepeak_embed(truepeak_report_page truepeak_page_css ${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.css)

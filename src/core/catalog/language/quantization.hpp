@@ -33,12 +33,17 @@ struct Quantization {
   double bits = 0;                          // of the layers' matrices
   double head_bits = 0;
   double embedding_bits = 0;
+  std::optional<double> fallback_bits;        // of a matrix whose rows do not fill whole blocks of 256 weights
+  std::optional<double> beside_experts_bits;  // of the other matrices of a model with experts, where they get more
 };
 
 // In any common spelling. Nothing for an unknown one.
 std::optional<Quantization> quantization_named(std::string_view name);
 
-// The same. Throws BadInput with the nearest names, and the flag that gives a model's size.
+// The same where the kind of file is known, which decides what a loose name such as "4bit" or "int8" means.
+std::optional<Quantization> quantization_named(std::string_view name, bool gguf);
+
+// As quantization_named, but throws BadInput with the nearest names, and the flag that gives a model's size.
 Quantization find_quantization(std::string_view name);
 
 // The usual one that comes nearest to so many bits for each weight.
