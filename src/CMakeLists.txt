@@ -36,9 +36,10 @@ truepeak_box(core/subjects/kernel USES core/advice)
 truepeak_box(core/subjects/sweep USES core/advice)
 truepeak_box(core/subjects/watch USES core/advice)
 truepeak_box(core/subjects/step USES core/rules)
+truepeak_box(core/subjects/language USES core/subjects/benchmark)
 truepeak_box(core/compare USES core/subjects/device core/subjects/snapshot core/subjects/kernel core/subjects/sweep
                                core/subjects/watch)
-truepeak_box(query USES core/compare core/subjects/step)
+truepeak_box(query USES core/compare core/subjects/step core/subjects/language)
 
 truepeak_box(platform USES core/base)
 truepeak_box(recorder/messages USES core/evidence)
@@ -73,7 +74,7 @@ truepeak_box(report/comparison USES report/page report/tables)
 truepeak_box(cli USES app/sweep app/profile formats/json formats/matrix_market formats/pasted formats/trace
                       report/comparison report/terminal)
 
-foreach(table boards models quantizations quoted rates typical vgpus)
+foreach(table boards engines models quantizations quoted rates training typical vgpus)
   truepeak_embed(truepeak_core_catalog truepeak_${table}_tsv ${PROJECT_SOURCE_DIR}/data/${table}.tsv)
 endforeach()
 truepeak_embed(truepeak_report_page truepeak_page_css ${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.css)

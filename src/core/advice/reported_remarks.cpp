@@ -34,7 +34,7 @@ std::string share_of_peak(const Evidence& e, double got) {
 }
 
 std::string program_summary(const Evidence& e, const Standing& standing) {
-  const Typical mfu = typical(e.board, "mfu").value();
+  const Typical mfu = typical_mfu(e.board, e.metric);
   return fmt::format(
       "In large matrix multiplies this board sustains about {}, which is an MFU (share of the peak) of {:.0f}%. The "
       "program gets {:.0f}% of that rate, and loses the rest in its own code, which is no sign of a faulty board. "

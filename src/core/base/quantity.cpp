@@ -28,7 +28,8 @@ Scale scale_for(Unit unit, double magnitude) {
       return magnitude < nanoseconds_below ? nanoseconds : magnitude < 1 / kilo ? microseconds : milliseconds;
     case Unit::pixels_per_second: return {giga, "Gpixel/s"};
     case Unit::rays_per_second: return {mega, "Mray/s"};
-    case Unit::share: break;
+    case Unit::tokens_per_second: return {1, "tokens/s"};
+ case Unit::share: break;
   }
   return percent;
 }
@@ -59,6 +60,14 @@ std::string format_bytes(double bytes) {
   if (bytes < mebibyte) return fmt::format("{:.0f} KiB", bytes / kibibyte);
   if (bytes < gibibyte) return fmt::format("{:.0f} MiB", bytes / mebibyte);
   return fmt::format("{:.1f} GiB", bytes / gibibyte);
+}
+
+std::string format_count(double count) {
+  return count < giga ? format_number(count / mega) + " million" : format_number(count / giga) + " billion";
+}
+
+std::string format_tokens(double tokens_per_second) {
+  return format_in(scale_for(Unit::tokens_per_second, tokens_per_second), tokens_per_second);
 }
 
 std::string format_seconds(double seconds) {

@@ -9,7 +9,7 @@
 namespace truepeak::core {
 
 // A `share` is of a limit whose size the evidence does not give.
-enum class Unit { operations_per_second, bytes_per_second, seconds, share, pixels_per_second, rays_per_second };
+enum class Unit { operations_per_second, bytes_per_second, seconds, share, pixels_per_second, rays_per_second, tokens_per_second };
 
 constexpr auto ids_of(Unit /*tag*/) {
   using enum Unit;
@@ -18,7 +18,7 @@ constexpr auto ids_of(Unit /*tag*/) {
                              {seconds, "s"},
                              {share, "share"},
                              {pixels_per_second, "pixel/s"},
-                             {rays_per_second, "ray/s"}});
+                             {rays_per_second, "ray/s"}, {tokens_per_second, "token/s"}});
 }
 
 // Work without a metric is timed, not rated.
@@ -48,6 +48,8 @@ std::string format_number(double value);
 std::string format_quantity(double value, std::optional<Metric> metric);
 std::string format_in(Scale scale, double value);
 std::string format_bytes(double bytes);
+std::string format_count(double count);  // "8.03 billion"
+std::string format_tokens(double tokens_per_second);
 std::string format_seconds(double seconds);
 
 }  // namespace truepeak::core

@@ -49,6 +49,10 @@ Typical typical_transfer(const Board& board, Link link) {
   return typical(board, "pcie.gen" + std::to_string(link.generation)).value();
 }
 
+Typical typical_mfu(const Board& board, Metric metric) {
+ return typical(board, "mfu." + std::string(format_of(metric))).value();
+}
+
 std::string multiply_id(Metric metric) { return "gemm." + std::string(format_of(metric)); }
 
 }  // namespace truepeak::core

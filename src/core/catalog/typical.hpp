@@ -48,12 +48,16 @@ struct Typical {
 // - pcie_by_kernel: what the copy engines reach
 // - converting: an FP16 multiply, for one whose matrices are in FP32, as in `gpu_burn -tc`
 // - power_limit: the board's TDP
-// - mfu: the peak, in well-tuned training
+// - decode_power: the default power limit, while a language model generates tokens
+// - mfu, which may end in a format: the peak, in well-tuned training
 // - no share: nvlinks (links wired), pageable (GB/s), l2 (bytes for each SM and clock cycle)
 std::optional<Typical> typical(const Board& board, std::string_view subject);
 
 // Of large pinned transfers over this link.
 Typical typical_transfer(const Board& board, Link link);
+
+// Of the dense peak in this arithmetic, in well-tuned training.
+Typical typical_mfu(const Board& board, Metric metric);
 
 // The benchmark id, and so the subject, of the library's multiply in this arithmetic.
 std::string multiply_id(Metric metric);

@@ -49,8 +49,7 @@ enum class Cause {
   layout,
   slowest_rank,
   profiler,
-  unjudged,
-  practical_ceiling,
+  unjudged, unpacking, arithmetic, context, prompts, old_engine, wrong_phase, summed_rate, speculation, practical_ceiling,
   unexplained,  // stays the last
 };
 
@@ -102,6 +101,14 @@ inline constexpr auto causes = std::to_array<CauseRow>({
     {Cause::slowest_rank, "slowest-rank", "slowest-rank", "The GPU waits for the slowest GPU of the job."},
     {Cause::profiler, "profiler", "profiler", "Recording the trace slowed the program."},
     {Cause::unjudged, "unjudged", "unjudged", "The trace says too little of these kernels to judge them."},
+    {Cause::unpacking, "unpacking", "unpacking", "Quantized weights must be unpacked before they are multiplied."},
+    {Cause::arithmetic, "arithmetic", "arithmetic", "The multiplies take time too, beside reading the weights."},
+    {Cause::context, "context", "context", "Each token attends to all the tokens before it."},
+    {Cause::prompts, "prompts", "prompts", "Reading the prompts takes a part of the time."},
+    {Cause::old_engine, "old-engine", "old-engine", "Another engine, or a newer version, is faster."},
+    {Cause::wrong_phase, "wrong-phase", "wrong-phase", "Prefill was taken for decode, or the reverse."},
+    {Cause::summed_rate, "summed-rate", "summed-rate", "A total over GPUs or requests was taken for one's rate."},
+    {Cause::speculation, "speculation", "speculation", "Speculative decoding gives several tokens in one pass."},
     {Cause::practical_ceiling, "practical-ceiling", "ceiling", "Even healthy boards stay below the peak."},
     {Cause::unexplained, "unexplained", "other", "This is what the other steps leave."},
 });

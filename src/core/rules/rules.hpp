@@ -52,6 +52,9 @@ Typical pageable_share(const Board& board, double pinned_rate);
 // How to raise a power limit that the board allows to be higher, and the gain; nothing if it is at the top.
 std::optional<std::string> higher_limit_advice(const Evidence& e);
 
+// How to restore the default power limit, in place of one that keeps this share of the speed.
+std::string default_limit_advice(const Evidence& e, double kept);
+
 bool at_power_limit(const Evidence& e);
 
 // A step of the size that the catalog gives.

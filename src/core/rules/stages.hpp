@@ -44,7 +44,6 @@ std::string speed_text(double gain);
 // Limits that differ by less are one limit, rounded in two ways.
 constexpr double same_power_limit = 1.03;
 
-// How to restore the default power limit, in place of one that keeps this share of the speed.
-std::string default_limit_advice(const Evidence& e, double kept);
+
 
 }  // namespace truepeak::core::rules
