@@ -51,7 +51,7 @@ void check_count(std::optional<int> count, std::string_view flag, int most) {
 void check_parameter_count(std::optional<double> count, std::string_view flag) {
   if (count && !(*count >= fewest_parameters && *count <= most_parameters)) {
     throw BadInput(fmt::format("{} is {:g}, which no language model has", flag, *count),
-                   "Give the whole count, such as 8B or 8e9 for eight billion.");
+                   "give the whole count, such as 8B or 8e9 for eight billion");
   }
 }
 
@@ -64,17 +64,17 @@ void check_model_facts(const ModelFacts& facts) {
   check_count(facts.kv_heads, "--kv-heads", facts.heads.value_or(facts.hidden.value_or(most_hidden)));
   if (facts.heads && facts.kv_heads && *facts.heads % *facts.kv_heads != 0) {
     throw BadInput(fmt::format("{} heads cannot share {} key-value heads evenly", *facts.heads, *facts.kv_heads),
-                   "--heads must be a multiple of --kv-heads.");
+                   "--heads must be a multiple of --kv-heads");
   }
   if (!facts.parameters && (facts.active_parameters || !facts.layers || !facts.hidden)) {
-    throw BadInput("the model's size is missing", "Give --parameters, such as 8B, or name the model with --model.");
+    throw BadInput("the model's size is missing", "give --parameters, such as 8B, or name the model with --model");
   }
   if (!facts.parameters || !facts.active_parameters) return;
   const double share = *facts.active_parameters / *facts.parameters;
   if (share > 1 || share < least_active_share) {
     throw BadInput(share > 1 ? "--active-parameters is more than --parameters"
                              : "--active-parameters is under a thousandth of --parameters",
-                   "--parameters counts all of a model's weights, and --active-parameters those that one token uses.");
+                   "--parameters counts all of a model's weights, and --active-parameters those that one token uses");
   }
 }
 
@@ -151,7 +151,7 @@ LanguageModel estimated_model(const ModelFacts& facts) {
   if (fewest_squares_in_a_layer * model.layers * model.hidden * model.hidden > active) {
     throw BadInput(fmt::format("{} layers with a hidden size of {} need more than {} parameters", model.layers,
                                model.hidden, size_in_a_name(active)),
-                   "Check --parameters, --layers and --hidden against the model's config.json.");
+                   "check --parameters, --layers and --hidden against the model's config.json");
   }
   model.tied_embeddings = embedding_matrices(active) == 1;
   model.vocabulary =

@@ -109,19 +109,19 @@ std::optional<DescribedModel> model_named(std::string_view name) {
 DescribedModel find_model(std::string_view name) {
   if (auto found = model_named(name)) return *std::move(found);
   constexpr std::string_view other_ways =
-      "--model also takes a model's config.json or GGUF file. Or describe it with --parameters, and with "
-      "--active-parameters, --layers, --hidden, --heads and --kv-heads where you know them.";
+      "--model also takes a model's config.json or GGUF file, or describe it with --parameters, and with "
+      "--active-parameters, --layers, --hidden, --heads and --kv-heads where you know them";
   const std::string bare = without_default_tag(read_written_name(name.substr(0, longest_model_name)).bare);
 
   if (auto meant = names_of_rows(match_model_name(bare, false).meant); meant.size() > 1) {
     const std::size_t others = meant.size() - std::min(meant.size(), most_models_listed);
     meant.resize(meant.size() - others);
     throw BadInput(fmt::format("'{}' could mean several models", name),
-                   fmt::format("Name one of {}{}. {}", fmt::join(meant, ", "),
+                   fmt::format("name one of {}{}; {}", fmt::join(meant, ", "),
                                others > 0 ? fmt::format(" and {} more", others) : "", other_ways));
   }
   const auto nearest = nearest_model_names(bare);
-  const std::string offer = nearest.empty() ? "" : fmt::format("Did you mean {}? ", fmt::join(nearest, " or "));
+  const std::string offer = nearest.empty() ? "" : fmt::format("did you mean '{}'? ", fmt::join(nearest, "' or '"));
   throw BadInput(fmt::format("unknown model '{}'", name), offer + std::string(other_ways));
 }
 

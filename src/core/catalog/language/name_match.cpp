@@ -76,8 +76,8 @@ NameTerms cut_like(const NameTerms& known, const NameTerms& typed) {
 
 // A date, a context or a revision tells models apart only where the catalog names a model by one. A revision needs a
 // size beside it, since a family's next one may be a new model.
-bool may_be_added(const NameTerm& term, const NameTerms& known) {
-  if (term.kind == revision && !has_kind(known, size)) return false;
+bool may_be_added(const NameTerm& term, const NameTerms& known, const NameTerms& typed) {
+  if (term.kind == revision && !has_kind(typed, size)) return false;
   if (term.kind == date || term.kind == context || term.kind == revision) return !has_kind(known, term.kind);
   return says_nothing_of_shape(term);
 }
@@ -86,7 +86,7 @@ bool is_part_of(const NameTerms& known, const NameTerms& typed) {
   return has_term(typed, known.front()) && std::ranges::all_of(typed, [&](const NameTerm& term) {
            // Twice the same number is another version, as in "3_3".
            if (term.kind == version && std::ranges::count(typed, term) > 1) return false;
-           return has_term(known, term) || may_be_added(term, known);
+           return has_term(known, term) || may_be_added(term, known, typed);
          });
 }
 
@@ -109,7 +109,8 @@ bool says_enough(const NameTerms& known, const NameTerms& typed, bool ollama_tag
   if (left_out.size() > 1) return false;
   if (left_out.contains(word)) return has_kind(typed, size) && terms_in_common(known, typed) > 2;
   if (left_out.contains(version)) return !ollama_tag && terms_in_common(known, typed) > 1;
-  return true;
+  // A family's release of another date may have another size.
+  return !has_kind(typed, date) || terms_in_common(known, typed) > 1;
 }
 
 void add_model_once(std::vector<const ModelRow*>& rows, const ModelRow* row) {

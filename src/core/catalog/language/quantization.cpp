@@ -128,10 +128,10 @@ std::optional<Quantization> quantization_named(std::string_view name, bool gguf)
 Quantization find_quantization(std::string_view name) {
   if (auto found = quantization_named(name)) return *std::move(found);
   const auto nearest = nearest_names(name, quantization_ids());
-  const std::string offer = nearest.empty() ? "Usual ones are Q4_K_M, Q8_0, BF16, FP8 and AWQ."
-                                            : fmt::format("Did you mean {}?", fmt::join(nearest, " or "));
+  const std::string offer = nearest.empty() ? "usual ones are Q4_K_M, Q8_0, BF16, FP8 and AWQ; for"
+                                            : fmt::format("did you mean '{}'? For", fmt::join(nearest, "' or '"));
   throw BadInput(fmt::format("unknown quantization '{}'", name),
-                 offer + " For any other, give the size of the model's file with --weights.");
+                 offer + " any other, give the size of the model's file with --weights");
 }
 
 Quantization quantization_near(double bits, bool gguf) {

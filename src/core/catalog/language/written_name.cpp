@@ -96,6 +96,8 @@ WrittenName read_written_name(std::string_view name) {
     }
     trim_separators(written.bare);
   }
+  // Models that were trained for their quantization are published for llama.cpp in this one.
+  if (written.gguf && !written.quantization && mentions(written.bare, "-qat")) written.quantization = "Q4_0";
   return written;
 }
 
