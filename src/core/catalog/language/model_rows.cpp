@@ -46,11 +46,9 @@ LanguageModel shape_in(const Row& row) {
   return model;
 }
 
-const Row& row_with_shape_of(const Row& row, const std::vector<Row>& table) {
-  const std::string original = row.text("shape_of");
-  if (original.empty()) return row;
-  const auto found = std::ranges::find(table, original, [](const Row& other) { return other.text("name"); });
-  if (found == table.end()) throw std::logic_error("catalog: no model is named " + original);
+const Row& row_of_model(const std::string& name, const std::vector<Row>& table) {
+  const auto found = std::ranges::find(table, name, [](const Row& other) { return other.text("name"); });
+  if (found == table.end()) throw std::logic_error("catalog: no model is named " + name);
   return *found;
 }
 
@@ -58,10 +56,11 @@ std::vector<ModelRow> read_model_rows() {
   const std::vector<Row> table = read_table(truepeak_models_tsv);
   std::vector<ModelRow> rows;
   for (const Row& row : table) {
-    const Row& shape = row_with_shape_of(row, table);
+    const std::string original = row.text("shape_of");
+    const Row& shape = original.empty() ? row : row_of_model(original, table);
     ModelRow read{.model = shape_in(shape),
                   .architecture = row.text("architecture"),
-                  .borrows_shape = &shape != &row,
+                  .borrows_shape = !original.empty(),
                   .only_experts_quantized = count_in(row, "only_experts_quantized") != 0,
                   .aliases = row.list("aliases"),
                   .ollama_tags = row.list("ollama_tags"),

@@ -88,9 +88,8 @@ std::optional<DescribedModel> model_named(std::string_view name) {
   const ModelRow* tagged = row_with_ollama_tag(written.bare);
 
   // Without a tag, a model's own name comes before Ollama's default for a family of that name.
-  const bool by_tag =
-      tagged &&
-      (written.ollama_tag || (written.could_be_ollama_family && !written.quantization && !written.gguf && !match.row));
+  const bool names_family = written.could_be_ollama_family && !written.quantization && !written.gguf;
+  const bool by_tag = tagged != nullptr && (written.ollama_tag || (names_family && match.row == nullptr));
   const ModelRow* row = by_tag ? tagged : match.row;
   if (!row) return std::nullopt;
   if (by_tag) written.ollama_tag = written.gguf = true;

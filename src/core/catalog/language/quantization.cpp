@@ -61,7 +61,8 @@ std::optional<Quantization> listed_quantization(std::string_view spelling, std::
     if (std::ranges::find(row.spellings, spelling) == row.spellings.end()) continue;
     if (!best || rank(row) > rank(*best)) best = &row;
   }
-  return best ? std::optional(best->quantization) : std::nullopt;
+  if (!best) return std::nullopt;
+  return best->quantization;
 }
 
 // Forks of llama.cpp add types, and name them as it does: Q or IQ, and then the bits.

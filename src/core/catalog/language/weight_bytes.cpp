@@ -57,7 +57,7 @@ PartBits bits_in_gguf(const LanguageModel& model, const Quantization& type, cons
 
 PartBits bits_in_checkpoint(const LanguageModel& model, const Quantization& type, const ModelRow* row) {
   const double kept = std::max(type.bits, unquantized_bits);
-  const bool published_so = row && row->only_experts_quantized && row->published_as == type.id;
+  const bool published_so = row != nullptr && row->only_experts_quantized && row->published_as == type.id;
   const bool only_experts = model.experts.count > 0 && (published_so || type.beside_experts_bits);
   return {.embedding = kept, .head = kept, .experts = type.bits, .dense = only_experts ? kept : type.bits};
 }
