@@ -59,9 +59,9 @@ std::optional<Quantization> listed_quantization(std::string_view spelling, std::
   const QuantizationRow* best = nullptr;
   for (const QuantizationRow& row : quantization_rows()) {
     if (std::ranges::find(row.spellings, spelling) == row.spellings.end()) continue;
-    if (!best || rank(row) > rank(*best)) best = &row;
+    if (best == nullptr || rank(row) > rank(*best)) best = &row;
   }
-  if (!best) return std::nullopt;
+  if (best == nullptr) return std::nullopt;
   return best->quantization;
 }
 
