@@ -60,6 +60,7 @@ truepeak_box(app/profile USES app/watch recorder/messages)
 truepeak_box(formats/text)
 truepeak_box(formats/pasted USES formats/text core/records)
 truepeak_box(formats/matrix_market USES formats/text core/records)
+truepeak_box(formats/model USES formats/text core/catalog)
 truepeak_box(formats/json USES core/compare)
 truepeak_box(formats/trace USES formats/text core/evidence platform)
 
@@ -70,8 +71,8 @@ truepeak_box(report/tables USES report/summary)
 truepeak_box(report/page USES report/summary)
 truepeak_box(report/comparison USES report/page report/tables)
 
-truepeak_box(cli USES app/sweep app/profile formats/json formats/matrix_market formats/pasted formats/trace
-                      report/comparison report/terminal)
+truepeak_box(cli USES app/sweep app/profile formats/json formats/matrix_market formats/model formats/pasted
+                      formats/trace report/comparison report/terminal)
 
 foreach(table boards quoted rates typical vgpus)
   truepeak_embed(truepeak_core_catalog truepeak_${table}_tsv ${PROJECT_SOURCE_DIR}/data/${table}.tsv)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "app/gemm/gemm.hpp"
+#include "core/catalog/language/language_model.hpp"
 #include "core/compare/compare.hpp"
 #include "core/compare/profiles.hpp"
 #include "core/evidence/pasted.hpp"
@@ -38,6 +39,10 @@ std::vector<std::string> read_hosts(const std::string& path);
 
 // The tools' output in these files; "-" is standard input. Throws BadInput, which names the file.
 std::vector<core::Pasted> read_files(std::span<const std::string> paths);
+
+// A config.json, a folder that holds one, or a GGUF file. Nothing if there is no such file or folder. Throws BadInput,
+// which names the file.
+std::optional<core::DescribedModel> read_model_file(const std::string& path);
 
 // A saved sweep, explained again. Throws BadInput.
 core::SweepRun read_sweep(const std::string& path);

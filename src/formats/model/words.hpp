@@ -1,0 +1,25 @@
+#pragma once
+
+// What both readers say about a file.
+
+#include <string>
+#include <string_view>
+
+namespace truepeak::formats::model {
+
+inline constexpr const char* give_a_model_file = "give the config.json or the GGUF file of a model that generates text";
+
+inline constexpr const char* sparse_attention_note =
+    "Its sparse attention is not modelled, so the figures for long contexts are rough.";
+
+// Short and printable ASCII, for a name or a key that comes from a file.
+std::string plain_text(std::string_view text);
+
+bool contains(std::string_view text, std::string_view part);
+
+void add_sentence(std::string& note, std::string_view sentence);
+
+// Throws BadInput if a file that starts so is empty, or is what a failed download leaves.
+void refuse_failed_download(std::string_view start);
+
+}  // namespace truepeak::formats::model
