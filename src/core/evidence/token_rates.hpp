@@ -21,8 +21,10 @@ struct EngineSettings {
   std::optional<double> parameters;
   std::optional<int> gpu_layers;         // nothing for all that fit
   std::optional<int> cpu_expert_layers;  // whose experts are on the CPU, or `every_layer`
-  bool other_tensors_placed = false;     // by a pattern that was not understood
-  std::optional<double> cpu_share;       // of the model's memory, as `ollama ps` shows it
+  // More layers with their experts there, by number, where they are not the first ones. The model may lack some.
+  std::vector<int> listed_cpu_expert_layers;
+  bool other_tensors_placed = false;  // by a pattern that was not understood
+  std::optional<double> cpu_share;    // of the model's memory, as `ollama ps` shows it
   bool cache_on_cpu = false;
   bool split_by_rows = false;  // otherwise by layers
   std::optional<bool> flash_attention;

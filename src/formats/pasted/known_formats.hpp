@@ -21,21 +21,31 @@ std::unique_ptr<Reader> clpeak_reader();
 std::unique_ptr<Reader> cublaslt_log_reader();
 std::unique_ptr<Reader> device_query_reader();
 std::unique_ptr<Reader> gpu_burn_reader();
+std::unique_ptr<Reader> llama_batched_bench_reader();
+std::unique_ptr<Reader> llama_bench_reader();
+std::unique_ptr<Reader> llama_timings_reader();
 std::unique_ptr<Reader> ncu_csv_reader();
 std::unique_ptr<Reader> ncu_text_reader();
 std::unique_ptr<Reader> nvbandwidth_reader();
 std::unique_ptr<Reader> nvbandwidth_json_reader();
+std::unique_ptr<Reader> ollama_reader();
 std::unique_ptr<Reader> smi_csv_reader();
 std::unique_ptr<Reader> smi_dmon_reader();
 std::unique_ptr<Reader> smi_query_reader();
 std::unique_ptr<Reader> smi_table_reader();
 std::unique_ptr<Reader> smi_xml_reader();
 std::unique_ptr<Reader> tegrastats_reader();
+std::unique_ptr<Reader> vllm_bench_reader();
 
 // A line is offered to the readers in this order. Rows of bare numbers say least about their format, so they come last.
 inline constexpr KnownFormat known_formats[] = {
     {"cublaslt-log", "cuBLASLt (its log)", cublaslt_log_reader},
     {"nvbandwidth-json", "nvbandwidth --json", nvbandwidth_json_reader},
+    {"llama-bench", "llama-bench", llama_bench_reader},
+    {"llama-batched-bench", "llama-batched-bench", llama_batched_bench_reader},
+    {"llama-timings", "llama.cpp (its timings)", llama_timings_reader},
+    {"ollama", "ollama run --verbose", ollama_reader},
+    {"vllm-bench", "vllm bench serve", vllm_bench_reader},
     {"gpu-burn", "gpu-burn", gpu_burn_reader, true},
     {"ncu-csv", "ncu --csv", ncu_csv_reader},
     {"ncu-text", "ncu", ncu_text_reader},

@@ -92,12 +92,24 @@ void Reader::store(const SnapshotBuilder& snapshot, core::KernelProfile kernel) 
   owner.kernels.push_back(std::move(kernel));
 }
 
+void Reader::store(const Identity& identity, core::TokenRate rate) {
+  require_at_most(++token_rates_, most_token_rates, "rates of tokens");
+  gpu(identity).token_rates.push_back(std::move(rate));
+}
+
+void Reader::store(const Identity& identity, core::ServedRequests served) {
+  require_at_most(++token_rates_, most_token_rates, "rates of tokens");
+  gpu(identity).served.push_back(std::move(served));
+}
+
 void Reader::count_record() { require_at_most(++records_, most_records, "samples or results"); }
 
 std::optional<Identity> listed_device(const Line& line) {
   const std::string_view rest = after(line.text, "device ");
   const auto index = core::parse_number<int>(before(rest, ": "));
   std::string_view name = after(rest, ": ");
+  // llama.cpp goes on with what the device can do.
+  name = before(name, ", compute capability");
   // nvbandwidth appends the bus id.
   if (name.ends_with(')') && contains(last_word(name), ":")) name = name.substr(0, name.rfind('('));
   if (name.starts_with('"')) name = before(name.substr(1), "\"");

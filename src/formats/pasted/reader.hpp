@@ -14,6 +14,8 @@
 namespace truepeak::formats::paste {
 
 inline constexpr std::size_t most_gpus = 256;
+// Each has its settings, which makes it many times the size of a sample.
+inline constexpr std::size_t most_token_rates = 50'000;
 
 class Reader {
  public:
@@ -38,6 +40,8 @@ class Reader {
   void flush(SnapshotBuilder& snapshot);
   void store(const Identity& identity, core::Transfer transfer);
   void store(const SnapshotBuilder& snapshot, core::KernelProfile kernel);
+  void store(const Identity& identity, core::TokenRate rate);
+  void store(const Identity& identity, core::ServedRequests served);
   // Bounds the memory of a result; `store` calls it.
   void count_record();
 
@@ -45,6 +49,7 @@ class Reader {
   core::Pasted pasted_;
   std::vector<Identity> identities_;  // one for each of the result's GPUs
   std::size_t records_ = 0;
+  std::size_t token_rates_ = 0;
 };
 
 // "Device 0: Tesla K80", with which the CUDA samples and nvbandwidth list their GPUs.

@@ -64,9 +64,6 @@ constexpr std::string_view instead_of_diag =
 constexpr std::string_view from_nccl = "is from nccl-tests, which is not read";
 constexpr std::string_view instead_of_nccl =
     "`truepeak run p2p` measures the links between one machine's GPUs. The output of nvbandwidth is read too.";
-constexpr std::string_view from_llama_bench = "is from llama-bench, which is not read";
-constexpr std::string_view instead_of_tokens =
-    "Run the model under `truepeak watch -- COMMAND`, or give `nvidia-smi -q` from while it runs.";
 
 constexpr Symptom symptoms[] = {
     {"nvidia-smi has failed", smi_failed, "The driver is not loaded: install or reload it, then run nvidia-smi again."},
@@ -98,13 +95,10 @@ constexpr Symptom symptoms[] = {
     {"successfully ran diagnostic", from_dcgmi, instead_of_diag},
     {"algbw busbw", from_nccl, instead_of_nccl},
     {"avg bus bandwidth", from_nccl, instead_of_nccl},
-    {"| t/s |", from_llama_bench, instead_of_tokens},
-    {"stddev_ts", from_llama_bench, instead_of_tokens},
-    {"eval rate:", "is from Ollama, which is not read", instead_of_tokens},
-    {"tokens per second)", "is from llama.cpp's timings, which are not read", instead_of_tokens},
 };
 
-constexpr Symptom other_json{"", "is JSON, and the only JSON that is read is nvbandwidth's", "", Certainty::json};
+constexpr Symptom other_json{"", "is JSON, but not that of nvbandwidth, llama.cpp's benchmarks or Ollama", "",
+                             Certainty::json};
 constexpr Symptom csv_without_header{
     "", "looks like CSV with no header, so its columns are ambiguous",
     "Run nvidia-smi again with --format=csv and no noheader, or paste the command above its output.", Certainty::guess};
