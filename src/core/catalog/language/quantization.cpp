@@ -59,9 +59,10 @@ std::optional<Quantization> listed_quantization(std::string_view spelling, std::
   const QuantizationRow* best = nullptr;
   for (const QuantizationRow& row : quantization_rows()) {
     if (std::ranges::find(row.spellings, spelling) == row.spellings.end()) continue;
-    if (!best || rank(row) > rank(*best)) best = &row;
+    if (best == nullptr || rank(row) > rank(*best)) best = &row;
   }
-  return best ? std::optional(best->quantization) : std::nullopt;
+  if (best == nullptr) return std::nullopt;
+  return best->quantization;
 }
 
 // Forks of llama.cpp add types, and name them as it does: Q or IQ, and then the bits.
@@ -128,10 +129,10 @@ std::optional<Quantization> quantization_named(std::string_view name, bool gguf)
 Quantization find_quantization(std::string_view name) {
   if (auto found = quantization_named(name)) return *std::move(found);
   const auto nearest = nearest_names(name, quantization_ids());
-  const std::string offer = nearest.empty() ? "Usual ones are Q4_K_M, Q8_0, BF16, FP8 and AWQ."
-                                            : fmt::format("Did you mean {}?", fmt::join(nearest, " or "));
+  const std::string offer = nearest.empty() ? "usual ones are Q4_K_M, Q8_0, BF16, FP8 and AWQ; for"
+                                            : fmt::format("did you mean '{}'? For", fmt::join(nearest, "' or '"));
   throw BadInput(fmt::format("unknown quantization '{}'", name),
-                 offer + " For any other, give the size of the model's file with --weights.");
+                 offer + " any other, give the size of the model's file with --weights");
 }
 
 Quantization quantization_near(double bits, bool gguf) {
