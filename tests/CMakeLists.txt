@@ -25,6 +25,10 @@ add_executable(simulate_fleet fleet/simulate_fleet.cpp)
 target_compile_options(simulate_fleet PRIVATE -O0)
 target_link_libraries(simulate_fleet PRIVATE truepeak_formats_json truepeak_platform)
 
+# What bench/llm/fit.py runs.
+add_executable(evaluate_engines ../bench/llm/evaluate.cpp)
+target_link_libraries(evaluate_engines PRIVATE truepeak_cli)
+
 # What tests/system runs.
 add_custom_target(system_test_programs DEPENDS truepeak simulate_fleet)
 if(TARGET truepeak_shared_files)

@@ -15,6 +15,7 @@
 #include "formats/json/json.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/terminal.hpp"
+#include "query/language/answers.hpp"
 #include "query/question.hpp"
 #include "report/terminal/terminal.hpp"
 
@@ -112,15 +113,23 @@ Status execute(const SpecCommand& command, const Options& options) {
       output);
 }
 
+// --model names a file where there is one, and otherwise a model of the catalog.
+template <typename Request>
+Request with_model_file(Request request) {
+  if (const auto& name = request.language.settings.model_name) request.language.model_file = read_model_file(*name);
+  return request;
+}
+
 Status execute(const ExplainCommand& command, const Options& options) {
   const Output output(options);
-  const core::Explanation explanation = query::explain(command.question, read_files(command.files));
+  const core::Explanation explanation = query::explain(with_model_file(command.question), read_files(command.files));
   const report::Style style{use_colour(), options.verbose};
   return status_of_writing(output.write([&] { return report::render(explanation, style); }, renderers_of(explanation)));
 }
 
 Status execute(const query::PredictRequest& request, const Options& options) {
   const Output output(options);
+  if (request.language.any()) return deliver(query::predict_language(with_model_file(request)), output);
   return deliver(query::predict(request), output);
 }
 

@@ -125,9 +125,10 @@ std::vector<core::Board> catalog_boards(const std::optional<std::string>& name, 
 }
 
 bool is_faster(const core::Board& variant, const core::Board& board) {
-  return std::ranges::any_of(std::array{core::Metric::memory_read, core::Metric::fp32}, [&](core::Metric metric) {
-    return core::peak(variant, metric) > core::peak(board, metric);
-  });
+  return variant.memory_gb > board.memory_gb ||
+         std::ranges::any_of(std::array{core::Metric::memory_read, core::Metric::fp32}, [&](core::Metric metric) {
+           return core::peak(variant, metric) > core::peak(board, metric);
+         });
 }
 
 std::vector<std::string> names_of(const std::vector<core::Board>& boards) {

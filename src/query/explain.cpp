@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "core/base/text.hpp"
 #include "core/subjects/snapshot/state_ledger.hpp"
+#include "query/language/answers.hpp"
 #include "query/question.hpp"
 
 namespace truepeak::query {
@@ -26,11 +28,20 @@ core::Verdict verdict_on(const core::Board& board, const Question& question, con
   return core::gravest_of(results_for(question, board, state, unused));
 }
 
+// A model that cannot have fitted, and yet ran as if it had.
+bool outruns_its_spill(const core::Reported& result) {
+  const auto& steps = result.ledger.steps;
+  const auto spill = std::ranges::find(steps, core::Cause::spilled_memory, &core::Step::cause);
+  return spill != steps.end() && result.value > std::sqrt(spill->from * spill->to) * steps.back().from / spill->to;
+}
+
 // A result that the plain model cannot give may be that of a variant with its name.
 void try_faster_variants(std::vector<core::Board>& boards, const Question& question, const core::GpuState& state,
                          Notes& notes) {
   const auto is_beyond = [&](const core::Board& board) {
-    return verdict_on(board, question, state) == core::Verdict::impossible;
+    Notes unused;
+    const Results results = results_for(question, board, state, unused);
+    return core::gravest_of(results) == core::Verdict::impossible || std::ranges::any_of(results, outruns_its_spill);
   };
   const auto variants = faster_variants(boards.front(), question.gpu, question.facts, state);
   if (variants.empty() || !is_beyond(boards.front())) return;
@@ -68,6 +79,11 @@ void settle_laptop_or_desktop(std::vector<core::Board>& boards, Question& questi
 }
 
 Results explain_gpu(Question question, const core::GpuState& state, Notes& notes) {
+  if (question.gpu && asks_about_language(question, state)) {
+    const auto names = board_names_in(*question.gpu);
+    question.gpu = names.front();
+    question.further_gpus.assign(names.begin() + 1, names.end());
+  }
   auto boards = possible_boards(question.gpu, question.facts, question.clock_mhz, state);
   if (!question.gpu) settle_laptop_or_desktop(boards, question, state, notes);
   try_faster_variants(boards, question, state, notes);
@@ -80,7 +96,7 @@ Results explain_gpu(Question question, const core::GpuState& state, Notes& notes
       throw differing_boards(name, boards);
   }
   const bool judges_a_run =
-      std::ranges::any_of(results, [](const core::Reported& result) { return result.metric.has_value(); });
+      std::ranges::any_of(results, [](const core::Reported& result) { return result.peak || result.metric; });
   const bool has_figures = std::ranges::any_of(
       results, [](const core::Reported& result) { return result.metric || !result.ledger.steps.empty(); });
   if (boards.size() > 1 && has_figures) notes.push_back(same_answer_note(name, boards));
@@ -104,6 +120,10 @@ Results explain_gpu(Question question, const core::GpuState& state, Notes& notes
   return results;
 }
 
+bool has_tokens(const core::GpuState& state) {
+  return std::ranges::any_of(state.sources, &core::PastedGpu::has_tokens);
+}
+
 // One number belongs to one GPU.
 void keep_the_gpu_meant(const Question& question, std::vector<core::GpuState>& states, Notes& notes) {
   if (question.device) {
@@ -112,15 +132,20 @@ void keep_the_gpu_meant(const Question& question, std::vector<core::GpuState>& s
       throw core::BadInput(fmt::format("the files hold no GPU {}", *question.device),
                            "without --device and --got, truepeak lists those that they hold");
   }
-  if (states.size() < 2 || !(question.has_result() || question.work.shape)) return;
+  if (states.size() < 2 || !(question.has_result() || question.work.shape || question.language.any())) return;
+  // An engine that names its GPUs has a rate for each set of them.
+  if (!question.has_result() && std::ranges::count_if(states, has_tokens) > 1) {
+    std::erase_if(states, std::not_fn(has_tokens));
+    return;
+  }
   const auto loaded =
       std::ranges::find_if(states, [](const core::GpuState& state) { return state.snapshots_under_load > 0; });
   core::GpuState meant = loaded == states.end() ? states.front() : *loaded;
-  // A library's log does not say which GPU ran it.
+  // A library's log does not say which GPU ran it, and nor does Ollama.
   for (const core::GpuState& other : states) {
     if (other.index != meant.index)
       std::ranges::copy_if(other.sources, std::back_inserter(meant.sources),
-                           [](const core::PastedGpu* gpu) { return !gpu->multiplies.empty(); });
+                           [](const core::PastedGpu* gpu) { return !gpu->multiplies.empty() || gpu->has_tokens(); });
   }
   notes.push_back(fmt::format("The files hold {} GPUs. This is about GPU {}, the first{}; --device chooses another.",
                               states.size(), meant.index, loaded == states.end() ? "" : " under load"));

@@ -95,34 +95,41 @@ core::Prediction predict_on(const PredictRequest& request, const core::AskedMetr
 
 }  // namespace
 
-core::Forecast predict(const PredictRequest& request) {
-  const bool known_kernel = request.nonzeros || request.fft_length;
-  if (!request.metric && !known_kernel)
-    throw core::BadInput("nothing says what kind of work this is", "give --metric, such as fp32, bf16 or memory.copy");
-  const core::AskedMetric asked = request.metric.value_or(core::AskedMetric{core::Metric::fp32});
-  if (is_pcie(asked.metric) || (known_kernel && asked.metric > core::Metric::fp16)) {
-    throw core::BadInput(fmt::format("this work cannot be predicted for {}", id_of(asked.metric)),
-                         known_kernel ? "give --metric fp64, fp32 or fp16"
-                                      : "`truepeak explain` without --got says what to expect of a transfer");
-  }
+std::vector<std::pair<std::string, std::vector<core::Board>>> boards_asked(const PredictRequest& request) {
   std::vector<std::optional<std::string>> names(request.gpus.begin(), request.gpus.end());
   const auto is_described = [](const std::optional<std::string>& name) {
     return !name || core::boards_named(*name).empty();
   };
   if (names.empty() || (request.facts.any() && std::ranges::none_of(names, is_described))) names.emplace_back();
   const auto described = std::ranges::find_if(names, is_described);
+  std::vector<std::pair<std::string, std::vector<core::Board>>> asked;
+  for (auto name = names.begin(); name != names.end(); ++name)
+    asked.emplace_back(name->value_or(""),
+                       possible_boards(*name, name == described ? request.facts : BoardFacts{}, std::nullopt));
+  return asked;
+}
 
+core::Forecast predict(const PredictRequest& request) {
+  const bool known_kernel = request.nonzeros || request.fft_length;
+  if (!request.metric && !known_kernel)
+    throw core::BadInput("nothing says what kind of work this is",
+                         "give --metric, such as fp32, bf16 or memory.copy, or --model");
+  const core::AskedMetric asked = request.metric.value_or(core::AskedMetric{core::Metric::fp32});
+  if (is_pcie(asked.metric) || (known_kernel && asked.metric > core::Metric::fp16)) {
+    throw core::BadInput(fmt::format("this work cannot be predicted for {}", id_of(asked.metric)),
+                         known_kernel ? "give --metric fp64, fp32 or fp16"
+                                      : "`truepeak explain` without --got says what to expect of a transfer");
+  }
   core::Forecast forecast{.notes = request.notes};
-  for (auto name = names.begin(); name != names.end(); ++name) {
-    const auto boards = possible_boards(*name, name == described ? request.facts : BoardFacts{}, std::nullopt);
+  for (const auto& [name, boards] : boards_asked(request)) {
     const core::Prediction first = predict_on(request, asked, boards.front(), forecast.notes);
     for (const core::Board& other : boards) {
       Notes unused;
       const core::Prediction theirs = predict_on(request, asked, other, unused);
       if (theirs.fits != first.fits || std::abs(theirs.seconds / first.seconds - 1) > core::policy::advise_above)
-        throw differing_boards(name->value_or(""), boards);
+        throw differing_boards(name, boards);
     }
-    if (boards.size() > 1) forecast.notes.push_back(same_answer_note(name->value_or(""), boards));
+    if (boards.size() > 1) forecast.notes.push_back(same_answer_note(name, boards));
     forecast.predictions.push_back(first);
   }
   forecast.work = in_words(request, asked.metric);

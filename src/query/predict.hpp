@@ -3,6 +3,7 @@
 #include "core/evidence/asked_metric.hpp"
 #include "core/records/forecast.hpp"
 #include "query/board_choice.hpp"
+#include "query/language/flags.hpp"
 
 namespace truepeak::query {
 
@@ -15,8 +16,12 @@ struct PredictRequest {
   std::optional<double> rows;
   std::optional<double> nonzeros;
   std::optional<double> fft_length;
+  LanguageFlags language;
   std::vector<std::string> notes;  // on how the flags were read
 };
+
+// Each name that was typed, with the boards that it may mean. Throws BadInput.
+std::vector<std::pair<std::string, std::vector<core::Board>>> boards_asked(const PredictRequest& request);
 
 // Throws BadInput.
 core::Forecast predict(const PredictRequest& request);

@@ -81,31 +81,18 @@ std::optional<double> result_of(const Question& question, const core::Evidence& 
     throw core::BadInput(
         fmt::format("an MFU is a share of an arithmetic peak, and this board has none for {}", id_of(e.metric)),
         "give a metric such as bf16");
-  if (question.mfu) {
-    notes.push_back(fmt::format("The MFU was read as a share of the dense {} peak, which is {}.", id_of(e.metric),
-                                core::format_quantity(*peak, e.metric)));
-    return *question.mfu * *peak;
-  }
-  const double rate = 6 * question.parameters.value() * question.tokens_per_second.value();
-  notes.push_back(fmt::format("At 6 operations per parameter and token, leaving out attention, the MFU is {:.1f}%.",
-                              100 * rate / *peak));
-  return rate;
+  notes.push_back(fmt::format("The MFU was read as a share of the dense {} peak, which is {}.", id_of(e.metric),
+                              core::format_quantity(*peak, e.metric)));
+  return question.mfu.value() * *peak;
 }
 
 core::AskedMetric metric_of(const Question& question, const core::Board& board) {
   if (question.metric) return *question.metric;
-  if (question.work.code == core::Code::program)
-    return {board.rates.dense.contains(core::Metric::tensor_bf16) ? core::Metric::tensor_bf16 : core::Metric::fp16};
+  if (question.work.code == core::Code::program) return program_metric(board);
   const bool bytes = question.got && question.got->dimension == core::Dimension::byte_rate;
   throw core::BadInput("nothing says what kind of work this is",
                        bytes ? "give --metric memory.copy, memory.read, memory.write, pcie.h2d or pcie.d2h"
                              : "give --metric, such as fp32, bf16, fp8 or int8");
-}
-
-core::Ledger ledger_of(core::Account account, const Question& question, std::optional<double> got) {
-  std::ranges::copy(question.concerns, std::back_inserter(account.concerns));
-  std::ranges::copy(question.doubts, std::back_inserter(account.doubts));
-  return build_ledger(account, got);
 }
 
 core::Params params_of(const core::Work& work) {
@@ -118,7 +105,8 @@ core::Params params_of(const core::Work& work) {
   return params;
 }
 
-// The board in the state that the files show, with the flags over it.
+}  // namespace
+
 core::Evidence evidence_for(const Question& question, const core::Board& board, const core::GpuState& state,
                             Notes& notes) {
   core::Evidence e{.board = board};
@@ -158,7 +146,15 @@ core::Evidence evidence_for(const Question& question, const core::Board& board, 
   return e;
 }
 
-}  // namespace
+core::Ledger ledger_of(core::Account account, const Question& question, std::optional<double> got) {
+  std::ranges::copy(question.concerns, std::back_inserter(account.concerns));
+  std::ranges::copy(question.doubts, std::back_inserter(account.doubts));
+  return build_ledger(account, got);
+}
+
+core::AskedMetric program_metric(const core::Board& board) {
+  return {board.rates.dense.contains(core::Metric::tensor_bf16) ? core::Metric::tensor_bf16 : core::Metric::fp16};
+}
 
 void check_work(const core::Work& work, core::Metric metric) {
   const auto refuse = [&](bool given, const char* flag, const char* help) {

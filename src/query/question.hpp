@@ -8,6 +8,7 @@
 #include "core/evidence/asked_metric.hpp"
 #include "core/records/explanation.hpp"
 #include "query/board_choice.hpp"
+#include "query/language/flags.hpp"
 
 namespace truepeak::query {
 
@@ -17,6 +18,7 @@ using Notes = std::vector<std::string>;
 // What the flags of `explain` say.
 struct Question {
   std::optional<std::string> gpu;
+  std::vector<std::string> further_gpus;  // that share a language model with it
   BoardFacts facts;
   std::optional<int> device;  // of those in the files
 
@@ -25,9 +27,9 @@ struct Question {
   std::optional<core::Typed> expected;
   std::optional<core::Typed> before;
   std::optional<double> mfu;
-  std::optional<double> parameters;
-  std::optional<double> tokens_per_second;  // of one GPU
+  bool got_by_one_gpu = false;  // however many took part
   core::Work work;
+  LanguageFlags language;
 
   std::optional<double> clock_mhz;
   std::optional<double> memory_clock_mhz;
@@ -43,24 +45,34 @@ struct Question {
   std::vector<core::Concern> concerns;
   std::vector<core::Doubt> doubts;
 
-  [[nodiscard]] bool has_result() const { return got || mfu || tokens_per_second; }
+  [[nodiscard]] bool has_result() const { return got || mfu; }
   [[nodiscard]] bool has_state() const {
     return clock_mhz || memory_clock_mhz || power_w || power_limit_w || temperature_c || link || reasons;
   }
   // Two figures of work of which nothing else is known.
   [[nodiscard]] bool is_only_a_change() const {
-    return got && before && !work.shape && !work.flops && !work.bytes && !work.size &&
+    return got && before && !language.names_a_model() && !work.shape && !work.flops && !work.bytes && !work.size &&
            (!metric || got->dimension == core::Dimension::time);
   }
   // Otherwise the files are the subject.
   [[nodiscard]] bool has_subject() const {
     return has_result() || expected || before || metric || work.shape || work.flops || work.bytes || work.size ||
-           work.host_memory || work.batch > 1;
+           work.host_memory || work.batch > 1 || language.any();
   }
 };
 
 // Throws BadInput for flags that do not go with this kind of work.
 void check_work(const core::Work& work, core::Metric metric);
+
+// The board in the state that the files show, with the flags over it. Throws BadInput.
+core::Evidence evidence_for(const Question& question, const core::Board& board, const core::GpuState& state,
+                            Notes& notes);
+
+// With what the question's file adds to the account.
+core::Ledger ledger_of(core::Account account, const Question& question, std::optional<double> got);
+
+// The arithmetic that a whole program is rated against, unless someone names another.
+core::AskedMetric program_metric(const core::Board& board);
 
 // The ledger of the state that the files and the flags show.
 core::Reported answer_on_state(const Question& question, const core::Board& board, const core::GpuState& state,

@@ -8,6 +8,7 @@
 #include "core/evidence/statistics.hpp"
 #include "core/rules/faults.hpp"
 #include "core/subjects/kernel/kernel_ledger.hpp"
+#include "query/language/answers.hpp"
 #include "query/question.hpp"
 
 namespace truepeak::query {
@@ -140,7 +141,9 @@ Question with_logged_multiply(const Question& question, const core::GpuState& st
 }  // namespace
 
 Results results_for(const Question& question, const core::Board& board, const core::GpuState& state, Notes& notes) {
-  if (question.is_only_a_change()) return {answer_on_change(question, board, state, notes)};
+  if (question.is_only_a_change() && !std::ranges::any_of(state.sources, &core::PastedGpu::has_tokens))
+    return {answer_on_change(question, board, state, notes)};
+  if (asks_about_language(question, state)) return language_results(question, board, state, notes);
   if (question.has_result() || question.work.shape || question.work.flops)
     return {answer(with_logged_multiply(question, state), board, state, notes)};
   Results results = results_in_files(question, board, state, notes);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "cli/options/subcommand.hpp"
 #include "core/base/text.hpp"
@@ -19,6 +20,7 @@ using core::Dimension;
 Words metric_words() {
   Words words = ids_as_words<core::Metric>();
   for (const std::string& format : format_words()) words.insert(words.end(), {format, "gemm." + format});
+  for (const std::string& phase : ids_as_words<core::TokenPhase>()) words.push_back(phase);
   core::remove_repeats(words);
   return words;
 }
@@ -74,14 +76,33 @@ std::string read_capability(const std::string& typed) {
   return digits;
 }
 
-void add_work(const Subcommand& command, std::optional<core::AskedMetric>& metric, core::Work& work) {
+void read_batch(const std::string& typed, core::Work& work, query::LanguageFlags& language) {
+  constexpr std::uint64_t most = 1 << 30;
+  const bool as_many_as_fit = core::lower_case(typed) == "max";
+  work.batch = as_many_as_fit ? most : core::parse_number<std::uint64_t>(typed).value_or(0);
+  if (work.batch < 1 || work.batch > most)
+    throw core::BadInput(fmt::format("--batch cannot be '{}'", typed), fmt::format("give a number from 1 to {}", most));
+  language.batch = as_many_as_fit ? HUGE_VAL : static_cast<double>(work.batch);
+}
+
+void add_work(const Subcommand& command, std::optional<core::AskedMetric>& metric, core::Work& work,
+              query::LanguageFlags& language) {
   command.heading("The work");
-  offer(command.text("--metric", "ID", "The kind of work, such as fp32, bf16, tensor.fp8, memory.copy or pcie.h2d",
-                     [&metric](const std::string& typed) { metric = core::read_metric(typed); }),
+  const auto take_metric = [&metric, &language](const std::string& typed) {
+    language.phase = core::from_id<core::TokenPhase>(core::lower_case(typed));
+    if (!language.phase) metric = core::read_metric(typed);
+  };
+  offer(command.text("--metric", "ID",
+                     "The kind of work, such as fp32, bf16, tensor.fp8, memory.copy or pcie.h2d; for a language model, "
+                     "decode, prefill or train",
+                     take_metric),
         metric_words());
   auto* shape = command.text("--shape", "MxNxK", "The shape of a matrix multiply: an M by K matrix times a K by N one",
                              [&work](const std::string& typed) { work.shape = core::read_shape("--shape", typed); });
-  command.integer("--batch", 1, 1 << 30, "The number of such multiplies in one call", work.batch);
+  command.text(
+      "--batch", "N",
+      "The number of such multiplies in one call, or of a language model's requests at once (max for as many as fit)",
+      [&work, &language](const std::string& typed) { read_batch(typed, work, language); });
   command
       .quantity({"--flops", Dimension::operations, 1, 1e24, "give at least 1"}, "N",
                 "For any other kernel, the number of operations in one run", work.flops)
@@ -119,12 +140,14 @@ void add_board_facts(const Subcommand& command, query::BoardFacts& facts) {
 void add_results(const Subcommand& command, query::Question& question, Words& notes) {
   const auto rate = [&](const char* flag, const char* description, std::optional<core::Typed>& value) {
     return command.text(flag, "RATE", description, [flag, &value, &notes](const std::string& typed) {
-      value =
-          core::read_quantity(flag, typed, {Dimension::operation_rate, Dimension::byte_rate, Dimension::time}, notes);
+      value = core::read_quantity(
+          flag, typed, {Dimension::operation_rate, Dimension::byte_rate, Dimension::token_rate, Dimension::time},
+          notes);
     });
   };
-  auto* got = rate("--got", "The speed or the time that you measured, for example '29.1 TFLOPS', 45GB/s or '130 ms'",
-                   question.got);
+  auto* got = rate(
+      "--got", "The speed or the time that you measured, for example '29.1 TFLOPS', 45GB/s, '45 tokens/s' or '130 ms'",
+      question.got);
   rate("--expected", "The figure that you expected", question.expected);
   rate("--before", "What the same code gave earlier, or on another GPU of the same model", question.before);
   const auto take_mfu = [&question, &notes](const std::string& typed) {
@@ -136,20 +159,18 @@ void add_results(const Subcommand& command, query::Question& question, Words& no
           .text("--mfu", "SHARE",
                 "The share of the peak that a whole program reaches (model FLOPs utilisation), such as 35%", take_mfu)
           ->excludes(got);
-  auto* parameters =
-      command.quantity({"--parameters", Dimension::count, 1e3, 1e15, "give the count, as in 7B or 124M"}, "N",
-                       "The active parameters of the model that you train, such as 7B", question.parameters);
-  command
-      .quantity({"--tokens-per-second", Dimension::count, 1e-3, 1e12, "give the tokens per second of one GPU"}, "N",
-                "The training speed of one GPU; goes with --parameters", question.tokens_per_second)
-      ->needs(parameters)
-      ->excludes(got, mfu);
-  parameters->needs("--tokens-per-second");
+  const auto take_tokens = [&question, &notes](const std::string& typed) {
+    question.got = {core::read_quantity("--tokens-per-second", typed, {Dimension::count}, notes).value,
+                    Dimension::token_rate};
+    question.got_by_one_gpu = true;
+  };
+  auto* tokens =
+      command.text("--tokens-per-second", "N", "As --got, for the tokens of one GPU", take_tokens)->excludes(got, mfu);
   command.parser()
       .add_flag_callback(
           "--own-kernel", [&question] { question.work.code = core::Code::own_kernel; },
           "The result comes from a kernel that you wrote, not from a library")
-      ->excludes(mfu, parameters);
+      ->excludes(mfu, tokens);
 }
 
 void add_state(const Subcommand& command, query::Question& question) {
@@ -201,7 +222,7 @@ void add_explain(CLI::App& program, Options& options) {
                            "Explain a speed that you measured, or another tool's output; needs no GPU");
   auto& explain = command.values<ExplainCommand>([&options](ExplainCommand& parsed) {
     parsed.question.notes = options.notes;
-    if (parsed.question.mfu || parsed.question.parameters) parsed.question.work.code = core::Code::program;
+    if (parsed.question.mfu) parsed.question.work.code = core::Code::program;
   });
   query::Question& question = explain.question;
   offer(command.option("--gpu", "NAME", "The board, which is the model of the GPU, such as 4090 or 'A100 80GB PCIe'",
@@ -212,7 +233,7 @@ void add_explain(CLI::App& program, Options& options) {
   command.option("--device", "N", "Which GPU to explain, if the files describe several", question.device);
   add_results(command, question, options.notes);
   command.verbose();
-  add_work(command, question.metric, question.work);
+  add_work(command, question.metric, question.work, question.language);
   command.choice<core::Data>("--data", "The input values: random, zeros or ones", question.work.data);
   command.choice<core::HostMemory>(
       "--host-memory", "The host's side of a transfer: pinned (locked in place) or pageable (ordinary memory)",
@@ -220,6 +241,7 @@ void add_explain(CLI::App& program, Options& options) {
   command.flag("--cold-cache", "The L2 cache was emptied before each run", question.work.cold_cache);
   command.flag("--gpu-timed", "The time is by the GPU's clock, and holds none of the host's launching",
                question.work.gpu_timed);
+  add_language_model(command, question.language, options.notes);
   add_state(command, question);
   add_board_facts(command, question.facts);
   command.outputs();
@@ -227,6 +249,7 @@ void add_explain(CLI::App& program, Options& options) {
                  "Examples:\n"
                  "  truepeak explain --gpu 4090 --metric fp8 --got 335TFLOPS --expected 660TFLOPS\n"
                  "  truepeak explain --gpu 3090 --clock 1200 --power 180 --temperature 91\n"
+                 "  truepeak explain --gpu 3090 --model llama3.1:8b --got '120 tokens/s'\n"
                  "  nvidia-smi -q | truepeak explain --from -");
 }
 
@@ -237,7 +260,7 @@ void add_predict(CLI::App& program, Options& options) {
       [&options](query::PredictRequest& parsed) { parsed.notes = options.notes; });
   offer(command.list("--gpu", "The boards (GPU models) to compare; you can repeat this flag", request.gpus),
         board_words());
-  add_work(command, request.metric, request.work);
+  add_work(command, request.metric, request.work, request.language);
   const auto count = [&](const char* flag, double least, const char* description, std::optional<double>& value) {
     return command
         .quantity({flag, Dimension::count, least, 1e15, "give a count, as in 4096 or 170K"}, "N", description, value)
@@ -249,11 +272,13 @@ void add_predict(CLI::App& program, Options& options) {
       ->excludes("--batch");
   count("--fft", 2, "For Fourier transforms (FFTs) of complex numbers, their length", request.fft_length)
       ->excludes(rows);
+  add_language_model(command, request.language, options.notes);
   add_board_facts(command, request.facts);
   command.outputs({Format::json});
   command.footer(
       "Examples:\n"
       "  truepeak predict --gpu 4090 --gpu 'H100 SXM' --metric bf16 --shape 16x8192x8192\n"
+      "  truepeak predict --gpu 3090,5090,3060+3060 --model qwen3:32b --context 8k\n"
       "  truepeak predict --gpu c1060,c2050 --metric fp64 --rows 1M --nonzeros 30M");
 }
 

@@ -106,6 +106,8 @@ class Subcommand {
   Options* options_;
 };
 
+void add_language_model(const Subcommand& command, query::LanguageFlags& flags, Words& notes);
+
 // In the order of the help: those that use a device, `profile`, those that use the catalog, and those that read saved
 // results.
 void add_measuring_commands(CLI::App& program, Options& options, const Words& watched_command);

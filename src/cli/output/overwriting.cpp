@@ -46,14 +46,21 @@ std::vector<std::string> files_named_by(const std::vector<std::string>& words) {
   return names;
 }
 
+std::vector<std::string> with_model(std::vector<std::string> files, const query::LanguageFlags& language) {
+  if (const auto& name = language.settings.model_name) files.insert(files.end(), {*name, *name + "/config.json"});
+  return files;
+}
+
 FileUse use_of(const RunCommand& command) { return {command.matrix_files, "run"}; }
 FileUse use_of(const GemmCommand& command) { return {command.files, "gemm"}; }
 FileUse use_of(const SweepCommand& command) { return {{command.replay.value_or("")}, "sweep"}; }
 FileUse use_of(const app::WatchRequest& request) { return {files_named_by(request.command), "watch"}; }
 FileUse use_of(const ListCommand& command) { return {.kind = command.boards ? "boards" : "list"}; }
 FileUse use_of(const SpecCommand& /*command*/) { return {.kind = "spec"}; }
-FileUse use_of(const ExplainCommand& command) { return {command.files, "explain"}; }
-FileUse use_of(const query::PredictRequest& /*request*/) { return {.kind = "predict"}; }
+FileUse use_of(const ExplainCommand& command) {
+  return {with_model(command.files, command.question.language), "explain"};
+}
+FileUse use_of(const query::PredictRequest& request) { return {with_model({}, request.language), "predict"}; }
 FileUse use_of(const ProfileCommand& command) {
   const auto& words = command.recording.command;
   return {words.empty() ? trace_files(command.traces) : files_named_by(words), "profile"};

@@ -13,10 +13,10 @@
 namespace truepeak::core {
 
 // Decode generates tokens, and prefill reads a prompt.
-enum class Phase { decode, prefill, train };
+enum class TokenPhase { decode, prefill, train };
 
-constexpr auto ids_of(Phase /*tag*/) {
-  return ids_by_value<Phase>({{Phase::decode, "decode"}, {Phase::prefill, "prefill"}, {Phase::train, "train"}});
+constexpr auto ids_of(TokenPhase /*tag*/) {
+  return ids_by_value<TokenPhase>({{TokenPhase::decode, "decode"}, {TokenPhase::prefill, "prefill"}, {TokenPhase::train, "train"}});
 }
 
 // With `layers`, each GPU holds some of them whole. With `tensors`, each holds a part of every matrix.
@@ -41,7 +41,7 @@ struct LanguageWork {
   static constexpr double usual_generate = 128;
   static constexpr int usual_micro_batch = 512;
 
-  Phase phase = Phase::decode;
+  TokenPhase phase = TokenPhase::decode;
   LanguageModel model;
   Quantization quantization;
   WeightBytes bytes;
@@ -63,7 +63,7 @@ struct LanguageWork {
 
   [[nodiscard]] double longest_sequence() const { return context + prompt + generate; }
   // A server's benchmarks count generated tokens over the whole time, since it reads prompts between them.
-  [[nodiscard]] bool times_prompt() const { return phase == Phase::prefill || counts_prompt || !engine.gguf; }
+  [[nodiscard]] bool times_prompt() const { return phase == TokenPhase::prefill || counts_prompt || !engine.gguf; }
 };
 
 }  // namespace truepeak::core

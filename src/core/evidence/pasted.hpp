@@ -124,6 +124,8 @@ struct PastedGpu {
   // A run on several GPUs is kept with the first of them.
   std::vector<TokenRate> token_rates;
   std::vector<ServedRequests> served;
+
+  [[nodiscard]] bool has_tokens() const { return !token_rates.empty() || !served.empty(); }
 };
 
 // The output of one tool.

@@ -12,7 +12,7 @@ namespace truepeak::core {
 
 // The ledger of something that truepeak did not measure: someone's number, a GPU's state, or a profiled kernel.
 struct Reported {
-  std::string id;  // a metric's or a benchmark's, or "state" or "kernel"
+  std::string id;  // a metric's, a benchmark's or a phase's, or "state" or "kernel"
   Params params;
   std::optional<Metric> metric;
   std::optional<std::string> board;
@@ -20,6 +20,7 @@ struct Reported {
   std::optional<double> peak;
   std::optional<double> expected;
   std::optional<double> value;
+  std::optional<double> mfu;  // of training
   std::optional<double> clock_mhz;
   std::optional<double> power_w;
   Ledger ledger;

@@ -15,6 +15,7 @@ Json reported_json(const core::Reported& result) {
   put(json, "device", result.device);
   put(json, "peak", result.peak);
   put(json, "expected", result.expected);
+  put(json, "mfu", result.mfu);
   if (result.value) {
     Json& figure = json["sustained"] = {{"value", *result.value}};
     put(figure, "clock_mhz", result.clock_mhz);
@@ -36,6 +37,7 @@ core::Reported read_reported(const Json& json) {
   take(json, "device", result.device);
   take(json, "peak", result.peak);
   take(json, "expected", result.expected);
+  take(json, "mfu", result.mfu);
   if (json.contains("sustained")) {
     take(json.at("sustained"), "value", result.value);
     take(json.at("sustained"), "clock_mhz", result.clock_mhz);
@@ -94,6 +96,35 @@ std::string to_json(const core::Forecast& forecast) {
     put(json, "memory_bytes", prediction.memory_bytes);
     put(json, "flops", prediction.flops);
     put(json, "bytes", prediction.bytes);
+    document["predictions"].push_back(json);
+  }
+  return to_text(document, 2);
+}
+
+std::string to_json(const core::LanguageForecast& forecast) {
+  const auto range_json = [](const core::TokenRange& range) {
+    return Json{{"tokens_per_second", range.usual}, {"low", range.low}, {"high", range.high}};
+  };
+  Json document = new_document("predict");
+  document["notes"] = forecast.notes;
+  for (const core::LanguagePrediction& prediction : forecast.predictions) {
+    Json json{{"board", prediction.board},
+              {"gpus", prediction.gpus},
+              {"fits", prediction.fits},
+              {"metric", forecast.phase},
+              {"unit", core::Unit::tokens_per_second},
+              {"memory_bytes", prediction.memory_bytes}};
+    if (prediction.longest_context) json["longest_context"] = static_cast<std::uint64_t>(*prediction.longest_context);
+    if (prediction.rates.contains(forecast.phase)) {
+      const core::TokenRange& range = prediction.rates.at(forecast.phase);
+      json.update(range_json(range));
+      json.update({{"seconds", prediction.tokens / range.usual},
+                   {"bound", prediction.bound},
+                   {"ratio", forecast.speed_of(prediction)},
+                   {"roofline_seconds", prediction.tokens / prediction.at_peak},
+                   {"rate", range.usual}});
+    }
+    for (const auto& [phase, range] : prediction.rates) json[std::string(id_of(phase))] = range_json(range);
     document["predictions"].push_back(json);
   }
   return to_text(document, 2);

@@ -11,6 +11,7 @@
 #include "core/records/explanation.hpp"
 #include "core/records/forecast.hpp"
 #include "core/records/inventory.hpp"
+#include "core/records/language_forecast.hpp"
 #include "core/records/profile.hpp"
 #include "core/subjects/benchmark/specification.hpp"
 
@@ -20,6 +21,7 @@ std::string to_json(const core::AnyRun& any);
 std::string to_json(const core::Explanation& explanation);
 std::string to_json(const core::Profile& profile);
 std::string to_json(const core::Forecast& forecast);
+std::string to_json(const core::LanguageForecast& forecast);
 std::string to_json(const core::Specification& specification);
 std::string to_json(const core::Inventory& inventory);
 std::string to_json(std::span<const core::Board> boards);

@@ -21,12 +21,12 @@ void describe_one(Page& page, const core::Reported& result) {
   page.headline = answer_to(result.ledger.verdict);
   if (result.value) page.headline += " The result is " + reported_figure(result) + ".";
   page.headline += loss_sentence(result.value ? largest_loss(result.ledger) : nullptr, "Largest step");
-  if (result.metric) {
+  if (result.metric || result.peak) {
     const auto add = [&](const char* label, std::optional<double> value) {
-      if (value) page.highlights.push_back(highlight_of(label, *value, core::scale_for(result.metric, *value), ""));
+      if (value) page.highlights.push_back(highlight_of(label, *value, reported_scale(result, *value), ""));
     };
     add("Expected", result.expected);
-    add("Dense peak", result.peak);
+    add(result.metric ? "Dense peak" : "At the peak", result.peak);
     if (!result.ledger.steps.empty()) add("The steps explain", result.ledger.steps.back().from);
     add("Result", result.value);
   }

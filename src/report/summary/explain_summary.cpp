@@ -21,14 +21,27 @@ std::string kernel_title(const Reported& result) {
   return fmt::format("kernel {}, {}", core::text_in(result.params, "launch"), name);
 }
 
-core::Scale reported_scale(const Reported& result, double magnitude) {
-  return result.metric ? core::scale_for(result.metric, magnitude) : core::scale_for(result.ledger.unit, magnitude);
+// A tool's own name for its test says what sets it apart from the others, except for flash attention.
+std::string language_title(const Reported& result) {
+  std::string title = result.id;
+  const auto text = [&](const char* key) { return core::text_in(result.params, key); };
+  const auto number = [&](const char* key) {
+    const auto* value = result.params.contains(key) ? std::get_if<std::uint64_t>(&result.params.at(key)) : nullptr;
+    return value != nullptr ? *value : 0;
+  };
+  if (!text("model").empty()) title += " of " + text("model");
+  if (!text("quant").empty()) title += " " + text("quant");
+  if (number("gpus") > 1) title += fmt::format(" on {} GPUs", number("gpus"));
+  if (text("test").find_first_of("0123456789") != std::string::npos) title += ", " + text("test");
+  if (number("batch") > 1) title += fmt::format(", batch {}", number("batch"));
+  if (text("flash_attention") == "off") title += ", no flash attention";
+  return title;
 }
 
 // Results with the same verdict and causes tell the same story.
 std::vector<int> story_of(const Reported& result) {
-  std::vector<int> story{static_cast<int>(result.ledger.verdict),
-                         result.metric ? static_cast<int>(*result.metric) : -1};
+  std::vector<int> story{static_cast<int>(result.ledger.verdict), result.metric ? static_cast<int>(*result.metric) : -1,
+                         static_cast<int>(result.id == "prefill")};
   for (const core::Step& step : result.ledger.steps) {
     if (std::abs(step.change()) > 0.1) story.push_back(static_cast<int>(step.cause));
   }
@@ -38,6 +51,10 @@ std::vector<int> story_of(const Reported& result) {
 
 }  // namespace
 
+core::Scale reported_scale(const Reported& result, double magnitude) {
+  return result.metric ? core::scale_for(result.metric, magnitude) : core::scale_for(result.ledger.unit, magnitude);
+}
+
 std::string reported_subject(const Reported& result) {
   std::vector<std::string> parts;
   if (result.device) parts.push_back(fmt::format("GPU {}", *result.device));
@@ -45,6 +62,8 @@ std::string reported_subject(const Reported& result) {
   if (result.board) parts.push_back(*result.board);
   if (result.id == "kernel") {
     parts.push_back(kernel_title(result));
+  } else if (result.ledger.unit == core::Unit::tokens_per_second) {
+    parts.push_back(language_title(result));
   } else if (result.id != "state" && result.id != "change") {
     parts.push_back(title_of(result.id, result.params));
   }

@@ -12,6 +12,7 @@ namespace truepeak::report {
 constexpr std::size_t most_ledgers = 4;
 
 std::string reported_subject(const core::Reported& result);
+core::Scale reported_scale(const core::Reported& result, double magnitude);
 // Empty without a value.
 std::string reported_figure(const core::Reported& result);
 

@@ -33,7 +33,7 @@ constexpr double host_attention_intensity = 2;
 constexpr double handover_seconds = 60e-6;
 
 // Two things that overlap well where one of them dominates, and badly where they are alike.
-double overlapped(double one, double other) { return std::hypot(one, other); }
+double blended(double one, double other) { return std::hypot(one, other); }
 
 double miss_rate(double bytes, double cache_bytes) { return bytes / (bytes + cache_bytes); }
 
@@ -105,7 +105,7 @@ Arithmetic arithmetic_time(const Pass& pass, const LanguageWork& work, const Gpu
   const bool simple = work.quantization.packing == Packing::blocks || work.quantization.packing == Packing::plain;
   const double scaling = operations * costs.scale_operations * (simple ? 1 : costs.nested_scales);
   const double unpacking = (scaling + weights * costs.tile_operations) / (cycles * gpu.rate_of(Metric::fp32));
-  const double by_matrices = packed ? overlapped(multiplying, unpacking) : multiplying;
+  const double by_matrices = packed ? blended(multiplying, unpacking) : multiplying;
   if (!work.engine.gguf) return {multiplying, by_matrices};
 
   const double by_vectors = std::lerp(weights, operations / 2, costs.further_token) * costs.unpack_cycles *
@@ -127,7 +127,7 @@ void time_weights(const Pass& pass, const LanguageWork& work, const GpuRates& gp
                              miss_rate(elements * widest_activation_bytes, gpu.l2_bytes * activations_miss_from) /
                              gpu.bandwidth;
   const auto [multiplying, with_unpacking] = arithmetic_time(pass, work, gpu, part);
-  const double whole = overlapped(reading, with_unpacking) + activations;
+  const double whole = blended(reading, with_unpacking) + activations;
   if (pass.reads_prompts()) {
     time.at_peak = operations_of(model, pass, part) / peak_operations(work, gpu);
     time.below_peak = std::max(multiplying - time.at_peak, 0.0);
@@ -135,7 +135,7 @@ void time_weights(const Pass& pass, const LanguageWork& work, const GpuRates& gp
   } else {
     time.at_peak = bytes / gpu.peak_bandwidth;
     time.below_peak = bytes / gpu.bandwidth - time.at_peak;
-    time.unpacking = overlapped(reading, with_unpacking) - overlapped(reading, multiplying);
+    time.unpacking = blended(reading, with_unpacking) - blended(reading, multiplying);
   }
   time.other_limit = whole - time.at_peak - time.below_peak - time.unpacking;
 }
@@ -156,7 +156,7 @@ double attention_time(const Pass& pass, const LanguageWork& work, const GpuRates
   const double scores = plain ? pairs * model.heads * costs.score_bytes : 0;
   // Linear attention reads and writes its state once in a pass.
   const double state = 2 * model.state_values * state_value_bytes * pass.sequences;
-  return overlapped(reading, attention_operations(model, pass) / rate) + (scores + state) / gpu.bandwidth;
+  return blended(reading, attention_operations(model, pass) / rate) + (scores + state) / gpu.bandwidth;
 }
 
 double layers_time(const Pass& pass, const LanguageWork& work, const GpuRates& gpu) {

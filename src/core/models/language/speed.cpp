@@ -84,7 +84,7 @@ PassTime time_on_all(const Pass& pass, const LanguageWork& work, std::span<const
 }  // namespace
 
 Pass usual_pass(const LanguageWork& work, const Placement& placement) {
-  return (work.phase == Phase::prefill ? prefill_pass : decode_pass)(work, placement.sequences);
+  return (work.phase == TokenPhase::prefill ? prefill_pass : decode_pass)(work, placement.sequences);
 }
 
 PassTime time_per_token(const LanguageWork& work, std::span<const GpuRates> gpus, const Placement& placement) {
@@ -92,7 +92,7 @@ PassTime time_per_token(const LanguageWork& work, std::span<const GpuRates> gpus
   const double counted = work.counts_prompt ? (work.prompt + work.generate) / work.generate : 1;
   PassTime time;
   time.add(time_on_all(pass, work, gpus, placement.on_host), 1 / (pass.tokens * counted));
-  if (work.phase == Phase::decode && work.times_prompt() && work.prompt > 1) {
+  if (work.phase == TokenPhase::decode && work.times_prompt() && work.prompt > 1) {
     const Pass prompt = prefill_pass(work, placement.sequences);
     time.prompts = time_on_all(prompt, work, gpus, placement.on_host).total() / prompt.tokens * work.prompt /
                    (work.generate * counted);
@@ -103,7 +103,7 @@ PassTime time_per_token(const LanguageWork& work, std::span<const GpuRates> gpus
 double uncertainty_of(const LanguageWork& work, std::size_t gpus, const PassTime& time) {
   const double rest = 1 - (time.at_peak + time.below_peak) / time.total();
   const double split = work.split == Split::layers ? with_split_layers : with_split_matrices;
-  return (work.phase == Phase::decode ? uncertainty_of_reading + rest : 1) *
+  return (work.phase == TokenPhase::decode ? uncertainty_of_reading + rest : 1) *
          (work.model.estimated ? with_estimated_shape : 1) * (gpus > 1 ? split : 1);
 }
 
@@ -121,7 +121,7 @@ TokenRange token_range(const LanguageWork& work, std::span<const GpuRates> gpus,
                        double slowest_clock) {
   const PassTime time = time_per_token(work, gpus, placement);
   const double uncertainty = uncertainty_of(work, gpus.size(), time);
-  const Scatter& scatter = work.phase == Phase::prefill ? work.engine.prefill : work.engine.decode;
+  const Scatter& scatter = work.phase == TokenPhase::prefill ? work.engine.prefill : work.engine.decode;
   const auto rate_with = [&](double host_bandwidth, double clock) {
     LanguageWork other = work;
     other.host_bandwidth = work.host_bandwidth.value_or(host_bandwidth);

@@ -6,6 +6,7 @@
 
 #include "core/models/language/memory.hpp"
 #include "core/models/language/pass.hpp"
+#include "core/records/language_forecast.hpp"
 
 namespace truepeak::core {
 
@@ -17,14 +18,6 @@ Pass usual_pass(const LanguageWork& work, const Placement& placement);
 
 // How far off the model tends to be in this work, as a multiple of its engine's scatter.
 double uncertainty_of(const LanguageWork& work, std::size_t gpus, const PassTime& time);
-
-// Tokens a second. Nine healthy results in ten lie from `low` to `high`, and hardly any below `healthy_from`.
-struct TokenRange {
-  double usual = 0;
-  double low = 0;
-  double high = 0;
-  double healthy_from = 0;
-};
 
 // `slowest_clock` is the share of the usual clock that healthy boards of this model may have, as laptops do.
 TokenRange token_range(const LanguageWork& work, std::span<const GpuRates> gpus, const Placement& placement,

@@ -61,7 +61,7 @@ std::vector<Finding> known_clock(Evidence gpu, Setup& setup) {
 std::optional<Finding> lowered_limit(const Evidence& gpu, Setup& setup) {
   double power = power_limit_kept(gpu);
   if (power >= 1) return std::nullopt;
-  if (setup.work.phase == Phase::decode) {
+  if (setup.work.phase == TokenPhase::decode) {
     const double of_its_draw = std::min(1.0, power / typical(gpu.board, "decode_power").value().usual);
     power = std::max(least_power_for_sms, (of_its_draw - fixed_share_of_power) / (1 - fixed_share_of_power));
   }

@@ -43,7 +43,7 @@ class Guesser {
 
   std::vector<Candidate> too_fast() {
     guess_other_quantizations();
-    if (work_.phase == Phase::prefill) {
+    if (work_.phase == TokenPhase::prefill) {
       guesses_.add(Cause::op_counting, very_common,
                    "a prompt that was cached already is counted but not read; time one that starts with other words");
     } else {
@@ -71,17 +71,17 @@ class Guesser {
 
   [[nodiscard]] LanguageWork in_other_phase() const {
     LanguageWork other = work_;
-    other.phase = work_.phase == Phase::decode ? Phase::prefill : Phase::decode;
+    other.phase = work_.phase == TokenPhase::decode ? TokenPhase::prefill : TokenPhase::decode;
     other.counts_prompt = false;
-    other.prompt = other.phase == Phase::prefill ? std::max(work_.prompt, LanguageWork::usual_prompt) : 0;
-    other.generate = other.phase == Phase::decode ? LanguageWork::usual_generate : 0;
+    other.prompt = other.phase == TokenPhase::prefill ? std::max(work_.prompt, LanguageWork::usual_prompt) : 0;
+    other.generate = other.phase == TokenPhase::decode ? LanguageWork::usual_generate : 0;
     return other;
   }
 
   void guess_spill() {
     if (setup_.placement.on_host.any()) {
       guesses_.add(Cause::host_wait, very_common,
-                   work_.phase == Phase::prefill
+                   work_.phase == TokenPhase::prefill
                        ? "the slot may be slower than the board, or the host may be short of memory and read the model "
                          "from its disk; give --link, and watch the disk"
                        : "the host's memory may be slower than assumed, or too small for its part of the model; give "
@@ -103,7 +103,7 @@ class Guesser {
                      fmt::format("with {:.0f} tokens in the context, healthy boards give {{}}; give --context",
                                  longer.context));
     }
-    if (work_.phase == Phase::prefill)
+    if (work_.phase == TokenPhase::prefill)
       guesses_.add(Cause::launch_overhead, very_common, "a short prompt is read far more slowly; give --prompt");
   }
 
@@ -146,7 +146,7 @@ class Guesser {
       guesses_.add_if_near(standing_.explained / gpus, Cause::summed_rate, very_common,
                            "this may be the rate for each GPU; give the total of all of them");
     }
-    if (work_.phase == Phase::prefill) {
+    if (work_.phase == TokenPhase::prefill) {
       add_if_it_fits(in_other_phase(), Cause::wrong_phase, almost_certain,
                      "generating tokens gives {}; if that is what was timed, give --metric decode");
     } else if (!work_.times_prompt() && e_.assumed.lengths) {

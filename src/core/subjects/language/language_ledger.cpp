@@ -64,7 +64,7 @@ double physical_limit_of(const Setup& setup) {
   }
   const Pass pass = usual_pass(work, setup.placement);
   const double by_arithmetic = operations / weight_operations(work.model, pass) * pass.tokens;
-  if (work.phase == Phase::prefill || work.counts_prompt || std::isinf(work.batch)) return by_arithmetic;
+  if (work.phase == TokenPhase::prefill || work.counts_prompt || std::isinf(work.batch)) return by_arithmetic;
   const double bytes = weight_bytes_read(work, 1);
   return std::min(by_arithmetic, work.batch * bandwidth / std::max(bytes - cached, least_share_from_memory * bytes));
 }
@@ -99,7 +99,7 @@ void allow_for_assumptions(const LanguageEvidence& e, const Setup& setup, Accoun
     Setup slowest = setup;
     slowest.work.context = longest_context(work, setup.gpus);
     doubts.push_back({"The speed depends on how long the prompt and the conversation are. Give --prompt or --context.",
-                      work.phase == Phase::prefill ? 0 : account.edges.healthy_from * slowest.rate() / setup.rate()});
+                      work.phase == TokenPhase::prefill ? 0 : account.edges.healthy_from * slowest.rate() / setup.rate()});
   }
   if (e.assumed.flash_attention && work.engine.gguf) {
     Setup plain = setup;
@@ -192,7 +192,7 @@ Account language_account(const LanguageEvidence& e) {
   if (const auto expected = e.gpu.expected) {
     account.findings.insert(account.findings.begin(),
                             {Cause::reference, *account.start / *expected, Basis::specification,
-                             e.work.phase == Phase::prefill ? "this is the board's peak over a token's operations"
+                             e.work.phase == TokenPhase::prefill ? "this is the board's peak over a token's operations"
                                                             : "this is the board's bandwidth over the weights' bytes"});
     account.start = expected;
   }

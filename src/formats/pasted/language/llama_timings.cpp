@@ -41,14 +41,14 @@ class LlamaTimingsReader : public LlamaReader {
   }
 
  private:
-  struct Phase {
+  struct TokenPhase {
     int tokens = 0;
     std::optional<double> rate;  // none if it took no time
   };
 
   struct Request {
-    std::optional<Phase> prompt;
-    std::optional<Phase> generation;
+    std::optional<TokenPhase> prompt;
+    std::optional<TokenPhase> generation;
     std::optional<int> task;
     LlamaRun run;
   };
@@ -87,7 +87,7 @@ class LlamaTimingsReader : public LlamaReader {
     const double milliseconds = Entry("time", before(rest, " ms /"), line.number).amount();
     const std::string_view counted = before(after(rest, " ms /"), "(");
     const std::string_view tokens = before(before(counted, " token"), " run");
-    Phase phase{.tokens = Entry("count of tokens", tokens, line.number).count()};
+    TokenPhase phase{.tokens = Entry("count of tokens", tokens, line.number).count()};
     // The earliest builds print no rate.
     const std::string rate = contains(rest, " tokens per second")
                                  ? std::string(after(before(rest, " tokens per second"), "per token,"))
@@ -109,7 +109,7 @@ class LlamaTimingsReader : public LlamaReader {
     return true;
   }
 
-  void add(const Phase& phase, bool is_prompt) {
+  void add(const TokenPhase& phase, bool is_prompt) {
     if (is_prompt || (request_ && request_->generation)) finish();
     if (!request_) request_ = Request{.task = timed_task_, .run = log_.run_of(log_.setup())};
     (is_prompt ? request_->prompt : request_->generation) = phase;
@@ -128,8 +128,8 @@ class LlamaTimingsReader : public LlamaReader {
   void finish() override {
     if (!request_) return;
     const Request request = *std::exchange(request_, std::nullopt);
-    const Phase prompt = request.prompt.value_or(Phase());
-    const Phase generation = request.generation.value_or(Phase());
+    const TokenPhase prompt = request.prompt.value_or(TokenPhase());
+    const TokenPhase generation = request.generation.value_or(TokenPhase());
     const double cached = cached_before(request.task, prompt.tokens, generation.tokens);
     if (!prompt.rate && !generation.rate) note("Timings of llama.cpp in which nothing was timed are left out.");
     if (prompt.rate) {

@@ -68,7 +68,7 @@ class OllamaReader : public Reader {
   }
 
  private:
-  struct Phase {
+  struct TokenPhase {
     std::optional<int> tokens;
     std::optional<int> cached;
     std::optional<double> seconds;
@@ -78,8 +78,8 @@ class OllamaReader : public Reader {
   struct Run {
     std::optional<std::string> model;
     std::size_t line = 0;
-    Phase prompt;
-    Phase generation;
+    TokenPhase prompt;
+    TokenPhase generation;
   };
 
   bool read_statistic(const Line& line) {
@@ -98,10 +98,10 @@ class OllamaReader : public Reader {
       if (!starts_with_digit(without_minus(value)) && !is_no_rate(value)) return false;
       const Entry entry(label.substr(0, label.size() - 1), is_duration ? value : before(value, " t"), line.number);
       const bool is_prompt = before(text, label).ends_with("prompt ");
-      if (label == "eval count:") keep(is_prompt, &Phase::tokens, entry.count(), line);
-      if (label == "eval cached:") keep(is_prompt, &Phase::cached, entry.count(), line);
-      if (is_duration) keep(is_prompt, &Phase::seconds, go_seconds(entry), line);
-      if (label == "eval rate:") keep(is_prompt, &Phase::rate, is_no_rate(entry.value) ? 0 : entry.token_rate(), line);
+      if (label == "eval count:") keep(is_prompt, &TokenPhase::tokens, entry.count(), line);
+      if (label == "eval cached:") keep(is_prompt, &TokenPhase::cached, entry.count(), line);
+      if (is_duration) keep(is_prompt, &TokenPhase::seconds, go_seconds(entry), line);
+      if (label == "eval rate:") keep(is_prompt, &TokenPhase::rate, is_no_rate(entry.value) ? 0 : entry.token_rate(), line);
       return true;
     }
     return false;
@@ -120,9 +120,9 @@ class OllamaReader : public Reader {
         in_reply_ = true;
         is_open_ = false;
       }
-      if (label == "eval_count") keep(is_prompt, &Phase::tokens, member.count(), line);
-      if (label == "eval_cached_count") keep(is_prompt, &Phase::cached, member.count(), line);
-      if (label == "eval_duration") keep(is_prompt, &Phase::seconds, member.amount() * nanosecond, line);
+      if (label == "eval_count") keep(is_prompt, &TokenPhase::tokens, member.count(), line);
+      if (label == "eval_cached_count") keep(is_prompt, &TokenPhase::cached, member.count(), line);
+      if (label == "eval_duration") keep(is_prompt, &TokenPhase::seconds, member.amount() * nanosecond, line);
       own = own ||
             is_one_of(label, {"eval_count", "eval_cached_count", "eval_duration", "total_duration", "load_duration"}) ||
             (in_reply_ &&
@@ -135,7 +135,7 @@ class OllamaReader : public Reader {
 
   // A value that the run already has starts another, as does a prompt after what was generated.
   template <typename Value>
-  void keep(bool is_prompt, std::optional<Value> Phase::*field, Value value, const Line& line) {
+  void keep(bool is_prompt, std::optional<Value> TokenPhase::*field, Value value, const Line& line) {
     const auto phase = is_prompt ? &Run::prompt : &Run::generation;
     if (!is_open_ || (runs_.back().*phase.*field).has_value() || (is_prompt && runs_.back().generation.rate)) {
       require_at_most(runs_.size() + 1, most_token_rates, "rates of tokens");
@@ -145,7 +145,7 @@ class OllamaReader : public Reader {
     runs_.back().*phase.*field = value;
   }
 
-  std::optional<double> rate_of(const Phase& phase, const Run& run) {
+  std::optional<double> rate_of(const TokenPhase& phase, const Run& run) {
     const int tokens = phase.tokens.value_or(0) - phase.cached.value_or(0);
     if (phase.rate == 0) return std::nullopt;
     if (tokens <= 0 || !phase.seconds || *phase.seconds == 0) return phase.rate;
