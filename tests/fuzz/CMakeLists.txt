@@ -1,5 +1,6 @@
 # Nothing here is part of the usual build. scripts/fuzz builds each fuzz_<target>.
-set(targets command_line host_list matrix_market pasted_output pytorch_trace saved_result shape_list typed_values)
+set(targets command_line gguf_header host_list matrix_market model_config pasted_output pytorch_trace saved_result
+            shape_list typed_values)
 list(TRANSFORM targets APPEND .cpp OUTPUT_VARIABLE sources)
 
 function(truepeak_fuzz_sources name target)

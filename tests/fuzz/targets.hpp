@@ -10,8 +10,10 @@
 namespace truepeak::fuzz {
 
 void command_line(const std::string& bytes);
+void gguf_header(const std::string& bytes);
 void host_list(const std::string& bytes);
 void matrix_market(const std::string& bytes);
+void model_config(const std::string& bytes);
 void pasted_output(const std::string& bytes);
 void pytorch_trace(const std::string& bytes);
 void saved_result(const std::string& bytes);

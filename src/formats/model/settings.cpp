@@ -109,6 +109,13 @@ std::string Settings::text(Keys keys) const {
   return value && value->is_string() ? value->get_ref<const std::string&>().substr(0, longest) : "";
 }
 
+std::string_view Settings::text_in_layer(Keys keys, int layer) const {
+  const auto [value, key] = find(keys);
+  const auto place = static_cast<std::size_t>(layer);
+  if (!value || !value->is_array() || place >= value->size() || !(*value)[place].is_string()) return {};
+  return (*value)[place].get_ref<const std::string&>();
+}
+
 std::vector<std::string> Settings::texts(Keys keys) const {
   const auto [value, key] = find(keys);
   std::vector<std::string> all;

@@ -38,6 +38,8 @@ class Settings {
   [[nodiscard]] bool lists(Keys keys, int number) const;
   // Empty unless the value is text.
   [[nodiscard]] std::string text(Keys keys) const;
+  // Empty unless the value is a list with a text for this layer.
+  [[nodiscard]] std::string_view text_in_layer(Keys keys, int layer) const;
   // The texts in a list.
   [[nodiscard]] std::vector<std::string> texts(Keys keys) const;
   [[nodiscard]] std::optional<Settings> section(Keys keys) const;

@@ -36,6 +36,7 @@ double dense_width(const TextConfig& config, int layer) {
 
 bool is_expert_layer(const Settings& settings, int layer) {
   if (settings.flag({"enable_moe_block"}) == false || settings.lists({"mlp_only_layers"}, layer)) return false;
+  if (const auto kind = settings.text_in_layer({"mlp_layer_types"}, layer); !kind.empty()) return kind != "dense";
   if (settings.is_list({"moe_layers"})) return settings.lists({"moe_layers"}, layer);
   if (settings.is_list({"moe_layer_freq"})) return settings.in_layer({"moe_layer_freq"}, layer) == 1;
   if (layer < settings.count({"first_k_dense_replace", "num_dense_layers", "moe_layer_start_index"}).value_or(0))

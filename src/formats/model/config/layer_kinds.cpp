@@ -15,14 +15,16 @@ LayerKind kind_named(std::string_view name) {
   if (name == "M" || name == "conv" || contains(name, "mamba") || contains(name, "linear")) return LayerKind::recurrent;
   if (name == "-" || name == "mlp") return LayerKind::dense_only;
   if (name == "E" || name == "moe") return LayerKind::experts_only;
-  if (name == "local" || contains(name, "sliding") || contains(name, "chunked")) return LayerKind::sliding;
+  if (name == "local" || contains(name, "sliding") || contains(name, "chunked") || contains(name, "compressed"))
+    return LayerKind::sliding;
   if (name == "*" || name == "global" || contains(name, "attention")) return LayerKind::full;
   throw core::BadInput(fmt::format("it has layers of the kind '{}', which truepeak does not know", plain_text(name)));
 }
 
 std::vector<std::string> listed_kinds(const TextConfig& config) {
   if (config.family.state_beside_attention) return {};
-  std::vector<std::string> names = config.settings.texts({"layer_types", "layers_block_type", "attention_layers"});
+  std::vector<std::string> names =
+      config.settings.texts({"layer_types", "layers_block_type", "block_types", "attention_layers"});
   if (!names.empty()) return names;
   for (const char letter : config.settings.text({"hybrid_override_pattern"})) names.emplace_back(1, letter);
   return names;
@@ -38,6 +40,7 @@ bool keeps_state(const TextConfig& config, int layer) {
   if (const Keys attending = {"attn_layer_indices", "full_attn_idxs"}; settings.has(attending))
     return !settings.lists(attending, layer);
   if (settings.has({"attn_type_list"})) return settings.in_layer({"attn_type_list"}, layer) == 0;
+  if (settings.has({"mamba_d_state"})) return !config.family.state_beside_attention;
   return settings.lists({"linear_attn_config/kda_layers"}, layer + 1);  // which counts from 1
 }
 

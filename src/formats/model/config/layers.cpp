@@ -1,5 +1,7 @@
 // The sizes of each layer's attention or state.
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <limits>
 
@@ -24,6 +26,17 @@ int key_value_heads(const Settings& settings, int layer, int heads) {
                  "attn_config/kv_n_heads"},
                 layer)
       .value_or(heads);
+}
+
+// Transformers 5 lists the layers that differ from the rest, under numbers that it pads with zeros.
+void read_own_sizes(const Settings& settings, int layer, Attention& attention) {
+  const auto all = settings.section({"per_layer_config"});
+  if (!all) return;
+  const auto own = all->section({std::to_string(layer), fmt::format("{:02}", layer), fmt::format("{:03}", layer)});
+  if (!own) return;
+  attention.heads = own->count({"num_attention_heads"}).value_or(attention.heads);
+  attention.kv_heads = own->count({"num_key_value_heads"}).value_or(attention.kv_heads);
+  if (const auto size = own->count({"head_dim"})) attention.key_size = *size;
 }
 
 void read_latent_cache(const Settings& settings, Attention& attention) {
@@ -51,6 +64,7 @@ Attention attention_of(const TextConfig& config, int layer, bool slides) {
     attention.keys_are_values = settings.flag({"attention_k_eq_v"}).value_or(false);
   }
   if (const auto size = settings.count({slides ? "swa_head_dim" : "global_head_dim"})) attention.key_size = *size;
+  read_own_sizes(settings, layer, attention);
   read_latent_cache(settings, attention);
   const auto value_size = settings.count({slides ? "swa_v_head_dim" : "v_head_dim", "v_head_dim"}).value_or(0);
   attention.value_size = value_size > 0 ? value_size : attention.key_size;
@@ -152,6 +166,8 @@ std::vector<Layer> layers_of(const TextConfig& config) {
     layer.feed_forward = feed_forward_of(config, index, kind);
     if (index >= own_caches && config.settings.flag({"use_double_wide_mlp"}).value_or(false))
       layer.feed_forward.width *= 2;
+    // The small Gemmas pass an embedding of its own to each layer, through three matrices as well.
+    layer.feed_forward.width += config.settings.count({"hidden_size_per_layer_input"}).value_or(0);
   }
   return layers;
 }
