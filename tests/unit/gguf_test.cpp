@@ -79,6 +79,16 @@ TEST(Gguf, UsesTheDimensionsWhereTensorsAreMissing) {
   }
 }
 
+TEST(Gguf, TellsFromTheFirstShardThatEmbeddingsAreTied) {
+  GgufFile shard = metadata_of("llama").set("split.count", 3);
+  EXPECT_FALSE(model_in(shard).tied_embeddings);
+  EXPECT_TRUE(model_in(shard.tensor("output_norm.weight", {256})).tied_embeddings);
+}
+
+TEST(Gguf, TakesNoCommitForAName) {
+  EXPECT_EQ(model_in(small_llama().set("general.name", text_value(std::string(39, 'a') + "7"))).name, "");
+}
+
 TEST(Gguf, SeparatesExperts) {
   GgufFile file = small_llama().set(".expert_count", 8).set(".expert_used_count", 2);
   file.tensor("blk.1.ffn_gate_inp.weight", {256, 8}).tensor("blk.1.ffn_up_shexp.weight", {256, 64});

@@ -49,7 +49,7 @@ bool Settings::has(Keys keys) const { return find(keys).value != nullptr; }
 
 bool Settings::is_list(Keys keys) const {
   const auto [value, key] = find(keys);
-  return value && value->is_array();
+  return value != nullptr && value->is_array();
 }
 
 std::optional<bool> Settings::flag(Keys keys) const {

@@ -1,5 +1,7 @@
 #include "formats/model/words.hpp"
 
+#include <algorithm>
+
 #include "core/base/errors.hpp"
 #include "core/base/text.hpp"
 
@@ -21,6 +23,19 @@ std::string plain_text(std::string_view text) {
   }
   if (plain.ends_with(' ')) plain.pop_back();
   return plain;
+}
+
+std::string model_name_in(std::string path) {
+  constexpr std::size_t commit_length = 40;
+  std::ranges::replace(path, '\\', '/');
+  std::string_view name;
+  for (const std::string_view part : core::split(path, '/')) {
+    if (part.starts_with("models--")) return plain_text(part.substr(part.rfind("--") + 2));  // in the Hub's cache
+    if (!part.empty() && !part.starts_with('.') && part != "config.json") name = part;
+  }
+  const bool is_commit =
+      name.size() == commit_length && name.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+  return is_commit ? "" : plain_text(name);
 }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }

@@ -15,6 +15,9 @@ inline constexpr const char* sparse_attention_note =
 // Short and printable ASCII, for a name or a key that comes from a file.
 std::string plain_text(std::string_view text);
 
+// Tools save a name on the Hub, or the folder that they loaded the model from. Empty if it names no model.
+std::string model_name_in(std::string path);
+
 bool contains(std::string_view text, std::string_view part);
 
 void add_sentence(std::string& note, std::string_view sentence);

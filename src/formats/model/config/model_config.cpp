@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/errors.hpp"
-#include "core/base/text.hpp"
 #include "formats/model/config/config.hpp"
 #include "formats/model/model_file.hpp"
 #include "formats/model/words.hpp"
@@ -120,18 +119,6 @@ Dimensions config_dimensions(const Settings& text, const Settings& outer) {
           .layers = layers_of(config)};
 }
 
-// It is a name on the Hub, or the folder that the model was loaded from.
-std::string name_in(const Settings& settings) {
-  std::string path = settings.text({"_name_or_path"});
-  std::ranges::replace(path, '\\', '/');
-  std::string_view name;
-  for (const std::string_view part : core::split(path, '/')) {
-    if (part.starts_with("models--")) return plain_text(part.substr(part.rfind("--") + 2));  // in the Hub's cache
-    if (!part.empty() && !part.starts_with('.') && part != "config.json") name = part;
-  }
-  return plain_text(name);
-}
-
 void read_weight_format(const Settings& text, const Settings& outer, core::DescribedModel& described) {
   for (const Settings& settings : {outer, text}) {
     const auto section = settings.section({"quantization_config", "compression_config", "quantization"});
@@ -160,7 +147,7 @@ core::DescribedModel read_model_config(std::string bytes) {
   model::require_decoder(outer);
   model::require_decoder(text);
   core::DescribedModel described{model::model_of(model::config_dimensions(text, outer))};
-  described.model.name = model::name_in(outer);
+  described.model.name = model::model_name_in(outer.text({"_name_or_path"}));
   model::read_weight_format(text, outer, described);
   if (text.has({"index_topk", "sparse_attention_config", "compress_ratios"}))
     model::add_sentence(described.note, model::sparse_attention_note);

@@ -60,6 +60,7 @@ core::DescribedModel describe(const GgufHeader& header) {
   if (settings.flag({"attention.causal"}) == false)
     throw core::BadInput("it describes an encoder, which is not a decoder language model", give_a_model_file);
 
+  const auto has_tensor = [&](std::string_view name) { return find_tensor(header, name) != nullptr; };
   const Family family = family_of(architecture);
   Dimensions dimensions;
   dimensions.hidden = settings.required({"embedding_length"});
@@ -67,17 +68,19 @@ core::DescribedModel describe(const GgufHeader& header) {
   dimensions.vocabulary = vocabulary_of(header, settings, dimensions.hidden);
   dimensions.context = settings.count({"context_length"}, std::numeric_limits<int>::max()).value_or(0);
   dimensions.gated = !family.plain_feed_forward;
-  dimensions.learned_positions = family.learned_positions || find_tensor(header, "position_embd.weight");
+  dimensions.learned_positions = family.learned_positions || has_tensor("position_embd.weight");
 
   const TensorSums sums = sum_tensors(header, static_cast<int>(dimensions.layers.size()));
   const bool is_split = general.count({"split.count"}).value_or(1) > 1;
-  const bool is_whole = !is_split && sums.covers_the_layers && find_tensor(header, "token_embd.weight");
-  dimensions.tied_embeddings = !find_tensor(header, "output.weight") && (is_whole || family.tied_embeddings);
+  const bool is_whole = !is_split && sums.covers_the_layers && has_tensor("token_embd.weight");
+  // A separate head is saved next to the last norm, so a shard that has that norm would have the head too.
+  const bool would_list_head = is_whole || has_tensor("output_norm.weight");
+  dimensions.tied_embeddings = !has_tensor("output.weight") && (would_list_head || family.tied_embeddings);
   if (is_whole) keep_listed_experts(header, dimensions.layers);
 
   core::DescribedModel described{.model = model_of(dimensions), .gguf = true};
   core::LanguageModel& model = described.model;
-  model.name = plain_text(general.text({"general.name"}));
+  model.name = model_name_in(general.text({"general.name"}));
   const auto file_type = general.count({"general.file_type"});
   described.quantization = file_type ? file_type_name(*file_type) : std::nullopt;
   if (!described.quantization) described.quantization = sums.commonest_type;

@@ -48,7 +48,7 @@ class HeaderReader {
     file_.clear();
     const std::streamoff here = file_.tellg();
     if (here >= 0 && file_.seekg(0, std::ios::end))
-      header.bytes_after = static_cast<double>(std::streamoff(file_.tellg()) - here);
+      header.bytes_after = static_cast<double>(static_cast<std::streamoff>(file_.tellg()) - here);
     return header;
   }
 
