@@ -7,7 +7,7 @@
 
 #include "core/base/text.hpp"
 #include "support/property.hpp"
-#include "unit/pasted_samples.hpp"
+#include "unit/pasted_tokens.hpp"
 
 namespace truepeak::formats::samples {
 namespace {
@@ -29,6 +29,8 @@ std::string digest(const std::vector<core::Pasted>& all) {
       for (const auto& each : gpu.kernels)
         add(each.name, each.seconds.value_or(0), each.achieved_occupancy.value_or(0));
       for (const auto& each : gpu.multiplies) add(core::to_string(each.shape), each.alignment_bytes, each.calls);
+      for (const auto& each : gpu.token_rates) add(described(each), described(each.settings));
+      for (const auto& each : gpu.served) add(described(each), described(each.settings));
     }
   }
   return core::lower_case(all_text);

@@ -26,10 +26,19 @@ inline std::string bytes_of(const std::filesystem::path& path) {
 
 inline std::string text(const std::string& name) { return bytes_of(PROJECT_ROOT "/tests/pasted/" + name); }
 
-inline const std::vector<std::string> names{
-    "bandwidth-test.txt", "cublaslt.txt", "device-query.txt", "dmon.txt",     "ncu-details.csv", "ncu-raw.csv",
-    "nvbandwidth.txt",    "query.csv",    "query.txt",        "query.xml",    "sections.txt",    "table.txt",
-    "tegrastats.txt",     "clpeak.txt",   "gpu-burn.txt",     "ncu-text.txt", "nvbandwidth.json"};
+inline const std::vector<std::string> names{"bandwidth-test.txt", "cublaslt.txt",
+                                            "device-query.txt",   "dmon.txt",
+                                            "ncu-details.csv",    "ncu-raw.csv",
+                                            "nvbandwidth.txt",    "query.csv",
+                                            "query.txt",          "query.xml",
+                                            "sections.txt",       "table.txt",
+                                            "tegrastats.txt",     "clpeak.txt",
+                                            "gpu-burn.txt",       "ncu-text.txt",
+                                            "nvbandwidth.json",   "llama-bench.md",
+                                            "llama-bench.csv",    "llama-bench.json",
+                                            "llama-bench.sql",    "llama-batched-bench.txt",
+                                            "llama-server.txt",   "ollama.txt",
+                                            "vllm-bench.txt"};
 
 // Real output of other people's, where it is at hand.
 inline std::vector<std::filesystem::path> third_party_files() {
@@ -37,9 +46,7 @@ inline std::vector<std::filesystem::path> third_party_files() {
   for (const char* folder : {PROJECT_ROOT "/../shared/files/tools", PROJECT_ROOT "/../shared/cases/files"}) {
     if (!std::filesystem::exists(folder)) continue;
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-      // Ollama's and llama-bench's output is not read.
-      const std::string name = entry.path().filename().string();
-      if (name != "index.json" && name.find("llama") == std::string::npos) files.push_back(entry.path());
+      if (entry.path().filename() != "index.json") files.push_back(entry.path());
     }
   }
   std::sort(files.begin(), files.end());

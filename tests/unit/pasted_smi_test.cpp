@@ -232,9 +232,6 @@ TEST(PastedText, NamesTheFilesThatItDoesNotRead) {
       {"| Diagnostic      | Result     |\n| Memory | Pass |", "dcgmi", "truepeak run"},
       {"| GPU ID | Device Information   |\n| 0 | Name: Tesla T4 |", "dcgmi", "nvidia-smi -q"},
       {"#  size count type time algbw   busbw\n8 2 float 30.1 0.00 0.00", "nccl-tests", "truepeak run p2p"},
-      {"| model | size | backend | test |   t/s |\n| a 7B | 3 GiB | CUDA | tg128 | 90.1 |", "llama-bench",
-       "truepeak watch"},
-      {"\"samples_ns\": [ 1, 2, 3, 4 ],\n\"stddev_ts\": 0.5", "llama-bench", "truepeak watch"},
   };
   for (const auto& [start, kind, instead] : files) {
     for (const std::string& bytes : {start + "\n1, 2, 3, 4\n", start + "\n"})

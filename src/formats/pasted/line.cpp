@@ -38,9 +38,12 @@ constexpr auto plain_bytes = [] {
 
 // What the bytes at the front of `rest`, which are not plain, stand for. Takes them off.
 std::optional<char> take_special(std::string_view& rest) {
-  if (constexpr std::string_view times = "×"; rest.starts_with(times)) {
-    rest.remove_prefix(times.size());
-    return 'x';
+  // Blogs set a hyphen between spaces as a dash.
+  constexpr std::pair<std::string_view, char> typeset[] = {{"×", 'x'}, {"–", '-'}};
+  for (const auto& [sign, letter] : typeset) {
+    if (!rest.starts_with(sign)) continue;
+    rest.remove_prefix(sign.size());
+    return letter;
   }
   const char first = rest.front();
   rest.remove_prefix(1);

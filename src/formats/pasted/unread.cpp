@@ -106,6 +106,8 @@ constexpr Symptom dmon_without_header{"", "looks like a row of dmon with no head
                                       "Paste the line that starts with '# gpu' above it.", Certainty::guess};
 
 bool looks_like_csv_row(std::string_view text) {
+  // Commands, logs and sentences have lists of numbers too.
+  if (contains(text, "=") || contains(text, "llama-") || text.starts_with("--") || text.ends_with('.')) return false;
   const std::vector<std::string_view> cells = core::split(text, ',');
   const auto values = std::ranges::count_if(cells, [](std::string_view cell) {
     const std::vector<std::string_view> words = words_of(cell);

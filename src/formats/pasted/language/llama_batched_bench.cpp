@@ -31,7 +31,7 @@ class LlamaBatchedBenchReader : public LlamaReader {
 
  private:
   bool read_heading(const Line& line) {
-    if (!contains(line.text, "s_tg")) return false;
+    if (!contains(line.text, "_tg")) return false;
     PrintedTable table(line);
     const bool own = table.has("pp") && table.has("tg") && table.has("s_pp t/s") && table.has("s_tg t/s") &&
                      (table.has("b") || table.has("n_kv"));
@@ -48,10 +48,10 @@ class LlamaBatchedBenchReader : public LlamaReader {
     const auto figures = static_cast<std::size_t>(std::ranges::count_if(cells, is_figure));
     const bool fits = cells.size() == table_.size() && 2 * figures > cells.size();
     // The seconds have decimals, which tells a row with no pipes from other tools' rows of numbers.
-    if (!piped && (!fits || line.text.find_first_of(".,") == npos)) return false;
+    if (!piped && (!fits || line.text.find_first_of(".,") == npos || contains(line.text, ", "))) return false;
     if (!fits && (figures == 0 || figures < cells.size() || !line.text.starts_with('|'))) {
       // The rows of another table are not these.
-      if (cells.size() >= table_.size() && figures == 0 && std::ranges::any_of(line.text, is_letter)) table_ = {};
+      if (line.text.starts_with('|') && figures == 0 && std::ranges::any_of(line.text, is_letter)) table_ = {};
       return false;
     }
     const Record record = table_.record(cells, line);

@@ -36,6 +36,10 @@ class LlamaBenchReader : public LlamaReader {
 
   bool read(const Line& line) override {
     const std::string_view text = line.text;
+    if (is_idle() && !contains(text, "_") && !contains(text, "/s") && !contains(text, "|")) {
+      log_.read(line);
+      return false;
+    }
     if (contains(text, "avg_ts") && contains(text, "insert into ")) {
       read_record(sql_record(line));
       return true;
@@ -61,6 +65,11 @@ class LlamaBenchReader : public LlamaReader {
     bool shows_flash_attention = false;
   };
 
+  // Nothing has begun that a line could go on with.
+  [[nodiscard]] bool is_idle() const {
+    return table_.size() == 0 && rows_.empty() && csv_columns_.empty() && !json_.is_open();
+  }
+
   bool read_heading(const Line& line) {
     if (!contains(line.text, "t/s") || !contains(line.text, "test")) return false;
     PrintedTable table(line);
@@ -68,6 +77,8 @@ class LlamaBenchReader : public LlamaReader {
     store_table(std::nullopt);
     // People add columns to compare two runs, and neither is then the tool's own.
     table_ = table.has("t/s") ? std::move(table) : PrintedTable();
+    if (table_.size() == 0 && contains(line.text, "| t/s"))
+      note("A table with columns that llama-bench does not print is left out. Paste each run's own output.");
     return table_.size() > 0;
   }
 
@@ -78,26 +89,27 @@ class LlamaBenchReader : public LlamaReader {
     if (!has_size && !is_cut && !contains(text, "pp") && !contains(text, "tg")) return false;
     if (table_.size() == 0) return has_size && read_row_without_heading(line);
     const std::vector<std::string> cells = table_.cells(line);
-    const bool has_test =
-        std::ranges::any_of(cells, [](const std::string& cell) { return bench_test(cell).has_value(); });
-    const bool whole = cells.size() == table_.size();
-    // Prose names tests too.
-    if (!contains(text, "|")) {
-      if (!whole || !has_test) return false;
-      const Record record = table_.record(cells, line);
-      if (!bench_test(entry_of(record, "test")->value) || !starts_with_digit(entry_of(record, "t/s")->value))
-        return false;
-      if (!line.ended && !contains(cells.back(), " ") && lacks_decimals(cells.back())) throw CutOff(line);
-    } else if (!is_cut && !(has_test && (whole || has_size)) &&
-               !(has_size && (whole || text.starts_with('|')) && is_model_row(cells))) {
-      return false;
-    }
+    if (!is_cut && !(contains(text, "|") ? is_piped_row(cells, has_size) : is_rendered_row(cells, line))) return false;
     add_row(table_.record(cells, line), line);
     return true;
   }
 
-  static bool is_model_row(const std::vector<std::string>& cells) {
-    return std::ranges::any_of(cells, [](const std::string& cell) { return core::lower_case(cell).ends_with(" b"); });
+  // Any two signs will do, so that a damaged row is refused rather than passed over.
+  [[nodiscard]] bool is_piped_row(const std::vector<std::string>& cells, bool has_size) const {
+    const auto is_test = [](const std::string& cell) { return bench_test(cell).has_value(); };
+    const auto is_parameters = [](const std::string& cell) { return cell.ends_with(" B") || cell.ends_with(" b"); };
+    if (std::ranges::any_of(cells, is_test)) return has_size || cells.size() == table_.size();
+    return has_size && std::ranges::any_of(cells, is_parameters);
+  }
+
+  // Prose names tests too, so each value must be in its place.
+  [[nodiscard]] bool is_rendered_row(const std::vector<std::string>& cells, const Line& line) const {
+    if (cells.size() != table_.size()) return false;
+    const Record record = table_.record(cells, line);
+    const std::string& rate = entry_of(record, "t/s")->value;
+    if (!bench_test(entry_of(record, "test")->value) || !starts_with_digit(rate)) return false;
+    if (!line.ended && !contains(rate, " ") && lacks_decimals(rate)) throw CutOff(line);
+    return true;
   }
 
   // A row with no more than the columns that every table has needs no heading.
@@ -174,6 +186,8 @@ class LlamaBenchReader : public LlamaReader {
                       std::all_of(row.cells.begin() + std::ssize(csv_columns_), row.cells.end(),
                                   [](const std::string& cell) { return cell.empty(); });
     if (!fits && (row.cells.size() < 2 || !is_commit(row.cells.front()))) return false;
+    // Spreadsheets sum up the columns of numbers in a last row.
+    if (is_one_of(core::lower_case(row.cells.front()), {"total", "sum", "average", "mean"})) return false;
     fit_to_columns(row, csv_columns_.size(), line);
     if (!line.ended && csv_columns_.back() == "avg_ts" && !line.text.ends_with('"')) note(ends_in_a_value);
     Record record;

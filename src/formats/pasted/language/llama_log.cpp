@@ -67,6 +67,13 @@ LlamaProgram program_named(std::string_view name) {
   return name.ends_with("-bench") ? LlamaProgram::batched_bench : LlamaProgram::other;
 }
 
+// Each line of interest has a function's name, an option, a list or a build. Single letters are quick to find, which
+// keeps this from slowing the long logs of other tools.
+bool may_be_llamas(std::string_view text) {
+  return contains(text, "_") || contains(text, "-") || contains(text, ",") || contains(text, "|") ||
+         contains(text, "build") || text.ends_with(".gguf");
+}
+
 // The names that converters and Ollama give to any model.
 bool is_anonymous_file(std::string_view file) {
   const std::string name = core::lower_case(file);
@@ -78,8 +85,8 @@ bool is_anonymous_file(std::string_view file) {
 // "build: 4400 (6e1531a)", "build: 6e1531a (4400)", "build = 4400 (...)", "build: b4400-6e1531a" or "build=4400
 // commit".
 std::optional<int> stated_build(std::string_view text) {
+  if (!contains(text, "build")) return std::nullopt;
   const std::size_t at = text.rfind("build");
-  if (at == npos) return std::nullopt;
   // A hash has at least seven digits.
   const auto number = [](std::string_view word) {
     return is_whole_number(word) && word.size() < 7 ? core::parse_number<int>(word) : std::nullopt;
@@ -97,11 +104,11 @@ std::optional<int> stated_build(std::string_view text) {
 
 void LlamaLog::read(const Line& line) {
   // No result can follow a last line, and it may be cut short.
-  if (!line.ended || read_command(line)) return;
-  if (contains(line.text, "have_fancy_simd")) setup_.settings.fork = true;
-  if (!contains(line.text, ":") && !contains(line.text, "build")) return;
+  if (!line.ended || !may_be_llamas(line.text) || read_command(line)) return;
   devices_.read(line);
   read_build(line);
+
+  if (contains(line.text, "have_fancy_simd")) setup_.settings.fork = true;
   read_model_file(line);
   if (in_draft_model_) return;
   read_sentence(line);
@@ -197,7 +204,14 @@ void LlamaLog::read_assignment(const Line& line) {
   if (label == "arch") model_.architecture = entry.name();
   if (label == "model type") model_.size_class = entry.name();
   if (label == "model ftype" || label == "file type") model_.file_type = entry.name();
-  if (const auto key = look_up(llama_labels, label)) setup_.set({*key, entry.value, line.number});
+  auto key = look_up(llama_labels, label);
+  if (!key) return;
+  // People write remarks after a value and its unit.
+  const std::string_view number = first_word(entry.value);
+  const std::string_view unit = key == "size" || key == "params" ? first_word(after(entry.value, " ")) : "";
+  // The earliest builds give the parameters as the size.
+  if (key == "size" && unit.size() <= 1) key = "params";
+  setup_.set({*key, fmt::format("{} {}", number, unit), line.number});
 }
 
 LlamaSetup LlamaLog::setup() {
@@ -206,7 +220,8 @@ LlamaSetup LlamaLog::setup() {
   core::EngineSettings& settings = setup.settings;
   if (!model_.file.empty()) settings.model_name = model_.file;
   const bool anonymous = !settings.model_name || is_anonymous_file(*settings.model_name);
-  if (anonymous && !model_.general_name.empty() && model_.general_name != "n/a")
+  if (anonymous && !model_.general_name.empty() && model_.general_name != "n/a" &&
+      !is_anonymous_file(model_.general_name))
     settings.model_name = model_.general_name;
   if (!model_.architecture.empty() && !model_.size_class.empty())
     settings.model_type = trimmed(fmt::format("{} {} {}", model_.architecture, model_.size_class, model_.file_type));

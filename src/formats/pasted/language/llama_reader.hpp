@@ -25,8 +25,8 @@ class LlamaReader : public Reader {
   // The timings that follow a benchmark's row are sums over its tests, and no rates of their own.
   bool is_benchmarks_total(const Line& line) {
     constexpr std::size_t farthest = 3;
-    const bool timing = contains(line.text, "llama_perf_context_print:") || contains(line.text, "llama_print_timings:");
-    if (!timing || last_row_ == 0 || line.number > last_row_ + farthest) return false;
+    if (last_row_ == 0 || line.number > last_row_ + farthest) return false;
+    if (!contains(line.text, "llama_perf_context_print:") && !contains(line.text, "llama_print_timings:")) return false;
     last_row_ = contains(line.text, "total time") ? 0 : line.number;
     return true;
   }

@@ -1,6 +1,7 @@
 #include "formats/pasted/language/llama_setup.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/base/text.hpp"
@@ -14,8 +15,8 @@ namespace {
 
 // An option with no value is on.
 bool is_switched_on(const Entry& entry, std::string_view value) {
-  if (is_one_of(value, {"", "1", "true", "on", "enabled"})) return true;
-  if (!is_one_of(value, {"0", "false", "off", "disabled"})) entry.refuse("is neither on nor off");
+  if (is_one_of(value, {"", "1", "1.0", "true", "on", "enabled"})) return true;
+  if (!is_one_of(value, {"0", "0.0", "false", "off", "disabled"})) entry.refuse("is neither on nor off");
   return false;
 }
 
@@ -35,7 +36,7 @@ double scaled_amount(const Entry& entry) {
   constexpr double least = 1e3;
   constexpr double most = 1e15;
   if (amount < least || amount > most) entry.refuse("is not possible for a model");
-  return amount;
+  return std::round(amount);
 }
 
 // llama-bench separates with slashes, and the other programs with commas.

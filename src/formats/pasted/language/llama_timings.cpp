@@ -30,14 +30,15 @@ class LlamaTimingsReader : public LlamaReader {
 
   bool read(const Line& line) override {
     const std::string_view text = line.text;
-    if (contains(text, "task")) read_task(line);
-    if (contains(text, "eval time =")) return read_phase(line);
-    if (contains(text, "prompt: ") && contains(text, " t/s | gen")) return read_summary(line);
-    if (contains(text, "draft acceptance"))
+    const bool has_value = contains(text, "=");
+    if ((has_value || contains(text, "_")) && contains(text, "task")) read_task(line);
+    if (has_value && contains(text, "eval time =")) return read_phase(line);
+    if (contains(text, "| gen") && contains(text, "prompt: ") && contains(text, " t/s")) return read_summary(line);
+    if (has_value && contains(text, "draft acceptance"))
       note("llama.cpp drafted tokens ahead, so it generated more than one with each pass through the model.");
     log_.read(line);
-    // The arrays of a model's metadata would pass for CSV.
-    return contains(text, "llama_model_loader: ") && contains(text, " arr[");
+    // A model's metadata would pass for CSV or JSON, and the other readers need only its name.
+    return contains(text, "_model_loader: - ") && !contains(text, "general.name");
   }
 
  private:
@@ -68,7 +69,7 @@ class LlamaTimingsReader : public LlamaReader {
       tasks_[*task] = {.prompt_tokens = count_after(text, {"task.n_tokens = ", "n_prompt_tokens = "})};
     if (contains(text, "stop processing") || contains(text, "slot released")) {
       const auto tokens = count_after(text, {"n_past = ", "n_tokens = ", "n_past=", "\"n_past\":"});
-      if (line.ended || !is_digit(text.back())) tasks_[*task].final_tokens = tokens;
+      if (line.ended || contains(text, "truncated")) tasks_[*task].final_tokens = tokens;
       // A paste may start below the line that names the task.
       if (request_ && !request_->task && line.number <= last_row_ + 3) request_->task = task;
     }

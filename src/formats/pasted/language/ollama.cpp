@@ -39,6 +39,7 @@ double go_seconds(const Entry& duration) {
 
 // The model in "ollama run --verbose llama3.1:8b".
 std::string_view model_in_command(std::string_view text) {
+  if (!contains(text, "llama")) return "";
   std::string_view rest = after(text, "ollama run ");
   if (rest.empty()) rest = after(text, "ollama.exe run ");
   bool is_value = false;
@@ -84,10 +85,8 @@ class OllamaReader : public Reader {
 
   bool read_statistic(const Line& line) {
     const std::string_view text = line.text;
-    if (contains(text, "total duration: ") || contains(text, "load duration: ")) {
-      is_open_ = false;
-      return false;
-    }
+    if (is_open_ && (contains(text, "total duration: ") || contains(text, "load duration: "))) is_open_ = false;
+    if (!contains(text, "val ")) return false;
     for (const std::string_view label : {"eval count:", "eval cached:", "eval duration:", "eval rate:"}) {
       if (!contains(text, label)) continue;
       const std::string_view value = trimmed(after(text, label));

@@ -26,7 +26,7 @@ double share_on_cpu(std::string_view shares, std::string_view processors, const 
 }  // namespace
 
 bool OllamaModels::read(const Line& line, std::size_t runs) {
-  if (contains(line.text, "name id size processor")) return after_heading_ = true;
+  if (contains(line.text, "id size processor")) return after_heading_ = true;
   if (!contains(line.text, "% gpu") && !contains(line.text, "% cpu")) return false;
   const std::vector<std::string_view> words = words_of(line.text);
   const auto is_id = [](std::string_view word) {

@@ -29,7 +29,8 @@ bool continues_cell(std::string_view cell, std::string_view word) {
   const std::string last = core::lower_case(last_word(cell));
   const std::string next = core::lower_case(word);
   if (starts_with_digit(last)) return is_unit_of_size(next) || is_one_of(next, {"b", "m", "@"});
-  if (is_one_of(last, {"t_pp", "s_pp", "t_tg", "s_tg", "t", "s"})) return next == "t/s" || next == "s";
+  if (!contains(cell, " ") && is_one_of(last, {"t_pp", "s_pp", "t_tg", "s_tg", "t", "s"}))
+    return next == "t/s" || next == "s";
   return last == "@" || next == "@" || (is_one_of(last, {"pp", "tg"}) && starts_with_digit(next));
 }
 
@@ -68,7 +69,11 @@ std::vector<std::string> PrintedTable::cells(const Line& line) const {
 }
 
 std::vector<std::string> PrintedTable::cells_between_pipes(std::string_view raw) const {
-  std::vector<std::string> cells = cells_apart(closed_ ? raw.substr(0, raw.rfind('|') + 1) : raw, '|');
+  const std::size_t end = closed_ ? raw.rfind('|') + 1 : raw.size();
+  std::vector<std::string> cells = cells_apart(raw.substr(0, end), '|');
+  // A selection easily misses the last pipe, and the figure before it is whole if it has its decimals.
+  const std::string rest = plain_value(raw.substr(end));
+  if (cells.size() + 1 == size() && starts_with_digit(rest) && !lacks_decimals(first_word(rest))) cells.push_back(rest);
   if (cells.size() <= size()) return cells;
   // The patterns that place tensors have pipes of their own, and a log's line may lack its line break before a row.
   const auto patterns = static_cast<std::size_t>(std::ranges::find(columns_, "ot") - columns_.begin());

@@ -40,6 +40,7 @@ class JsonRecords {
   bool read(const Line& line, bool opens, const Visit& visit);
   // Gives up the object that has not ended, if there is one.
   void flush(const Visit& visit);
+  [[nodiscard]] bool is_open() const { return !open_.empty(); }
 
  private:
   Record open_;

@@ -55,7 +55,7 @@ class VllmBenchReader : public Reader {
  public:
   bool read(const Line& line) override {
     const std::string_view text = line.text;
-    if (contains(text, "serving benchmark result")) {
+    if (contains(text, "benchmark result") && contains(text, "serving ")) {
       finish();
       return has_banner_ = true;
     }
@@ -63,9 +63,9 @@ class VllmBenchReader : public Reader {
       finish();
       return true;
     }
-    if (contains(text, "namespace(")) return read_arguments(line);
+    if (contains(text, "=") && contains(text, "namespace(")) return read_arguments(line);
     if (read_command(line)) return false;
-    const std::size_t colon = text.rfind(':');
+    const std::size_t colon = contains(text, ":") ? text.rfind(':') : npos;
     const auto label = colon == npos ? std::nullopt : serving_label(trimmed(text.substr(0, colon)));
     return label && read_value(*label, trimmed(text.substr(colon + 1)), line);
   }

@@ -87,9 +87,9 @@ class SmiDmonReader : public Reader {
     const auto first = cells.begin() + static_cast<std::ptrdiff_t>(lead_);
     const bool fits =
         given == columns_.size() && is_whole_number(*first) && std::any_of(first + 1, cells.end(), is_value);
-    // So has gpu-burn, between its brackets.
+    // So have gpu-burn, between its brackets, and the arrays in the log of llama.cpp.
     if (!fits && (static_cast<std::size_t>(std::count_if(first, cells.end(), is_value)) * 2 <= given ||
-                  contains(line.text, "/s)")))
+                  contains(line.text, "/s)") || contains(line.text, "= [")))
       return false;
     if (given < columns_.size() || lost_digits(cells.back(), line)) throw CutOff(line);
     if (given > columns_.size())
