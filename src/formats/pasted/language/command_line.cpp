@@ -24,9 +24,8 @@ std::string_view take_argument(std::string_view& rest) {
 
 // The word after each option is its value, unless it is an option too.
 void add_options(std::string_view rest, const Line& line, Record& options) {
-  constexpr std::size_t most_options = 200;
   bool awaits_value = !options.empty();
-  while (!rest.empty() && options.size() < most_options) {
+  while (!rest.empty() && options.size() < most_entries) {
     const std::string_view word = take_argument(rest);
     if (is_one_of(word, {"|", "&&", ";"})) return;
     if (is_option(word)) {
@@ -43,8 +42,9 @@ void add_options(std::string_view rest, const Line& line, Record& options) {
 
 std::optional<Record> CommandLine::start(const Line& line, std::initializer_list<std::string_view> programs) {
   for (const std::string_view program : programs) {
+    // A search from the front is the quicker, but a folder may have the program's name too.
+    if (!contains(line.text, program)) continue;
     const std::size_t at = line.text.rfind(program);
-    if (at == npos) continue;
     const std::string_view tail = before(line.text.substr(at + program.size()), " ");
     if (!is_one_of(tail, {"", ".exe", ".py", "\"", ".exe\""})) continue;
     // Only the raw line has the asterisks of patterns.

@@ -173,6 +173,7 @@ class LlamaBenchReader : public LlamaReader {
     for (std::string& name : names) name = core::lower_case(name);
     if (std::ranges::count(names, "avg_ts") != 1 || std::ranges::count(names, "n_gen") != 1) return false;
     store_table(std::nullopt);
+    require_at_most(names.size(), most_entries, "columns");
     dialect_ = dialect;
     csv_columns_ = std::move(names);
     return true;

@@ -106,9 +106,11 @@ void LlamaLog::read(const Line& line) {
   // No result can follow a last line, and it may be cut short.
   if (!line.ended || !may_be_llamas(line.text) || read_command(line)) return;
   devices_.read(line);
+  if (contains(line.text, "_fancy_simd")) setup_.settings.fork = true;
+  // llama-bench states its own settings, and a log above it is another program's.
+  if (program_ == LlamaProgram::bench) return;
   read_build(line);
-
-  if (contains(line.text, "have_fancy_simd")) setup_.settings.fork = true;
+  if (!contains(line.text, "_") && !line.text.ends_with(".gguf")) return;
   read_model_file(line);
   if (in_draft_model_) return;
   read_sentence(line);
@@ -117,15 +119,15 @@ void LlamaLog::read(const Line& line) {
 
 bool LlamaLog::read_command(const Line& line) {
   Record options = command_.continuation(line);
-  if (options.empty() && contains(line.text, " -")) {
+  if (options.empty() && contains(line.text, "-") && contains(line.text, " -")) {
     auto started = command_.start(line, {"llama-bench", "batched-bench", "sweep-bench", "llama-cli", "llama-server",
                                          "llama-completion", "/main", "\\main", "/server", "\\server"});
     if (!started || started->size() == 1) return false;
     options = *std::move(started);
     forget();
-    own_command_ = program_named(options.front().key) == program_;
+    of_other_program_ = program_named(options.front().key) != program_;
   }
-  if (own_command_) {
+  if (!of_other_program_) {
     for (const Entry& option : options) read_option(option);
   }
   return !options.empty();
@@ -185,7 +187,7 @@ void LlamaLog::read_sentence(const Line& line) {
   if (contains(text, "buffer type overrid") && (text.ends_with("cpu") || text.ends_with("_host"))) overridden_ = true;
   if (contains(text, " overflowing)") && !contains(text, " 0 overflowing") && !contains(text, "(0 overflowing"))
     overridden_ = true;
-  if (contains(text, ": n_kv_max = ")) {
+  if (program_ == LlamaProgram::batched_bench && contains(text, ": n_kv_max = ")) {
     for (const std::string_view part : core::split(text.substr(text.find("n_kv_max = ")), ','))
       set(first_word(part), after(part, " = "));
   }
@@ -216,6 +218,7 @@ void LlamaLog::read_assignment(const Line& line) {
 
 LlamaSetup LlamaLog::setup() {
   used_ = true;
+  if (of_other_program_) return {};
   LlamaSetup setup = setup_;
   core::EngineSettings& settings = setup.settings;
   if (!model_.file.empty()) settings.model_name = model_.file;
@@ -243,7 +246,7 @@ void LlamaLog::forget() {
   setup_ = {};
   model_ = {};
   models_named_ = 0;
-  in_draft_model_ = overridden_ = used_ = false;
+  of_other_program_ = in_draft_model_ = overridden_ = used_ = false;
 }
 
 }  // namespace truepeak::formats::paste

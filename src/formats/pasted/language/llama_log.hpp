@@ -46,7 +46,7 @@ class LlamaLog {
 
   LlamaProgram program_;
   CommandLine command_;
-  bool own_command_ = false;
+  bool of_other_program_ = false;  // the latest command, and so the log below it
   int models_named_ = 0;
   LlamaDevices devices_;
   LlamaSetup setup_;

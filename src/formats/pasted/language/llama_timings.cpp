@@ -112,6 +112,7 @@ class LlamaTimingsReader : public LlamaReader {
 
   void add(const Phase& phase, bool is_prompt) {
     if (is_prompt || (request_ && request_->generation)) finish();
+    require_at_most(++phases_, most_token_rates, "rates of tokens");
     if (!request_) request_ = Request{.task = timed_task_, .run = log_.run_of(log_.setup())};
     (is_prompt ? request_->prompt : request_->generation) = phase;
     timed_task_.reset();
@@ -128,7 +129,8 @@ class LlamaTimingsReader : public LlamaReader {
 
   void finish() override {
     if (!request_) return;
-    const Request request = *std::exchange(request_, std::nullopt);
+    const Request request = *std::move(request_);
+    request_.reset();
     const Phase prompt = request.prompt.value_or(Phase());
     const Phase generation = request.generation.value_or(Phase());
     const double cached = cached_before(request.task, prompt.tokens, generation.tokens);
@@ -153,6 +155,7 @@ class LlamaTimingsReader : public LlamaReader {
   std::optional<Request> request_;  // which waits for the server's line on its release
   std::optional<int> timed_task_;
   std::map<int, Task> tasks_;
+  std::size_t phases_ = 0;
 };
 
 }  // namespace

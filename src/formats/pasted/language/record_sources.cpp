@@ -11,8 +11,6 @@
 namespace truepeak::formats::paste {
 namespace {
 
-constexpr std::size_t most_entries = 200;
-
 // Without the empty ones that separators at the ends of the line leave.
 std::vector<std::string> cells_apart(std::string_view raw, char separator) {
   std::vector<std::string> cells;

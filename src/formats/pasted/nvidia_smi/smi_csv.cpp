@@ -181,6 +181,8 @@ class SmiCsvReader : public Reader {
   }
 
   bool read_row(const Line& line) {
+    // The logs and commands of llama.cpp have lists of numbers too.
+    if ((contains(line.text, "=") && contains(line.text, " = ")) || contains(line.text, "llama-")) return false;
     CsvRow row = dialect_.split(line);
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       if (i >= columns_.size() || columns_[i] != Field::name) {
