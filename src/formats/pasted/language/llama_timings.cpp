@@ -30,25 +30,26 @@ class LlamaTimingsReader : public LlamaReader {
 
   bool read(const Line& line) override {
     const std::string_view text = line.text;
-    if (contains(text, "task")) read_task(line);
-    if (contains(text, "eval time =")) return read_phase(line);
-    if (contains(text, "prompt: ") && contains(text, " t/s | gen")) return read_summary(line);
-    if (contains(text, "draft acceptance"))
+    const bool has_value = contains(text, "=");
+    if ((has_value || contains(text, "_")) && contains(text, "task")) read_task(line);
+    if (has_value && contains(text, "eval time =")) return read_phase(line);
+    if (contains(text, "| gen") && contains(text, "prompt: ") && contains(text, " t/s")) return read_summary(line);
+    if (has_value && contains(text, "draft acceptance"))
       note("llama.cpp drafted tokens ahead, so it generated more than one with each pass through the model.");
     log_.read(line);
-    // The arrays of a model's metadata would pass for CSV.
-    return contains(text, "llama_model_loader: ") && contains(text, " arr[");
+    // A model's metadata would pass for CSV or JSON, and the other readers need only its name.
+    return contains(text, "_model_loader: - ") && !contains(text, "general.name");
   }
 
  private:
-  struct TokenPhase {
+  struct Phase {
     int tokens = 0;
     std::optional<double> rate;  // none if it took no time
   };
 
   struct Request {
-    std::optional<TokenPhase> prompt;
-    std::optional<TokenPhase> generation;
+    std::optional<Phase> prompt;
+    std::optional<Phase> generation;
     std::optional<int> task;
     LlamaRun run;
   };
@@ -68,7 +69,7 @@ class LlamaTimingsReader : public LlamaReader {
       tasks_[*task] = {.prompt_tokens = count_after(text, {"task.n_tokens = ", "n_prompt_tokens = "})};
     if (contains(text, "stop processing") || contains(text, "slot released")) {
       const auto tokens = count_after(text, {"n_past = ", "n_tokens = ", "n_past=", "\"n_past\":"});
-      if (line.ended || !is_digit(text.back())) tasks_[*task].final_tokens = tokens;
+      if (line.ended || contains(text, "truncated")) tasks_[*task].final_tokens = tokens;
       // A paste may start below the line that names the task.
       if (request_ && !request_->task && line.number <= last_row_ + 3) request_->task = task;
     }
@@ -87,7 +88,7 @@ class LlamaTimingsReader : public LlamaReader {
     const double milliseconds = Entry("time", before(rest, " ms /"), line.number).amount();
     const std::string_view counted = before(after(rest, " ms /"), "(");
     const std::string_view tokens = before(before(counted, " token"), " run");
-    TokenPhase phase{.tokens = Entry("count of tokens", tokens, line.number).count()};
+    Phase phase{.tokens = Entry("count of tokens", tokens, line.number).count()};
     // The earliest builds print no rate.
     const std::string rate = contains(rest, " tokens per second")
                                  ? std::string(after(before(rest, " tokens per second"), "per token,"))
@@ -109,8 +110,9 @@ class LlamaTimingsReader : public LlamaReader {
     return true;
   }
 
-  void add(const TokenPhase& phase, bool is_prompt) {
+  void add(const Phase& phase, bool is_prompt) {
     if (is_prompt || (request_ && request_->generation)) finish();
+    require_at_most(++phases_, most_token_rates, "rates of tokens");
     if (!request_) request_ = Request{.task = timed_task_, .run = log_.run_of(log_.setup())};
     (is_prompt ? request_->prompt : request_->generation) = phase;
     timed_task_.reset();
@@ -127,9 +129,10 @@ class LlamaTimingsReader : public LlamaReader {
 
   void finish() override {
     if (!request_) return;
-    const Request request = *std::exchange(request_, std::nullopt);
-    const TokenPhase prompt = request.prompt.value_or(TokenPhase());
-    const TokenPhase generation = request.generation.value_or(TokenPhase());
+    const Request request = *std::move(request_);
+    request_.reset();
+    const Phase prompt = request.prompt.value_or(Phase());
+    const Phase generation = request.generation.value_or(Phase());
     const double cached = cached_before(request.task, prompt.tokens, generation.tokens);
     if (!prompt.rate && !generation.rate) note("Timings of llama.cpp in which nothing was timed are left out.");
     if (prompt.rate) {
@@ -152,6 +155,7 @@ class LlamaTimingsReader : public LlamaReader {
   std::optional<Request> request_;  // which waits for the server's line on its release
   std::optional<int> timed_task_;
   std::map<int, Task> tasks_;
+  std::size_t phases_ = 0;
 };
 
 }  // namespace
