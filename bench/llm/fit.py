@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from priors import FAMILIES, Family
+from priors import FAMILIES, LIMITS, Family
 from rates import MEASURED, Rate, read_rates
 from scipy.optimize import least_squares
 
@@ -94,7 +94,9 @@ class Fit:
             softened = np.sign(errors) * np.sqrt(self.weights[used] * np.log1p(errors**2))
             return np.concatenate([softened, PRIOR_WEIGHT * (logarithms - self.prior)])
 
-        return np.array(least_squares(residuals, start, diff_step=None, ftol=1e-4, max_nfev=30).x)
+        limits = np.log([LIMITS.get(name, (1e-30, 1e30)) for _, name in self.cells])
+        bounds = (limits[:, 0], limits[:, 1])
+        return np.array(least_squares(residuals, start, bounds=bounds, ftol=1e-4, max_nfev=30).x)
 
     def held_out(self, by: str) -> tuple[Numbers, Numbers]:
         """The prediction of each rate, and its uncertainty, by a fit that saw no rate of its board, or of its model."""

@@ -20,6 +20,9 @@ class Family:
     has_sick_machines: bool = False
 
 
+# What the hardware allows, whatever would fit better.
+LIMITS = {"multiply_share": (0.1, 0.98), "attention_share": (0.01, 0.75), "cache_reads": (1, 4), "routing": (0.1, 1)}
+
 FAMILIES = [
     Family(
         ("llama.cpp",),
@@ -31,6 +34,7 @@ FAMILIES = [
                 "plain_attention_layer": 0.1,
                 "wide_layer": 15,
                 "unpack_cycles": 0.05,
+                "plain_unpacking": 0.5,
                 "further_token": 0.5,
                 "before_volta": 1.2,
                 "scale_operations": 0.12,
@@ -42,8 +46,8 @@ FAMILIES = [
                 "activation_bytes": 400,
                 "routing": 0.6,
                 "cache_reads": 1.1,
-                "prefill_attention_share": 0.3,
-                "decode_attention_share": 0.05,
+                "attention_share": 0.3,
+                "attention_rows": 32,
                 "group_reads": 0.3,
                 "score_bytes": 16,
             }
@@ -58,17 +62,19 @@ FAMILIES = [
                 "layer_cycles": 1.2e5,
                 "wide_layer": 10,
                 "unpack_cycles": 0.07,
-                "scale_operations": 0.1,
-                "tile_operations": 300,
-                "rereads": 1,
+                "plain_unpacking": 2,
+                "multiply_share": 0.5,
+                "expanded_bytes": 4,
+                "activation_bytes": 300,
             },
             # Only the old rates have several GPUs.
-            "llama.cpp": {"pipelining": 0.3},
+            "llama.cpp": {"pipelining": 0.5},
         },
+        {"llama.cpp-2024": {"scale_operations": 0, "tile_operations": 0, "rereads": 0}},
     ),
     Family(
         ("llamafile",),
-        {"llamafile": {"layer_cycles": 1.2e5, "pass_seconds": 1e-3, "unpack_cycles": 0.07, "tile_operations": 300}},
+        {"llamafile": {"layer_cycles": 1.2e5, "pass_seconds": 1e-3, "unpack_cycles": 0.07, "expanded_bytes": 4}},
         has_sick_machines=True,
     ),
     Family(
@@ -79,14 +85,14 @@ FAMILIES = [
                 "expert_layer": 0.3,
                 "pass_seconds": 3e-4,
                 "sequence_seconds": 1e-5,
-                "multiply_share": 0.9,
+                "multiply_share": 0.85,
                 "tile_operations": 15,
                 "least_rows": 64,
                 "activation_bytes": 100,
                 "routing": 0.75,
                 "cache_reads": 1.1,
-                "prefill_attention_share": 0.5,
-                "decode_attention_share": 0.1,
+                "attention_share": 0.5,
+                "attention_rows": 32,
             },
             "vllm": {"layer_cycles": 1e5, "pass_seconds": 1e-3, "sequence_seconds": 3e-5, "multiply_share": 0.8},
             "sglang": {"layer_cycles": 1e5, "pass_seconds": 4e-4},

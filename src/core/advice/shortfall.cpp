@@ -199,7 +199,8 @@ void guess_program_loss(Guesses& guesses) {
   guesses.add(
       Cause::memory_bound, very_common,
       "normalisation, activations and the optimiser mostly wait for memory; a profile shows how long they take");
-  guesses.add(Cause::slow_kernel, possible, profile_check);
+  guesses.add(Cause::slow_kernel, possible,
+              "`truepeak profile -- COMMAND` finds the kernels that are slower than they could be");
   guesses.add(Cause::launch_overhead, rare,
               "the GPU may wait for the CPU, the data or other GPUs; look for gaps in an Nsight Systems timeline");
 }

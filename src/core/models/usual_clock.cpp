@@ -62,6 +62,13 @@ double clock_share_at(const Board& board, double power_share) {
   return std::max(power_share, std::sqrt(knee) * (power_share - idle) / (knee - idle));
 }
 
+double clock_share_beside_memory(const Board& board, double power_share) {
+  // An estimate, by which an RTX 3090 at 230 W holds two thirds of its clock.
+  constexpr double taken_by_memory = 0.4;
+  constexpr double least_for_sms = 0.05;
+  return clock_share_at(board, std::max(least_for_sms, (power_share - taken_by_memory) / (1 - taken_by_memory)));
+}
+
 std::optional<double> full_power_limit_w(const Evidence& e) {
   // A laptop's default is its lowest mode. Dynamic Boost adds up to this to the highest, when the CPU leaves it over.
   constexpr double dynamic_boost_w = 25;

@@ -28,4 +28,7 @@ bool held_by_a_lowered_limit(const Evidence& e);
 // The share of its clock that a board at its power limit keeps when the limit is cut to this share.
 double clock_share_at(const Board& board, double power_share);
 
+// The same in work that keeps the memory busy, whose power does not fall with the SMs' clock.
+double clock_share_beside_memory(const Board& board, double power_share);
+
 }  // namespace truepeak::core

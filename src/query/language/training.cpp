@@ -90,7 +90,7 @@ std::string published_training_text(const core::Board& board, core::Metric arith
     if (each.chip == runs.front().chip) ranges.push_back(range_of(each));
   }
   return fmt::format("Published runs on the {} in {} reach an MFU of {}.", runs.front().chip,
-                     format_of(runs.front().arithmetic), fmt::join(ranges, ", and "));
+                     format_of(runs.front().arithmetic), fmt::join(ranges, "; "));
 }
 
 core::Reported answer_on_training(const Question& question, const core::Board& board, const core::GpuState& state,
@@ -123,6 +123,7 @@ core::Reported answer_on_training(const Question& question, const core::Board& b
                                gpus > 1 ? fmt::format("each of the {} GPUs", gpus) : "the GPU",
                                core::format_quantity(*result.value, arithmetic), format_of(arithmetic),
                                core::format_quantity(*result.peak, arithmetic)));
+    if (result.ledger.verdict == core::Verdict::healthy) result.ledger.candidates.clear();
     guess_summed_rate(result, core::typical_mfu(board, arithmetic), gpus);
   } else {
     const double usual = core::typical_mfu(board, arithmetic).usual * *result.peak * gpus / count.operations;

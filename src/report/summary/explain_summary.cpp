@@ -23,7 +23,7 @@ std::string kernel_title(const Reported& result) {
 
 // A tool's own name for its test says what sets it apart from the others, except for flash attention.
 std::string language_title(const Reported& result) {
-  std::string title = result.id;
+  std::string title = result.id == "train" ? "training" : result.id == "tokens" ? "a language model" : result.id;
   const auto text = [&](const char* key) { return core::text_in(result.params, key); };
   const auto number = [&](const char* key) {
     const auto* value = result.params.contains(key) ? std::get_if<std::uint64_t>(&result.params.at(key)) : nullptr;

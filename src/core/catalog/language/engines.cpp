@@ -27,12 +27,14 @@ constexpr std::pair<std::string_view, double EngineCosts::*> cost_columns[] = {
     {"pass_seconds", &EngineCosts::pass_seconds},
     {"sequence_seconds", &EngineCosts::sequence_seconds},
     {"unpack_cycles", &EngineCosts::unpack_cycles},
+    {"plain_unpacking", &EngineCosts::plain_unpacking},
     {"further_token", &EngineCosts::further_token},
     {"before_volta", &EngineCosts::before_volta},
     {"multiply_share", &EngineCosts::multiply_share},
     {"scale_operations", &EngineCosts::scale_operations},
     {"nested_scales", &EngineCosts::nested_scales},
     {"tile_operations", &EngineCosts::tile_operations},
+    {"expanded_bytes", &EngineCosts::expanded_bytes},
     {"least_rows", &EngineCosts::least_rows},
     {"dot_product_share", &EngineCosts::dot_product_share},
     {"emulated_share", &EngineCosts::emulated_share},
@@ -40,8 +42,8 @@ constexpr std::pair<std::string_view, double EngineCosts::*> cost_columns[] = {
     {"activation_bytes", &EngineCosts::activation_bytes},
     {"routing", &EngineCosts::routing},
     {"cache_reads", &EngineCosts::cache_reads},
-    {"prefill_attention_share", &EngineCosts::prefill_attention_share},
-    {"decode_attention_share", &EngineCosts::decode_attention_share},
+    {"attention_share", &EngineCosts::attention_share},
+    {"attention_rows", &EngineCosts::attention_rows},
     {"group_reads", &EngineCosts::group_reads},
     {"score_bytes", &EngineCosts::score_bytes},
     {"pipelining", &EngineCosts::pipelining}};
@@ -82,7 +84,8 @@ std::vector<Engine> read_engines(std::string_view table) {
     engine.name = row.text("name");
     engine.spellings = row.list("spellings");
     engine.spellings.push_back(engine.id);
-    engine.gguf = !row.text("gguf").empty();
+    engine.gguf = !row.text("spills").empty();
+    engine.spills_experts_first = row.text("spills") == "experts";
     engine.successor = row.text("successor");
     for (const auto& [column, cost] : cost_columns)
       engine.costs.*cost = row.maybe_number(column).value_or(engine.costs.*cost);

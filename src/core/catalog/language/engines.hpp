@@ -21,16 +21,18 @@ struct EngineCosts {
   double sequence_seconds = 0;
 
   // The kernels for a few tokens, which do without tensor cores. A server has none.
-  double unpack_cycles = 0;  // of an SM, for a weight
-  double further_token = 0;  // as a share of that
-  double before_volta = 0;   // what those boards take, as a multiple
+  double unpack_cycles = 0;    // of an SM, for a weight
+  double plain_unpacking = 0;  // these two are shares of that
+  double further_token = 0;
+  double before_volta = 0;  // what those boards take, as a multiple
 
   // The kernels that multiply matrices.
-  double multiply_share = 0;  // of the peak
-  double scale_operations = 0;  // on the FP32 units, for each operation of a quantized multiply
-  double nested_scales = 0;     // as a multiple of that
-  double tile_operations = 0;   // on the FP32 units, to unpack a weight
-  double least_rows = 0;        // that an unquantized multiply is padded to
+  double multiply_share = 0;     // of the peak
+  double scale_operations = 0;   // on the FP32 units, for each operation of a quantized multiply
+  double nested_scales = 0;      // as a multiple of that
+  double tile_operations = 0;    // on the FP32 units, to unpack a weight
+  double expanded_bytes = 0;     // for each weight, where it is unpacked into memory and read back
+  double least_rows = 0;         // that an unquantized multiply is padded to
   double dot_product_share = 0;  // of that instruction's peak, on boards without tensor cores
   double emulated_share = 0;     // the same on Turing boards, where tensor instructions are emulated
   double rereads = 0;            // of a matrix that misses the L2 cache, for each further tile of tokens
@@ -38,10 +40,10 @@ struct EngineCosts {
   double routing = 0;            // n tokens reach as many experts as n to this power would at random
 
   double cache_reads = 0;
-  double prefill_attention_share = 0;  // these two are of the tensor peak
-  double decode_attention_share = 0;
-  double group_reads = 0;  // without flash attention, for each further head that shares the cache
-  double score_bytes = 0;  // without it, for each head and pair of tokens
+  double attention_share = 0;  // of the tensor peak
+  double attention_rows = 0;   // that its multiplies are padded to
+  double group_reads = 0;      // without flash attention, for each further head that shares the cache
+  double score_bytes = 0;      // without it, for each head and pair of tokens
 
   double pipelining = 0;  // how much of the possible overlap several GPUs reach on a long prompt
 };
@@ -57,8 +59,9 @@ struct Engine {
   std::string id;
   std::string name;  // in a sentence
   std::vector<std::string> spellings;
-  bool gguf = false;      // it runs GGUF files, and can put a part of a model on the CPU
-  std::string successor;  // the engine that does the same work faster
+  bool gguf = false;                  // it runs GGUF files, and can put a part of a model on the CPU
+  bool spills_experts_first = false;  // otherwise whole layers
+  std::string successor;              // the engine that does the same work faster
   EngineCosts costs;
   Scatter decode;
   Scatter prefill;

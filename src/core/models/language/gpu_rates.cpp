@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
+#include "core/models/usual_clock.hpp"
 
 namespace truepeak::core {
 namespace {
@@ -36,7 +37,7 @@ GpuRates gpu_rates(const Board& board, bool ecc) {
           .sms = static_cast<double>(board.sms),
           .rated_hz = rated_clock_mhz(board, Metric::tensor_fp16) * mega,
           .light_hz = boost_hz * typical(board, "light_clock").value().usual,
-          .heavy_hz = boost_hz * typical(board, "heavy_clock").value().usual,
+          .heavy_hz = mixed_work_clock_mhz(board, 0) * mega,
           .capability = parse_number<double>(board.rates.capability).value_or(0),
           .per_cycle = board.rates.dense,
           .l2_bytes = (board.l2_mb > 0 ? *board.l2_mb : assumed_l2_mb) * mebibyte,

@@ -13,7 +13,7 @@ struct GpuRates {
   double sms = 0;
   double rated_hz = 0;  // of its tensor peaks
   double light_hz = 0;  // the clock under light work
-  double heavy_hz = 0;  // and in large tensor multiplies
+  double heavy_hz = 0;  // and in tensor multiplies with lighter work between them
   double capability = 0;
   std::map<Metric, double> per_cycle;  // of an SM
   double l2_bytes = 0;

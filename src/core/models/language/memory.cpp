@@ -86,10 +86,11 @@ std::optional<Placement> place(const LanguageWork& work, std::span<const GpuRate
     placement.on_host = {};
     return has_room(placement.sequences, {}) ? std::optional(placement) : std::nullopt;
   }
-  // The experts go first, since a token reads few of them.
+
   const auto fits_now = [&] { return has_room(placement.sequences, placement.on_host); };
   placement.spilled = !fits_now();
-  const int expert_layers = work.model.experts.layers;
+  // A token reads few of the experts, so they cost least on the host.
+  const int expert_layers = work.engine.spills_experts_first ? work.model.experts.layers : 0;
   for (int moved = 1; moved <= expert_layers && !fits_now(); ++moved)
     placement.on_host.experts = std::max(placement.on_host.experts, static_cast<double>(moved) / expert_layers);
   for (int moved = 1; moved <= work.model.layers && !fits_now(); ++moved)

@@ -20,8 +20,6 @@ constexpr double matrices_in_a_layer = 4;
 constexpr double widest_activation_bytes = 16;
 // They share the cache with the weights that stream through it, and so miss it sooner than those.
 constexpr double activations_miss_from = 3;
-// Reading a float takes this share of the work that unpacking a quantized weight does.
-constexpr double plain_unpacking = 0.3;
 // The cost of a layer's tails grows with this power of the tokens, towards its limit.
 constexpr double widening = 0.15;
 constexpr double state_value_bytes = 4;
@@ -105,11 +103,13 @@ Arithmetic arithmetic_time(const Pass& pass, const LanguageWork& work, const Gpu
   const bool simple = work.quantization.packing == Packing::blocks || work.quantization.packing == Packing::plain;
   const double scaling = operations * costs.scale_operations * (simple ? 1 : costs.nested_scales);
   const double unpacking = (scaling + weights * costs.tile_operations) / (cycles * gpu.rate_of(Metric::fp32));
-  const double by_matrices = packed ? blended(multiplying, unpacking) : multiplying;
+  const double expanding = weights * costs.expanded_bytes / gpu.bandwidth;
+  const double by_matrices = packed ? blended(multiplying, unpacking) + expanding : multiplying;
   if (!work.engine.gguf) return {multiplying, by_matrices};
 
   const double by_vectors = std::lerp(weights, operations / 2, costs.further_token) * costs.unpack_cycles *
-                            (packed ? 1 : plain_unpacking) * (gpu.capability < volta ? costs.before_volta : 1) / cycles;
+                            (packed ? 1 : costs.plain_unpacking) * (gpu.capability < volta ? costs.before_volta : 1) /
+                            cycles;
   if (by_vectors < by_matrices) return {packed ? 0 : by_vectors, by_vectors};
   return {multiplying, by_matrices};
 }
@@ -144,19 +144,20 @@ double attention_time(const Pass& pass, const LanguageWork& work, const GpuRates
   const EngineCosts& costs = work.engine.costs;
   const LanguageModel& model = work.model;
   const bool plain = !work.flash_attention;
-  const double sharing = static_cast<double>(model.heads) / model.kv_heads - 1;
-  const double reads = costs.cache_reads * (plain && !pass.reads_prompts() ? 1 + costs.group_reads * sharing : 1);
+  const double group = static_cast<double>(model.heads) / (model.latent ? 1 : model.kv_heads);
+  const double reads = costs.cache_reads * (plain && !pass.reads_prompts() ? 1 + costs.group_reads * (group - 1) : 1);
   const double reading = cache_bytes(work, pass.context) * pass.sequences * reads / gpu.bandwidth;
   const double tensor_rate = std::max(gpu.rate_of(Metric::tensor_fp16), gpu.rate_of(Metric::fp32));
   const double rate = (work.engine.gguf ? std::min(tensor_rate, most_gguf_attention_rate) : tensor_rate) * gpu.sms *
-                      gpu.light_hz *
-                      (pass.reads_prompts() ? costs.prefill_attention_share : costs.decode_attention_share);
+                      gpu.light_hz * costs.attention_share;
+  // The heads that share a cache are the rows of one multiply, and too few of them are padded.
+  const double padding = std::max(1.0, costs.attention_rows * pass.sequences / (group * pass.tokens));
   const double pairs = pass.tokens * (model.full.layers * pass.context +
                                       model.sliding.layers * std::min<double>(pass.context, model.sliding_window));
   const double scores = plain ? pairs * model.heads * costs.score_bytes : 0;
   // Linear attention reads and writes its state once in a pass.
   const double state = 2 * model.state_values * state_value_bytes * pass.sequences;
-  return blended(reading, attention_operations(model, pass) / rate) + (scores + state) / gpu.bandwidth;
+  return blended(reading, attention_operations(model, pass) * padding / rate) + (scores + state) / gpu.bandwidth;
 }
 
 double layers_time(const Pass& pass, const LanguageWork& work, const GpuRates& gpu) {
@@ -186,9 +187,9 @@ double PassTime::total() const {
 }
 
 void PassTime::add(const PassTime& other, double times) {
-  for (const auto part : {&PassTime::at_peak, &PassTime::below_peak, &PassTime::unpacking, &PassTime::other_limit,
-                          &PassTime::attention, &PassTime::fixed, &PassTime::between_gpus, &PassTime::host,
-                          &PassTime::prompts})
+  for (const auto part :
+       {&PassTime::at_peak, &PassTime::below_peak, &PassTime::unpacking, &PassTime::other_limit, &PassTime::attention,
+        &PassTime::fixed, &PassTime::between_gpus, &PassTime::host, &PassTime::prompts})
     this->*part += other.*part * times;
 }
 
@@ -228,7 +229,8 @@ PassTime time_of(const Pass& pass, const LanguageWork& work, const GpuRates& gpu
   time_weights(pass, work, gpu, here, time);
   time.attention = attention_time(pass, work, gpu) * here.cache;
   const EngineCosts& costs = work.engine.costs;
-  time.fixed = layers_time(pass, work, gpu) * here.layers + costs.pass_seconds + costs.sequence_seconds * pass.sequences;
+  time.fixed =
+      layers_time(pass, work, gpu) * here.layers + costs.pass_seconds + costs.sequence_seconds * pass.sequences;
   if (on_host.any()) time.host = host_time(pass, work, gpu, there);
   return time;
 }

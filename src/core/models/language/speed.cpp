@@ -20,11 +20,9 @@ constexpr double uncertainty_of_reading = 0.5;
 // Multiples of the usual uncertainty.
 constexpr double with_estimated_shape = 1.25;
 constexpr double with_split_layers = 1.3;
-constexpr double with_split_matrices = 2;
+constexpr double with_split_matrices = 1.5;
 
-double batch_tokens(const LanguageWork& work) {
-  return work.engine.gguf ? work.micro_batch : server_batch_tokens;
-}
+double batch_tokens(const LanguageWork& work) { return work.engine.gguf ? work.micro_batch : server_batch_tokens; }
 
 Pass decode_pass(const LanguageWork& work, double sequences) {
   return {sequences, sequences, work.context + work.prompt + work.generate / 2};
@@ -39,7 +37,7 @@ Pass prefill_pass(const LanguageWork& work, double sequences) {
 
 // Each GPU works on its part of every matrix, and they add up their results twice in a layer.
 PassTime time_with_split_tensors(const Pass& pass, const LanguageWork& work, std::span<const GpuRates> gpus,
-                            const OnHost& on_host) {
+                                 const OnHost& on_host) {
   const auto count = static_cast<double>(gpus.size());
   const GpuRates& slowest = *std::ranges::min_element(gpus, {}, &GpuRates::bandwidth);
   const PassTime alone = time_of(pass, work, slowest, on_host);
@@ -51,7 +49,12 @@ PassTime time_with_split_tensors(const Pass& pass, const LanguageWork& work, std
   const double wait = slowest.nvlink ? nvlink_reduce_seconds : pcie_reduce_seconds * std::log2(count);
   time.between_gpus = 2 * work.model.layers * (wait + bytes / slowest.peer_link);
   // A latent cache is whole on every GPU.
-  if (work.model.latent && !pass.reads_prompts()) time.attention = alone.attention;
+  if (work.model.latent) {
+    LanguageWork with_its_heads = work;
+    with_its_heads.model.heads = std::max(1, work.model.heads / static_cast<int>(gpus.size()));
+    with_its_heads.model.full.multiply_adds /= count;
+    time.attention = time_of(pass, with_its_heads, slowest, on_host).attention;
+  }
   return time;
 }
 
@@ -101,7 +104,7 @@ PassTime time_per_token(const LanguageWork& work, std::span<const GpuRates> gpus
 }
 
 double uncertainty_of(const LanguageWork& work, std::size_t gpus, const PassTime& time) {
-  const double rest = 1 - (time.at_peak + time.below_peak) / time.total();
+  const double rest = 1 - (time.at_peak + time.below_peak + time.between_gpus + time.host) / time.total();
   const double split = work.split == Split::layers ? with_split_layers : with_split_matrices;
   return (work.phase == TokenPhase::decode ? uncertainty_of_reading + rest : 1) *
          (work.model.estimated ? with_estimated_shape : 1) * (gpus > 1 ? split : 1);

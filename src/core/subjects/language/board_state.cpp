@@ -13,9 +13,6 @@
 namespace truepeak::core::language {
 namespace {
 
-// Of what a board draws in decode, its memory and its leakage take this share at any SM clock.
-constexpr double fixed_share_of_power = 0.4;
-constexpr double least_power_for_sms = 0.05;
 // A gain that is less than this share of the clock's own is worth a sentence.
 constexpr double felt_less_below = 0.8;
 
@@ -59,13 +56,11 @@ std::vector<Finding> known_clock(Evidence gpu, Setup& setup) {
 }
 
 std::optional<Finding> lowered_limit(const Evidence& gpu, Setup& setup) {
-  double power = power_limit_kept(gpu);
+  const double power = power_limit_kept(gpu);
   if (power >= 1) return std::nullopt;
-  if (setup.work.phase == TokenPhase::decode) {
-    const double of_its_draw = std::min(1.0, power / typical(gpu.board, "decode_power").value().usual);
-    power = std::max(least_power_for_sms, (of_its_draw - fixed_share_of_power) / (1 - fixed_share_of_power));
-  }
-  const double clock = clock_share_at(gpu.board, power);
+  const double of_its_draw = std::min(1.0, power / typical(gpu.board, "decode_power").value().usual);
+  const double clock = setup.work.phase == TokenPhase::decode ? clock_share_beside_memory(gpu.board, of_its_draw)
+                                                              : clock_share_at(gpu.board, power);
   const double kept = scaled(setup, clock).rate() / setup.rate();
   if (rules::negligible(kept)) return std::nullopt;
   // Boards differ much in how far their clock falls.

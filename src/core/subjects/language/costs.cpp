@@ -12,8 +12,9 @@ std::string ceiling_text(const Setup& setup, const Pass& pass) {
   const GpuRates& gpu = setup.gpus.front();
   if (pass.reads_prompts()) {
     const double peak = peak_operations(setup.work, gpu);
-    return fmt::format("a token takes {:.3g} billion operations, and no multiply reaches the peak of {} TOPS",
-                       weight_operations(setup.work.model, pass) / pass.tokens / giga, format_number(peak / tera));
+    return fmt::format("a token takes {:.3g} billion operations, and no multiply reaches the peak of {}",
+                       weight_operations(setup.work.model, pass) / pass.tokens / giga,
+                       format_quantity(peak, arithmetic_of(setup.work, gpu)));
   }
   return fmt::format("{} {} GB of weights, and tuned code gets {} of the {} GB/s",
                      pass.tokens > 1 ? fmt::format("a pass for {:.0f} sequences reads", pass.tokens) : "a token reads",
@@ -23,9 +24,9 @@ std::string ceiling_text(const Setup& setup, const Pass& pass) {
 
 std::string context_text(const Setup& setup, const Pass& pass) {
   const std::string attends = fmt::format("a token attends to {:.0f} earlier ones, on average", pass.context);
-  return pass.reads_prompts() ? attends
-                              : fmt::format("{}, whose cache has {}", attends,
-                                            format_bytes(cache_bytes(setup.work, pass.context)));
+  return pass.reads_prompts()
+             ? attends
+             : fmt::format("{}, whose cache has {}", attends, format_bytes(cache_bytes(setup.work, pass.context)));
 }
 
 std::string between_gpus_text(const Setup& setup, const Pass& pass) {

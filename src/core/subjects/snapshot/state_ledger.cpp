@@ -158,6 +158,12 @@ Account change_account(const GpuState& state, Evidence evidence) {
   }
   account.edges = edges_against_before(e);
   add_doubts_about_any_work(e, account);
+  if (const double power = power_limit_kept(e); power < 1 && !e.clock_mhz) {
+    account.doubts.push_back(
+        {"A lowered limit costs work that keeps the memory busy more than other work, since the memory takes its power "
+         "first.",
+         account.edges.suspect_below * clock_share_beside_memory(e.board, power) / clock_share_at(e.board, power)});
+  }
   account.remarks = [state, e](const Standing& standing, const Ledger& /*ledger*/) {
     return Remarks{
         .opening = {fmt::format("The same code now runs at {:.0f}% of its earlier speed.", 100 * standing.got.value()),
