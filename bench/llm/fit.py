@@ -34,7 +34,10 @@ USUAL_ERROR = 0.1
 # How firmly a constant stays at its prior where the rates say little of it.
 PRIOR_WEIGHT = 0.3
 PREFILL_WEIGHT = 0.6
-EDGES = {"low": 0.05, "high": 0.95, "healthy_from": 0.025}
+# Where many machines are sick, a rate below the prediction says less than one above it.
+SICK_WEIGHT = 0.25
+# The errors on boards that are new to the edges too are a little wider, so these hold nine in ten of those.
+EDGES = {"low": 0.04, "high": 0.96, "healthy_from": 0.025}
 # An engine with fewer rates than this takes the scatter of the engine that it is based on, so much wider.
 LEAST_RATES_FOR_A_SCATTER = 30
 BORROWED_SCATTER = 1.4
@@ -70,6 +73,7 @@ class Fit:
         self.rates = [rate for rate, fits in zip(usual, Predictor(program, usual)(table)[2]) if fits]
         self.predict = Predictor(program, self.rates)
         self.table = table
+        self.weight_of_slow_rates = SICK_WEIGHT if family.has_sick_machines else 1
         self.cells = [(engine, name) for engine, priors in family.priors.items() for name in priors]
         self.prior = np.log([family.priors[engine][name] for engine, name in self.cells])
         self.truth = np.array([rate.tokens_per_second for rate in self.rates])
@@ -91,7 +95,8 @@ class Fit:
     def solve(self, used: Mask, start: Numbers) -> Numbers:
         def residuals(logarithms: Numbers) -> Numbers:
             errors = np.log(self.predict(self.table_with(logarithms))[0] / self.truth)[used] / USUAL_ERROR
-            softened = np.sign(errors) * np.sqrt(self.weights[used] * np.log1p(errors**2))
+            weights = self.weights[used] * np.where(errors > 0, self.weight_of_slow_rates, 1)
+            softened = np.sign(errors) * np.sqrt(weights * np.log1p(errors**2))
             return np.concatenate([softened, PRIOR_WEIGHT * (logarithms - self.prior)])
 
         limits = np.log([LIMITS.get(name, (1e-30, 1e30)) for _, name in self.cells])

@@ -16,8 +16,9 @@ Shape = Union[int, str, Sequence[int]]
 File = Union[str, os.PathLike[str]]
 
 _RATES = {"got", "expected", "before"}
-_SWITCHES = {"ecc"}
+_SWITCHES = {"ecc", "flash-attention"}
 _FILES = {"from", "matrix"}
+_PHASES = {"decode", "prefill", "train"}
 _GROUPS_THAT_COUNT_BYTES = ("memory", "pcie")
 # No GPU is as slow as this many operations or bytes a second.
 _LEAST_RATE = 1e6
@@ -40,7 +41,10 @@ def items_of(value: object) -> list[object]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def _with_unit(number: float, metric: object) -> str:
+def _with_unit(number: float, given: Mapping[str, object]) -> str:
+    metric = given.get("metric")
+    if "model" in given or word(metric).lower() in _PHASES:
+        return f"{number} tokens/s"
     if 1 <= number < _LEAST_RATE:
         raise BadInput(
             f"{number:g} could be a time or a rate", f'give its unit, as in "{number:g} TFLOPS" or "{number:g} s"'
@@ -50,11 +54,11 @@ def _with_unit(number: float, metric: object) -> str:
     return f"{number} B/s" if word(metric).lower().startswith(_GROUPS_THAT_COUNT_BYTES) else f"{number} op/s"
 
 
-def _values_of(name: str, value: object, metric: object) -> list[str]:
+def _values_of(name: str, value: object, given: Mapping[str, object]) -> list[str]:
     if name == "shape":
         return ["x".join(map(word, items_of(value)))]
     if name in _RATES and isinstance(value, numbers.Real):
-        return [_with_unit(float(value), metric)]
+        return [_with_unit(float(value), given)]
     if name in _SWITCHES and isinstance(value, bool):
         return ["on" if value else "off"]
     if name in _FILES:
@@ -74,7 +78,7 @@ def flags_of(keywords: Mapping[str, object]) -> list[str]:
         if isinstance(value, bool) and name not in _SWITCHES:
             flags += [f"--{name}"] if value else []
             continue
-        for text in _values_of(name, value, given.get("metric")):
+        for text in _values_of(name, value, given):
             if not text:  # the parser would take the next flag for the value
                 raise BadInput(f"--{name} cannot be empty", "give a value, or leave it out")
             # Joined to its flag, a value cannot be taken for another flag.

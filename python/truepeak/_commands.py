@@ -35,7 +35,8 @@ def explain(
 ) -> Explanation:
     """Judges a speed, or another tool's output. It needs no GPU.
 
-    A plain `got` or `expected` is in operations or bytes a second, or in seconds if it is below a million.
+    A plain `got` or `expected` is in operations or bytes a second, or in seconds if it is below a million. For a
+    language model, it is in tokens a second.
     """
     work = {"metric": metric, "dtype": dtype, "shape": shape, "flops": flops, "bytes": bytes}
     figures = {"got": got, "expected": expected, "clock": clock}

@@ -152,7 +152,7 @@ class Explanation(Result):
 
 @dataclass(frozen=True)
 class Prediction:
-    """Work that does not fit into the board's memory has no times."""
+    """Work that cannot run in the board's memory has no times. The last four fields are a language model's."""
 
     board: str
     fits: bool
@@ -162,6 +162,11 @@ class Prediction:
     unit: str
     bound: str | None
     ratio: float | None
+    memory_bytes: float | None
+    tokens_per_second: float | None
+    low: float | None
+    high: float | None
+    longest_context: int | None
 
 
 class Forecast(Result):

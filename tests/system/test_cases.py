@@ -5,19 +5,13 @@ import json
 import pytest
 from asking import SHARED, answers, needs_shared
 
-# By id, with the reason.
-NOT_ANSWERED = {
-    "rtx3090-tokens-at-230w": "explain takes no rate in tokens",
-    "rtx3090-llama-bench": "explain does not read llama-bench",
-}
 GRAVEST_FIRST = ["impossible", "suspect", "limited", "unknown", "healthy"]
 
 
 def labelled_cases():
     files = [SHARED / "cases" / name for name in ("explain.json", "reports.json")] if SHARED.exists() else []
     for case in (case for file in files for case in json.loads(file.read_text())):
-        marks = [pytest.mark.xfail(strict=True, reason=NOT_ANSWERED[case["id"]])] if case["id"] in NOT_ANSWERED else []
-        yield pytest.param(case, id=case["id"], marks=marks)
+        yield pytest.param(case, id=case["id"])
 
 
 @needs_shared

@@ -5,11 +5,13 @@
 #include <functional>
 
 #include "core/catalog/catalog.hpp"
+#include "core/catalog/language/models.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/evidence/peer_path.hpp"
 #include "core/subjects/benchmark/accounting.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/kernel/kernel_ledger.hpp"
+#include "core/subjects/language/language_ledger.hpp"
 #include "core/subjects/link/peer_ledger.hpp"
 #include "core/subjects/snapshot/state_ledger.hpp"
 #include "core/subjects/watch/diagnosis.hpp"
@@ -214,6 +216,29 @@ Subject any_watched_program() {
           std::max(dram + 0.02, least_of_tensor_work * sms), sms};
 }
 
+Subject any_language_model() {
+  LanguageEvidence e{as_reported(any_board_at_work())};
+  e.boards.assign(*rc::gen::element(1U, 1U, 2U, 8U), e.gpu.board);
+  LanguageWork& work = e.work;
+  work.model = *rc::gen::elementOf(language_models());
+  work.engine = *rc::gen::elementOf(engines());
+  work.quantization = find_quantization(*rc::gen::elementOf(quantization_ids()));
+  work.bytes = weight_bytes(work.model, work.quantization, work.engine.gguf);
+  work.phase = by_chance(0.5) ? TokenPhase::decode : TokenPhase::prefill;
+  work.prompt = std::round(spread_between(1, 30000));
+  work.generate = work.phase == TokenPhase::decode ? std::round(spread_between(1, 4000)) : 0;
+  work.context = std::round(maybe_between(0, 50000).value_or(0));
+  work.batch = by_chance(0.6) ? 1 : std::round(spread_between(1, 300));
+  work.flash_attention = by_chance(0.7);
+  work.micro_batch = 1 << static_cast<int>(any_between(0, 12));
+  work.split = by_chance(0.5) ? Split::layers : Split::tensors;
+  if (const auto share = maybe_between(0, 1); share && work.engine.gguf) work.on_host = {*share, *share, *share};
+  e.assumed = {by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3)};
+  const Account account = language_account(e);
+  const double start = account.start.value_or(1);
+  return {[account](double got) { return build_ledger(account, got); }, start * kept_by(account.findings) / 30, 5 * start};
+}
+
 // From best to worst.
 int rank_of(Verdict verdict) {
   constexpr std::array order{Verdict::healthy, Verdict::unknown, Verdict::limited, Verdict::suspect};
@@ -269,6 +294,7 @@ RC_GTEST_PROP(LedgerInvariants, OfACache, ()) { check_invariants(any_cache()); }
 RC_GTEST_PROP(LedgerInvariants, OfACopyBetweenGpus, ()) { check_invariants(any_peer_copy()); }
 RC_GTEST_PROP(LedgerInvariants, OfAProfiledKernel, ()) { check_invariants(any_kernel()); }
 RC_GTEST_PROP(LedgerInvariants, OfAWorkloadOrAMultiplyByExperiment, ()) { check_invariants(any_recorded_result()); }
+RC_GTEST_PROP(LedgerInvariants, OfALanguageModel, ()) { check_invariants(any_language_model()); }
 RC_GTEST_PROP(LedgerInvariants, OfAWatchedProgram, ()) { check_invariants(any_watched_program()); }
 
 // A state has no result, so it is its clock that gets worse.

@@ -58,6 +58,8 @@ Case case_of(const core::ServedRequests& served, const LanguageFlags& typed) {
   return made;
 }
 
+bool counts_tokens(const std::optional<core::Typed>& typed) { return typed && typed->dimension == core::Dimension::token_rate; }
+
 bool is_too_short(const core::TokenRate& rate) {
   const bool prompt = rate.counted == core::Counted::prompt;
   const double tokens = prompt ? rate.prompt : rate.generated;
@@ -177,9 +179,7 @@ core::Reported answer_on(const Case& asked, const Question& question, const core
 }  // namespace
 
 bool asks_about_language(const Question& question, const core::GpuState& state) {
-  const auto counts_tokens = [](const std::optional<core::Typed>& typed) {
-    return typed && typed->dimension == core::Dimension::token_rate;
-  };
+  
   if (question.language.any() || counts_tokens(question.got) || counts_tokens(question.expected) ||
       counts_tokens(question.before))
     return true;
@@ -214,7 +214,7 @@ Results language_results(const Question& question, const core::Board& board, con
   if (flags.sequence) throw core::BadInput("--sequence is for --metric train", "give --prompt or --context");
   std::vector<Case> cases = cases_in(state, flags, notes);
   const bool only_a_count = cases.empty() && flags.facts.parameters && !flags.phase && !flags.inference_flag() &&
-                            !flags.quantization && !flags.batch && question.got;
+                            !flags.quantization && !flags.batch && counts_tokens(question.got);
   if (only_a_count) return {answer_on_bare_tokens(question, board, state, notes)};
   refuse_other_work(question.metric, question.work, question.mfu.has_value());
   if (cases.empty()) {

@@ -71,6 +71,47 @@ Question in_operations(Question question, double operations_per_token, int gpus)
   return question;
 }
 
+int gpus_counted(const Question& question) { return question.got_by_one_gpu ? 1 : question.language.gpus.value_or(1); }
+
+core::Reported training_in_operations(const Question& question, const core::LanguageModel& model, const core::Board& board,
+ const core::GpuState& state, Notes& notes) {
+  const LanguageFlags& flags = question.language;
+  refuse_other_work({}, question.work, false);
+  const core::TrainingCount count = core::training_count(model, flags.sequence);
+  const int gpus = gpus_counted(question);
+  Question of_a_program = in_operations(question, count.operations, gpus);
+  if (!question.metric) of_a_program.metric = training_metric(flags, board);
+  core::Reported result = answer(of_a_program, board, state, notes);
+  const core::Metric arithmetic = result.metric.value();
+  require_facts(board, arithmetic);
+  if (!result.peak) throw core::BadInput(fmt::format("the {} has no {} peak", board.name, id_of(arithmetic)));
+
+  std::vector<std::string> opening{fmt::format("A token counts as {} operations: {}.",
+                                               core::format_count(count.operations), count.formula),
+                                   published_training_text(board, arithmetic, model.active_parameters())};
+  const core::Typical usual = core::typical_mfu(board, arithmetic);
+  auto& advice = result.ledger.advice;
+  if (result.value) {
+    result.mfu = *result.value / *result.peak;
+    opening.insert(opening.begin(),
+                   fmt::format("The MFU is {:.1f}%: {} does {} of its dense {} peak of {}.", 100 * *result.mfu,
+                               gpus > 1 ? fmt::format("each of the {} GPUs", gpus) : "the GPU",
+                               core::format_quantity(*result.value, arithmetic), format_of(arithmetic),
+                               core::format_quantity(*result.peak, arithmetic)));
+    if (result.ledger.verdict == core::Verdict::healthy) result.ledger.candidates.clear();
+    guess_summed_rate(result, usual, gpus);
+  } else {
+    advice = {fmt::format("Well-tuned training gives about {}. To have yours judged, give it to --got.",
+                                        core::format_tokens(usual.usual * *result.peak * gpus / count.operations))};
+  }
+  advice.insert(advice.begin(), opening.begin(), opening.end());
+  advice.emplace_back(profile_advice);
+  if (!flags.sequence) notes.emplace_back("Give --sequence to count attention too, as most published MFUs do.");
+  if (flags.sequence && model.estimated && !(flags.facts.layers && flags.facts.hidden))
+    notes.emplace_back("The model's shape is an estimate. Give --model, or --layers and --hidden, for an exact MFU.");
+  return result;
+}
+
 }  // namespace
 
 core::AskedMetric training_metric(const LanguageFlags& flags, const core::Board& board) {
@@ -96,47 +137,15 @@ std::string published_training_text(const core::Board& board, core::Metric arith
 core::Reported answer_on_training(const Question& question, const core::Board& board, const core::GpuState& state,
                                   Notes& notes) {
   const LanguageFlags& flags = question.language;
-  const core::AskedMetric asked = question.metric.value_or(training_metric(flags, board));
-  refuse_other_work({}, question.work, false);
   if (question.mfu && !flags.names_a_model()) {
     Question of_a_program = question;
-    of_a_program.metric = asked;
+    of_a_program.metric = training_metric(flags, board);
     return answer(of_a_program, board, state, notes);
   }
   const core::LanguageModel model = typed_model(flags).model;
-  const core::TrainingCount count = core::training_count(model, flags.sequence);
-  const int gpus = question.got_by_one_gpu ? 1 : flags.gpus.value_or(1);
-  Question of_a_program = in_operations(question, count.operations, gpus);
-  of_a_program.metric = asked;
-  require_facts(board, asked.metric);
-  core::Reported result = answer(of_a_program, board, state, notes);
-  const core::Metric arithmetic = result.metric.value();
-  if (!result.peak) throw core::BadInput(fmt::format("the {} has no {} peak", board.name, id_of(arithmetic)));
-
-  std::vector<std::string> opening{
-      fmt::format("A token counts as {} operations: {}.", core::format_count(count.operations), count.formula),
-      published_training_text(board, arithmetic, model.active_parameters())};
-  if (result.value) {
-    result.mfu = *result.value / *result.peak;
-    opening.insert(opening.begin(),
-                   fmt::format("The MFU is {:.1f}%: {} does {} of its dense {} peak of {}.", 100 * *result.mfu,
-                               gpus > 1 ? fmt::format("each of the {} GPUs", gpus) : "the GPU",
-                               core::format_quantity(*result.value, arithmetic), format_of(arithmetic),
-                               core::format_quantity(*result.peak, arithmetic)));
-    if (result.ledger.verdict == core::Verdict::healthy) result.ledger.candidates.clear();
-    guess_summed_rate(result, core::typical_mfu(board, arithmetic), gpus);
-  } else {
-    const double usual = core::typical_mfu(board, arithmetic).usual * *result.peak * gpus / count.operations;
-    result.ledger.advice = {fmt::format("Well-tuned training gives about {}. To have yours judged, give it to --got.",
-                                        core::format_tokens(usual))};
-  }
-  auto& advice = result.ledger.advice;
-  advice.insert(advice.begin(), opening.begin(), opening.end());
-  advice.emplace_back(profile_advice);
-  if (!flags.sequence) notes.emplace_back("Give --sequence to count attention too, as most published MFUs do.");
-  if (flags.sequence && model.estimated && !(flags.facts.layers && flags.facts.hidden))
-    notes.emplace_back("The model's shape is an estimate. Give --model, or --layers and --hidden, for an exact MFU.");
-  count_in_tokens(result, gpus / count.operations);
+  core::Reported result = training_in_operations(question, model, board, state, notes);
+  const int gpus = gpus_counted(question);
+  count_in_tokens(result, gpus / core::training_count(model, flags.sequence).operations);
   result.params = {{"model", model.name}, {"gpus", static_cast<std::uint64_t>(gpus)}};
   if (flags.sequence) result.params["sequence"] = static_cast<std::uint64_t>(*flags.sequence);
   return result;
@@ -144,8 +153,9 @@ core::Reported answer_on_training(const Question& question, const core::Board& b
 
 core::Reported answer_on_bare_tokens(const Question& question, const core::Board& board, const core::GpuState& state,
                                      Notes& notes) {
+  const core::DescribedModel model = typed_model(question.language);
   Notes of_training;
-  core::Reported training = answer_on_training(question, board, state, of_training);
+  core::Reported training = training_in_operations(question, model.model, board, state, of_training);
   const double mfu = training.mfu.value();
   if (training.ledger.verdict == core::Verdict::healthy || mfu > most_inference_over_training) {
     notes.emplace_back("The rate was taken for one of training. If it is not, give --metric decode or prefill.");
@@ -153,7 +163,7 @@ core::Reported answer_on_bare_tokens(const Question& question, const core::Board
     return training;
   }
   Notes unused;
-  const auto work = work_of(question.language, typed_model(question.language), is_for_servers(board), unused).work;
+  const auto work = work_of(question.language, model, is_for_servers(board), unused).work;
   std::string generation;
   if (const auto setup = core::language::setup_of(work, core::language::rates_of(all_gpus({board}, {}), {}))) {
     generation = fmt::format(" One user's generation gives about {}, with {} and {}.",
@@ -161,7 +171,7 @@ core::Reported answer_on_bare_tokens(const Question& question, const core::Board
   }
   return {
       .id = "tokens",
-      .value = training.value,
+      .value = question.got.value().value,
       .ledger = core::ledger_without_peak(
           core::Unit::tokens_per_second,
           fmt::format("The rate could be one of generation or of training. Give --metric decode, prefill or train.{} "

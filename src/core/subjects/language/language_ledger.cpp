@@ -89,6 +89,8 @@ void allow_for_assumptions(const LanguageEvidence& e, const Setup& setup, Accoun
   std::vector<Doubt>& doubts = account.doubts;
   if (setup.placement.on_host.any())
     doubts.push_back({"The host's speed decides this result, and hosts differ much.", 0, HUGE_VAL});
+  if (!work.engine.successor.empty())
+    doubts.push_back({"This engine is far slower on some hosts and boards than on others."});
   if (e.assumed.phase)
     doubts.push_back({"The figure was taken for generated tokens. Say which it counts with --metric.", 1, HUGE_VAL});
   if (e.assumed.quantization) {
