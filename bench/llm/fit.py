@@ -13,7 +13,9 @@ import csv
 import subprocess
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +35,7 @@ Table = dict[str, dict[str, str]]
 USUAL_ERROR = 0.1
 # How firmly a constant stays at its prior where the rates say little of it.
 PRIOR_WEIGHT = 0.3
-PREFILL_WEIGHT = 0.6
+PHASE_WEIGHTS = {"decode": 1, "prefill": 0.6}
 # Where many machines are sick, a rate below the prediction says less than one above it.
 SICK_WEIGHT = 0.25
 # The errors on boards that are new to the edges too are a little wider, so these hold nine in ten of those.
@@ -78,12 +80,12 @@ class Fit:
         self.prior = np.log([family.priors[engine][name] for engine, name in self.cells])
         self.truth = np.array([rate.tokens_per_second for rate in self.rates])
         # A board with many rates must not decide for the others.
-        counts = Counter((rate.board, rate.phase) for rate in self.rates)
+        counts = Counter((rate.left_out_with, rate.phase) for rate in self.rates)
         self.weights = np.array(
-            [counts[r.board, r.phase] ** -0.5 * (PREFILL_WEIGHT if r.phase == "prefill" else 1) for r in self.rates]
+            [counts[rate.left_out_with, rate.phase] ** -0.5 * PHASE_WEIGHTS[rate.phase] for rate in self.rates]
         )
 
-    def column(self, name: str) -> NDArray[np.str_]:
+    def column(self, name: str) -> NDArray[Any]:
         return np.array([getattr(rate, name) for rate in self.rates])
 
     def table_with(self, logarithms: Numbers, digits: int = 12) -> Table:
@@ -113,27 +115,30 @@ class Fit:
         return predicted[0], predicted[1]
 
 
-def edges_of(scaled_errors: Numbers) -> dict[str, float]:
-    return {edge: float(np.quantile(scaled_errors, share)) for edge, share in EDGES.items()}
+def edges_of(fit: Fit, scaled_errors: Numbers, rows: Mask) -> dict[str, float]:
+    """Only published rates count, since our own are all of one machine and one version."""
+    errors = scaled_errors[rows & fit.column("published")]
+    return {edge: float(np.quantile(errors, share)) for edge, share in EDGES.items()}
 
 
 def judge(fit: Fit, by: str, predicted: Numbers, uncertainty: Numbers) -> None:
     """The edges that judge a board's or a model's rates come from the errors of the others alone."""
     groups = fit.column(by)
     scaled = np.log(fit.truth / predicted) / uncertainty
-    for phase in np.unique(fit.column("phase")):
-        rows = fit.column("phase") == phase
-        if len(np.unique(groups[rows])) < 2:
+    for phase, published in product(("decode", "prefill"), (True, False)):
+        of_phase = fit.column("phase") == phase
+        rows = of_phase & (fit.column("published") == published)
+        if not rows.any():
             continue
-        edges = [edges_of(scaled[rows & (groups != group)]) for group in groups[rows]]
+        edges = [edges_of(fit, scaled, of_phase & (groups != group)) for group in groups[rows]]
         low, high, healthy = (np.array([each[edge] for each in edges]) for edge in EDGES)
         errors = np.abs(predicted / fit.truth - 1)[rows]
         ours = scaled[rows]
         print(
-            f"  {phase:<8}{by + ' left out':<16}{rows.sum():>4} rates: median {np.median(errors):5.1%}, "
-            f"90th percentile {np.quantile(errors, 0.9):5.1%}, in range {np.mean((low <= ours) & (ours <= high)):5.1%}, "
-            f"too low {np.mean(ours < healthy):4.1%}, "
-            f"caught at 60% {np.mean(ours + np.log(0.6) / uncertainty[rows] < healthy):5.1%}"
+            f"  {'model' if by == 'model' else 'board'} left out, {rows.sum():>3} {'published' if published else 'own'} "
+            f"rates of {phase}: median {np.median(errors):.1%}, 90th percentile {np.quantile(errors, 0.9):.1%}, "
+            f"in range {np.mean((low <= ours) & (ours <= high)):.1%}, too low {np.mean(ours < healthy):.1%}, "
+            f"caught at 60% {np.mean(ours + np.log(0.6) / uncertainty[rows] < healthy):.1%}"
         )
 
 
@@ -143,7 +148,7 @@ def set_scatter(fit: Fit, family: Family, table: Table, predicted: Numbers, unce
     for phase in ("decode", "prefill"):
         rows = fit.column("phase") == phase
         if rows.sum() >= LEAST_RATES_FOR_A_SCATTER and not family.has_sick_machines:
-            edges = edges_of(scaled[rows])
+            edges = edges_of(fit, scaled, rows)
         else:
             lender, its_phase = (table[row["based_on"]], phase) if row["based_on"] else (row, "decode")
             while not lender[f"{its_phase}_low"]:
@@ -175,8 +180,8 @@ def main() -> None:
     for family in FAMILIES:
         fit = Fit(family, table, rates, arguments.build / "tests/evaluate_engines")
         print(", ".join(family.engines))
-        by_board = fit.held_out("board")
-        judge(fit, "board", *by_board)
+        by_board = fit.held_out("left_out_with")
+        judge(fit, "left_out_with", *by_board)
         judge(fit, "model", *fit.held_out("model"))
         table = fit.table_with(fit.solve(np.full(len(fit.rates), True), fit.prior), digits=3)
         set_scatter(fit, family, table, *by_board)

@@ -32,27 +32,28 @@ FAMILIES = [
                 "expert_layer": 0.5,
                 "linear_layer": 0.5,
                 "plain_attention_layer": 0.1,
-                "wide_layer": 15,
+                "latent_layer": 0.5,
                 "unpack_cycles": 0.05,
-                "plain_unpacking": 0.5,
                 "further_token": 0.5,
-                "before_volta": 1.2,
+                "nested_unpacking": 1.3,
                 "scale_operations": 0.12,
                 "nested_scales": 1.5,
-                "tile_operations": 100,
+                "unpack_operations": 20,
+                "tile_operations": 60,
+                "tail_cycles": 1e6,
                 "dot_product_share": 0.5,
                 "emulated_share": 0.1,
                 "rereads": 1,
                 "activation_bytes": 400,
-                "routing": 0.6,
+                "routing": 0.75,
                 "cache_reads": 1.1,
                 "attention_share": 0.3,
-                "attention_rows": 32,
+                "attention_rows": 16,
                 "group_reads": 0.3,
                 "score_bytes": 16,
             }
         },
-        {"llama.cpp": {"multiply_share": 0.8, "least_rows": 32, "pass_seconds": 5e-5, "sequence_seconds": 1e-5}},
+        {"llama.cpp": {"multiply_share": 0.8, "least_rows": 32, "plain_unpacking": 0.5, "sequence_seconds": 5e-5}},
     ),
     Family(("ollama",), {"ollama": {"pass_seconds": 5e-4}}),
     Family(
@@ -60,7 +61,7 @@ FAMILIES = [
         {
             "llama.cpp-2024": {
                 "layer_cycles": 1.2e5,
-                "wide_layer": 10,
+                "tail_cycles": 1e6,
                 "unpack_cycles": 0.07,
                 "plain_unpacking": 2,
                 "multiply_share": 0.5,
@@ -70,7 +71,7 @@ FAMILIES = [
             # Only the old rates have several GPUs.
             "llama.cpp": {"pipelining": 0.5},
         },
-        {"llama.cpp-2024": {"scale_operations": 0, "tile_operations": 0, "rereads": 0}},
+        {"llama.cpp-2024": {"scale_operations": 0, "unpack_operations": 0, "tile_operations": 0, "rereads": 0}},
     ),
     Family(
         ("llamafile",),
@@ -86,7 +87,7 @@ FAMILIES = [
                 "pass_seconds": 3e-4,
                 "sequence_seconds": 1e-5,
                 "multiply_share": 0.85,
-                "tile_operations": 15,
+                "unpack_operations": 15,
                 "least_rows": 64,
                 "activation_bytes": 100,
                 "routing": 0.75,
@@ -97,8 +98,8 @@ FAMILIES = [
             "vllm": {"layer_cycles": 1e5, "pass_seconds": 1e-3, "sequence_seconds": 3e-5, "multiply_share": 0.8},
             "sglang": {"layer_cycles": 1e5, "pass_seconds": 4e-4},
         },
-        # No rate of a server has linear attention, split layers or plain attention, so these are llama.cpp's or guesses.
-        {"trtllm": {"linear_layer": 0.5, "pipelining": 1, "group_reads": 0.3, "score_bytes": 16}},
+        # No rate of a server has these kinds of attention or split layers, so these follow llama.cpp or are guesses.
+        {"trtllm": {"linear_layer": 0.4, "latent_layer": 0.5, "pipelining": 1, "group_reads": 0.3, "score_bytes": 16}},
     ),
     Family(("transformers",), {"transformers": {"layer_cycles": 1e6, "expert_layer": 10}}),
 ]

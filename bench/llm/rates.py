@@ -12,6 +12,7 @@ MEASURED = Path(__file__).with_name("measured.csv")
 SERVERS = ("trtllm", "vllm", "sglang")
 # What a row's note says where its machine, or its set-up, is not a usual one.
 UNUSUAL = re.compile(r"Pi CM5|Raspberry|Radxa|Thelio|Minisforum|shared|no graphs")
+RANDOMLY_ROUTED = ("Qwen3-30B-A3B", "gpt-oss-20b", "GLM-4.7-Flash", "Mixtral-8x7B")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,15 @@ class Rate:
     offloaded: bool
     unusual: bool
 
+    @property
+    def published(self) -> bool:
+        return not self.dataset.startswith("own")
+
+    @property
+    def left_out_with(self) -> str:
+        """The H200 has the H100's chip, so a fit that saw one of them has seen much of the other."""
+        return "H100 SXM" if self.board == "H200 SXM" and not self.published else self.board
+
 
 def engine_of(row: dict[str, str]) -> str:
     if not row["engine"].startswith("llama.cpp"):
@@ -39,7 +49,8 @@ def placement_of(row: dict[str, str]) -> dict[str, str]:
         return {"--gpu-layers": layers[1]}
     if experts := re.fullmatch(r"experts of (\d+) layers on CPU", row["offload"]):
         return {"--cpu-experts": experts[1]}
-    return {}
+    # Others' rows with these words have only as many experts there as did not fit.
+    return {"--cpu-experts": "all"} if row["offload"] == "experts on CPU" and row["dataset"].startswith("own") else {}
 
 
 def flags_of(row: dict[str, str]) -> tuple[str, ...]:
@@ -65,6 +76,12 @@ def flags_of(row: dict[str, str]) -> tuple[str, ...]:
     return tuple(f"{flag}={value}" for flag, value in flags.items() if value)
 
 
+def is_unusual(row: dict[str, str]) -> bool:
+    """Random weights route tokens more evenly than trained ones, which matters once a pass has several tokens."""
+    routes_many = row["model"] in RANDOMLY_ROUTED and (row["phase"] == "prefill" or row["batch"] != "1")
+    return bool(UNUSUAL.search(row["note"])) or (row["dataset"].startswith("own") and routes_many)
+
+
 def read_rates(files: Iterable[Path]) -> list[Rate]:
     """Without the rows whose quantization is a private recipe of unknown size."""
     return [
@@ -77,7 +94,7 @@ def read_rates(files: Iterable[Path]) -> list[Rate]:
             tokens_per_second=float(row["tokens_per_second"]),
             flags=flags_of(row),
             offloaded=bool(row["offload"]),
-            unusual=bool(UNUSUAL.search(row["note"])),
+            unusual=is_unusual(row),
         )
         for file in files
         for row in csv.DictReader(file.read_text().splitlines())

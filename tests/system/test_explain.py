@@ -118,7 +118,7 @@ def test_a_program_never_accuses_the_board(mfu, verdict):
 def test_tokens_give_the_mfu():
     given = answer("--gpu 'H100 SXM' --parameters 7B --tokens-per-second 9.5k")
     assert given.steps[-1]["to"] == pytest.approx(6 * 7e9 * 9500)
-    assert "40.3%" in given.notes
+    assert given.result["mfu"] == pytest.approx(0.403, abs=1e-3)
     assert answer("--gpu 'H100 SXM' --mfu 120%").verdict == "impossible"
 
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // tests/pasted has one sample of each format. Those of nvidia-smi, ncu and cuBLASLt are from an H100, with rows and
-// columns taken out; the others are made up. The text page of ncu has the values of its CSV.
+// columns taken out; the others are made up. The text page of ncu has the values of its CSV. The files
+// named h100-llama are whole runs of llama.cpp on an H100, with random weights.
 
 #include <fmt/core.h>
 

@@ -76,8 +76,8 @@ void add_engine(const Subcommand& command, query::LanguageFlags& flags) {
                   settings.micro_batch);
   command.integer("--gpus", 1, 1 << 16, "The GPUs that share the work; rates are those of all together", flags.gpus);
   command.choice<core::Split>("--split", "How they share a model: by layers or by tensors", flags.split);
-  command.integer("--gpu-layers", 0, 1 << 20, "The layers on the GPU, if the CPU runs the others (llama.cpp's -ngl)",
-                  settings.gpu_layers);
+  command.integer("--gpu-layers", 0, 1 << 20,
+                  "The layers on the GPU, with the head as one more, as for llama.cpp's -ngl", settings.gpu_layers);
   command.text("--cpu-experts", "N|all", "The layers whose experts are on the CPU (llama.cpp's --n-cpu-moe)",
                [&settings](const std::string& typed) {
                  const bool all = core::lower_case(typed) == "all";

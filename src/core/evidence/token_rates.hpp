@@ -49,6 +49,7 @@ struct TokenRate {
   double context = 0;  // cached before the timing began, which for generated tokens holds their prompt
   int sequences = 1;
   bool benchmark = false;  // warmed up, and without sampling; otherwise a real request
+  bool cold = false;       // a benchmark's first prompt, after a warm-up that was too short
   EngineSettings settings;
 };
 

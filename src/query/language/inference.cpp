@@ -35,6 +35,7 @@ Case case_of(const core::TokenRate& rate, const LanguageFlags& typed) {
         {"This is llama.cpp's Vulkan back end. Its CUDA one, which truepeak knows, is often faster."});
   if (settings.fork) made.doubts.push_back({"This fork of llama.cpp has kernels of its own.", 0, HUGE_VAL});
   if (settings.other_tensors_placed) made.doubts.push_back({"Some tensors were placed by hand, perhaps on the CPU."});
+  if (rate.cold) made.doubts.push_back({"This tool's first prompt also warms the engine up. Go by its other rows."});
   if (!rate.benchmark && rate.counted == core::Counted::prompt) {
     made.doubts.push_back(
         {"A first request also warms the engine up, and a later one may count tokens that were "
@@ -58,12 +59,15 @@ Case case_of(const core::ServedRequests& served, const LanguageFlags& typed) {
   return made;
 }
 
-bool counts_tokens(const std::optional<core::Typed>& typed) { return typed && typed->dimension == core::Dimension::token_rate; }
+bool counts_tokens(const std::optional<core::Typed>& typed) {
+  return typed && typed->dimension == core::Dimension::token_rate;
+}
 
 bool is_too_short(const core::TokenRate& rate) {
-  const bool prompt = rate.counted == core::Counted::prompt;
-  const double tokens = prompt ? rate.prompt : rate.generated;
-  return !rate.benchmark && tokens > 0 && tokens < (prompt ? least_judged_prompt : least_judged_answer);
+  if (rate.benchmark) return false;
+  // A prompt whose length is not shown is mostly one sentence, and an answer is longer.
+  if (rate.counted == core::Counted::prompt) return rate.prompt < least_judged_prompt;
+  return rate.generated > 0 && rate.generated < least_judged_answer;
 }
 
 std::vector<Case> cases_in(const core::GpuState& state, const LanguageFlags& typed, Notes& notes) {
@@ -179,7 +183,6 @@ core::Reported answer_on(const Case& asked, const Question& question, const core
 }  // namespace
 
 bool asks_about_language(const Question& question, const core::GpuState& state) {
-  
   if (question.language.any() || counts_tokens(question.got) || counts_tokens(question.expected) ||
       counts_tokens(question.before))
     return true;

@@ -137,8 +137,10 @@ std::optional<core::OnHost> on_host_of(const LanguageFlags& flags, const core::L
   if (!flags.shows_placement && !without_gpu && !settings.gpu_layers && !settings.cpu_share && expert_layers == 0 &&
       !settings.cache_on_cpu)
     return std::nullopt;
-  const double on_gpu = settings.gpu_layers.value_or(-1) < 0 ? model.layers : *settings.gpu_layers;
-  const double layers = without_gpu ? 1 : std::max(settings.cpu_share.value_or(0), 1 - on_gpu / model.layers);
+  // llama.cpp counts the head as one more layer.
+  const int on_gpu = settings.gpu_layers.value_or(-1) < 0 ? model.layers : std::max(*settings.gpu_layers - 1, 0);
+  const double layers =
+      without_gpu ? 1 : std::max(settings.cpu_share.value_or(0), 1 - static_cast<double>(on_gpu) / model.layers);
   const double experts = model.experts.count > 0 ? std::min(1.0, expert_layers / model.layers) : 0;
   return core::OnHost{layers, std::max(layers, experts), settings.cache_on_cpu ? 1 : layers};
 }

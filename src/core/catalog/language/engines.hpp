@@ -15,22 +15,25 @@ struct EngineCosts {
   double layer_cycles = 0;
   double expert_layer = 0;  // these four are further shares of that
   double linear_layer = 0;
+  double latent_layer = 0;
   double plain_attention_layer = 0;
-  double wide_layer = 0;  // with very many tokens, whose last tiles leave SMs idle
+
   double pass_seconds = 0;
   double sequence_seconds = 0;
 
   // The kernels for a few tokens, which do without tensor cores. A server has none.
   double unpack_cycles = 0;    // of an SM, for a weight
-  double plain_unpacking = 0;  // these two are shares of that
+  double plain_unpacking = 0;  // these three are multiples of that
+  double nested_unpacking = 0;
   double further_token = 0;
-  double before_volta = 0;  // what those boards take, as a multiple
 
   // The kernels that multiply matrices.
   double multiply_share = 0;     // of the peak
   double scale_operations = 0;   // on the FP32 units, for each operation of a quantized multiply
   double nested_scales = 0;      // as a multiple of that
-  double tile_operations = 0;    // on the FP32 units, to unpack a weight
+  double unpack_operations = 0;  // on the FP32 units, for a weight
+  double tile_operations = 0;    // the same again, for filling a whole tile of tokens that may be part empty
+  double tail_cycles = 0;        // in which the last tiles of a layer leave SMs idle
   double expanded_bytes = 0;     // for each weight, where it is unpacked into memory and read back
   double least_rows = 0;         // that an unquantized multiply is padded to
   double dot_product_share = 0;  // of that instruction's peak, on boards without tensor cores

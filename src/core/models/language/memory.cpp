@@ -9,7 +9,7 @@ namespace truepeak::core {
 namespace {
 
 // On each GPU: CUDA's context and the kernels, and for a server also its graphs and activations.
-constexpr double gguf_engine_bytes = 0.3e9;
+constexpr double gguf_engine_bytes = 0.4e9;
 constexpr double server_engine_bytes = 1.5e9;
 constexpr double float_bytes = 4;
 // Of FP32 vectors of the model's width, for each token of a micro-batch.

@@ -12,7 +12,7 @@ constexpr double first_with_dot_products = 6.1;
 // One instruction multiplies four pairs of bytes.
 constexpr double dot_product_width = 4;
 // llama.cpp's kernels leave out the asynchronous tensor instructions, so they gain nothing from a higher rate.
-constexpr double most_gguf_attention_rate = 1024;
+constexpr double most_gguf_attention_rate = 2048;
 // A quantized multiply takes up to so many tokens at a time.
 constexpr double tile_tokens = 128;
 // A layer has about so many large matrices, and its widest activations about so many FP32 values for each element.
@@ -20,9 +20,10 @@ constexpr double matrices_in_a_layer = 4;
 constexpr double widest_activation_bytes = 16;
 // They share the cache with the weights that stream through it, and so miss it sooner than those.
 constexpr double activations_miss_from = 3;
-// The cost of a layer's tails grows with this power of the tokens, towards its limit.
-constexpr double widening = 0.15;
 constexpr double state_value_bytes = 4;
+// What a quantized value of the cache costs, in bytes read. An H100 takes 4, and boards with slower memory should take
+// less.
+constexpr double expanded_cache_bytes = 3;
 
 // What a CPU computes for each byte that it could read, in multiplies and in attention.
 constexpr double host_multiply_intensity = 12;
@@ -100,15 +101,22 @@ Arithmetic arithmetic_time(const Pass& pass, const LanguageWork& work, const Gpu
                                                      : costs.dot_product_share;
   const double rate = peak_operations(work, gpu) * hz / gpu.rated_hz * share;
   const double multiplying = (operations + (packed ? 0 : 2 * costs.least_rows * weights)) / rate;
-  const bool simple = work.quantization.packing == Packing::blocks || work.quantization.packing == Packing::plain;
-  const double scaling = operations * costs.scale_operations * (simple ? 1 : costs.nested_scales);
-  const double unpacking = (scaling + weights * costs.tile_operations) / (cycles * gpu.rate_of(Metric::fp32));
+  const bool nested = work.quantization.packing == Packing::nested;
+  const double scaling = operations * costs.scale_operations *
+                         (nested || work.quantization.packing == Packing::codebook ? costs.nested_scales : 1);
+  const double for_a_weight =
+      costs.unpack_operations + costs.tile_operations * std::min(1.0, pass.tokens / tile_tokens);
+  const double unpacking = (scaling + weights * for_a_weight) / (cycles * gpu.rate_of(Metric::fp32));
+  const double tails =
+      model.layers * part.layers * costs.tail_cycles / gpu.light_hz * pass.tokens / (pass.tokens + tile_tokens);
   const double expanding = weights * costs.expanded_bytes / gpu.bandwidth;
-  const double by_matrices = packed ? blended(multiplying, unpacking) + expanding : multiplying;
+  const double by_matrices = packed ? blended(multiplying, unpacking) + tails + expanding : multiplying;
   if (!work.engine.gguf) return {multiplying, by_matrices};
 
   const double by_vectors = std::lerp(weights, operations / 2, costs.further_token) * costs.unpack_cycles *
-                            (packed ? 1 : costs.plain_unpacking) * (gpu.capability < volta ? costs.before_volta : 1) /
+                            (!packed  ? costs.plain_unpacking
+                             : nested ? costs.nested_unpacking
+                                      : 1) /
                             cycles;
   if (by_vectors < by_matrices) return {packed ? 0 : by_vectors, by_vectors};
   return {multiplying, by_matrices};
@@ -119,7 +127,8 @@ void time_weights(const Pass& pass, const LanguageWork& work, const GpuRates& gp
   const LanguageModel& model = work.model;
   const double bytes = bytes_read(work, pass.tokens, part);
   const double matrix_bytes = work.bytes.dense / model.layers / matrices_in_a_layer;
-  const double read_again = work.bytes.dense * part.layers * costs.rereads * miss_rate(matrix_bytes, gpu.l2_bytes) *
+  const double rereads = needs_unpacking(work, gpu) ? costs.rereads : 0;
+  const double read_again = work.bytes.dense * part.layers * rereads * miss_rate(matrix_bytes, gpu.l2_bytes) *
                             std::max(pass.tokens / tile_tokens - 1, 0.0);
   const double reading = (bytes + read_again) / gpu.bandwidth;
   const double elements = pass.tokens * model.hidden;
@@ -146,7 +155,10 @@ double attention_time(const Pass& pass, const LanguageWork& work, const GpuRates
   const bool plain = !work.flash_attention;
   const double group = static_cast<double>(model.heads) / (model.latent ? 1 : model.kv_heads);
   const double reads = costs.cache_reads * (plain && !pass.reads_prompts() ? 1 + costs.group_reads * (group - 1) : 1);
-  const double reading = cache_bytes(work, pass.context) * pass.sequences * reads / gpu.bandwidth;
+  // llama.cpp expands a quantized cache to 16 bits before it uses it, so that saves memory and no time.
+  const double expanded =
+      work.engine.gguf && work.cache_value_bytes < 2 ? expanded_cache_bytes / work.cache_value_bytes : 1;
+  const double reading = cache_bytes(work, pass.context) * expanded * pass.sequences * reads / gpu.bandwidth;
   const double tensor_rate = std::max(gpu.rate_of(Metric::tensor_fp16), gpu.rate_of(Metric::fp32));
   const double rate = (work.engine.gguf ? std::min(tensor_rate, most_gguf_attention_rate) : tensor_rate) * gpu.sms *
                       gpu.light_hz * costs.attention_share;
@@ -160,19 +172,22 @@ double attention_time(const Pass& pass, const LanguageWork& work, const GpuRates
   return blended(reading, attention_operations(model, pass) * padding / rate) + (scores + state) / gpu.bandwidth;
 }
 
-double layers_time(const Pass& pass, const LanguageWork& work, const GpuRates& gpu) {
+double layers_time(const LanguageWork& work, const GpuRates& gpu) {
   const EngineCosts& costs = work.engine.costs;
   const LanguageModel& model = work.model;
-  const double layers = model.layers * (work.flash_attention ? 1 : 1 + costs.plain_attention_layer) +
-                        model.experts.layers * costs.expert_layer + model.linear_layers * costs.linear_layer;
-  return layers * costs.layer_cycles / gpu.light_hz * (1 + costs.wide_layer * (1 - std::pow(pass.tokens, -widening)));
+  const double attention =
+      (work.flash_attention ? 0 : costs.plain_attention_layer) + (model.latent ? costs.latent_layer : 0);
+  const double layers = model.layers * (1 + attention) + model.experts.layers * costs.expert_layer +
+                        model.linear_layers * costs.linear_layer;
+  return layers * costs.layer_cycles / gpu.light_hz;
 }
 
 double host_time(const Pass& pass, const LanguageWork& work, const GpuRates& gpu, const Part& there) {
   const double cache = cache_bytes(work, pass.context) * pass.sequences * there.cache;
   const double weights = bytes_read(work, pass.tokens, there);
-  if (pass.tokens >= streams_weights_from) return (weights + cache) / gpu.host_link;
   const double bandwidth = work.host_bandwidth.value_or(usual_host_bandwidth);
+  // A mapped file is not pinned, so the CPU first copies it into memory that is.
+  if (pass.tokens >= streams_weights_from) return (weights + cache) * (1 / bandwidth + 1 / gpu.host_link);
   const double handovers = (std::max(there.experts, there.cache) - there.layers) * work.model.layers;
   return (std::max(weights, operations_of(work.model, pass, there) / host_multiply_intensity) +
           std::max(cache, attention_operations(work.model, pass) * there.cache / host_attention_intensity)) /
@@ -229,8 +244,7 @@ PassTime time_of(const Pass& pass, const LanguageWork& work, const GpuRates& gpu
   time_weights(pass, work, gpu, here, time);
   time.attention = attention_time(pass, work, gpu) * here.cache;
   const EngineCosts& costs = work.engine.costs;
-  time.fixed =
-      layers_time(pass, work, gpu) * here.layers + costs.pass_seconds + costs.sequence_seconds * pass.sequences;
+  time.fixed = layers_time(work, gpu) * here.layers + costs.pass_seconds + costs.sequence_seconds * pass.sequences;
   if (on_host.any()) time.host = host_time(pass, work, gpu, there);
   return time;
 }

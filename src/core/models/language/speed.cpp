@@ -19,6 +19,7 @@ constexpr double hop_seconds = 50e-6;
 constexpr double uncertainty_of_reading = 0.5;
 // Multiples of the usual uncertainty.
 constexpr double with_estimated_shape = 1.25;
+constexpr double with_a_batch = 1.4;
 constexpr double with_split_layers = 1.3;
 constexpr double with_split_matrices = 1.5;
 
@@ -107,7 +108,8 @@ double uncertainty_of(const LanguageWork& work, std::size_t gpus, const PassTime
   const double rest = 1 - (time.at_peak + time.below_peak + time.between_gpus + time.host) / time.total();
   const double split = work.split == Split::layers ? with_split_layers : with_split_matrices;
   return (work.phase == TokenPhase::decode ? uncertainty_of_reading + rest : 1) *
-         (work.model.estimated ? with_estimated_shape : 1) * (gpus > 1 ? split : 1);
+         (work.model.estimated ? with_estimated_shape : 1) * (work.batch > 1 ? with_a_batch : 1) *
+         (gpus > 1 ? split : 1);
 }
 
 std::vector<GpuRates> at_clocks(std::span<const GpuRates> gpus, double sm_share, double memory_share) {
@@ -128,10 +130,7 @@ TokenRange token_range(const LanguageWork& work, std::span<const GpuRates> gpus,
   const auto rate_with = [&](double host_bandwidth, double clock) {
     LanguageWork other = work;
     other.host_bandwidth = work.host_bandwidth.value_or(host_bandwidth);
-    std::vector<GpuRates> slower = at_clocks(gpus, clock);
-    // Many slots have half of the board's lanes or speed, and a mapped file is copied more slowly than pinned memory.
-    for (GpuRates& gpu : slower) gpu.host_link *= std::min(1.0, host_bandwidth / usual_host_bandwidth);
-    return 1 / time_per_token(other, slower, placement).total();
+    return 1 / time_per_token(other, at_clocks(gpus, clock), placement).total();
   };
   // Errors that have nothing to do with each other add up as their squares do.
   const double usual = 1 / time.total();

@@ -13,8 +13,8 @@
 namespace truepeak::core::language {
 namespace {
 
-// Two busy programs take turns, and lose a little in switching.
-constexpr double kept_beside_another = 0.47;
+// Two busy programs take turns, and lose some time in switching. Two decodes on an H100 kept 39% each.
+constexpr double kept_beside_another = 0.43;
 // Even one layer on the CPU costs more than a healthy board's scatter.
 constexpr double kept_by_any_spill = 0.85;
 // From this share of its time in launching, the work feels a slow CPU.
@@ -99,9 +99,9 @@ class Guesser {
     LanguageWork longer = work_;
     const double most = longest_context(work_, setup_.gpus);
     for (longer.context = first_long_context; longer.context <= most; longer.context *= 2) {
-      add_if_it_fits(longer, Cause::context, likely,
-                     fmt::format("with {:.0f} tokens in the context, healthy boards give {{}}; give --context",
-                                 longer.context));
+      add_if_it_fits(
+          longer, Cause::context, likely,
+          fmt::format("with {:.0f} tokens in the context, healthy boards give {{}}; give --context", longer.context));
     }
     if (work_.phase == TokenPhase::prefill)
       guesses_.add(Cause::launch_overhead, very_common, "a short prompt is read far more slowly; give --prompt");
@@ -150,8 +150,9 @@ class Guesser {
       add_if_it_fits(in_other_phase(), Cause::wrong_phase, almost_certain,
                      "generating tokens gives {}; if that is what was timed, give --metric decode");
     } else if (!work_.times_prompt() && e_.assumed.lengths) {
-      guesses_.add(Cause::wrong_phase, possible,
-                   "the time may hold loading the model or reading the prompt; take the engine's own rate of generation");
+      guesses_.add(
+          Cause::wrong_phase, possible,
+          "the time may hold loading the model or reading the prompt; take the engine's own rate of generation");
     }
   }
 
@@ -197,8 +198,6 @@ class Guesser {
                    "without them");
     }
   }
-
-  
 
   Guesses guesses_;
   const Standing& standing_;

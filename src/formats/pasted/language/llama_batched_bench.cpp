@@ -91,7 +91,8 @@ class LlamaBatchedBenchReader : public LlamaReader {
                   .prompt = prompt,
                   .context = depth,
                   .sequences = shared ? 1 : sequences,
-                  .benchmark = true},
+                  .benchmark = true,
+                  .cold = !std::exchange(has_read_a_prompt_, true)},
                  run);
     }
     if (generated > 0) {
@@ -107,6 +108,7 @@ class LlamaBatchedBenchReader : public LlamaReader {
 
   void finish() override { json_.flush(visit_); }
 
+  bool has_read_a_prompt_ = false;
   PrintedTable table_;
   JsonRecords json_;
   JsonRecords::Visit visit_ = [this](const Record& record) { read_record(record); };
