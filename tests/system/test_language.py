@@ -119,8 +119,9 @@ def test_half_the_speed_suggests_another_program():
         "--gpu 3090 --model Llama-3.1-8B --generate 128",
         "--gpu 'RTX 4070 Laptop' --model Llama-3.2-3B --quant Q4_K_M --generate 128",
         "--gpu 'H100 SXM' --model Llama-3.1-8B --quant FP8 --generate 128",
+        "--gpu 3090 --gpus 2 --model Llama-3.1-8B --quant Q4_K_M --generate 128",
     ],
-    ids=["context", "quantization", "power mode", "a server's settings"],
+    ids=["context", "quantization", "power mode", "a server's settings", "the way between GPUs"],
 )
 def test_the_board_is_not_accused_of_what_nobody_ruled_out(flags):
     assert at(0.55, flags).verdict in ("unknown", "limited")
@@ -199,6 +200,15 @@ def test_a_file_that_names_no_model_or_board_is_read_and_asks_for_them():
     assert (given.verdict, given.result["sustained"]["value"]) == ("unknown", 50)
     assert "--model" in given.words
     assert "--gpu" in given.words
+
+
+def test_a_slow_request_accuses_the_board_only_where_all_layers_are_known_to_be_on_it():
+    rates = "eval count: 400 token(s)\neval duration: 10s\neval rate: 40.00 tokens/s\n"
+    loaded = "NAME ID SIZE PROCESSOR UNTIL\nllama3.1:8b  46e0c10c039e  6.7 GB  100% GPU  4 minutes from now\n"
+    flags = "--gpu 4090 --model llama3.1:8b --context 100 --from -"
+    unseen = answer(flags, paste=rates)
+    assert (unseen.verdict, unseen.guesses[0]) == ("unknown", "spilled-memory")
+    assert answer(flags, paste=loaded + rates).verdict == "suspect"
 
 
 def test_the_state_in_one_file_explains_the_rate_in_another(tmp_path):

@@ -36,6 +36,11 @@ Case case_of(const core::TokenRate& rate, const LanguageFlags& typed) {
   if (settings.fork) made.doubts.push_back({"This fork of llama.cpp has kernels of its own.", 0, HUGE_VAL});
   if (settings.other_tensors_placed) made.doubts.push_back({"Some tensors were placed by hand, perhaps on the CPU."});
   if (rate.cold) made.doubts.push_back({"This tool's first prompt also warms the engine up. Go by its other rows."});
+  if (!rate.benchmark && !made.flags.settings.gpu_layers && !settings.cpu_share) {
+    made.doubts.push_back(
+        {"The output does not show whether all the layers were on the GPU. Add the engine's log of loading the "
+         "model, or the output of `ollama ps`."});
+  }
   if (!rate.benchmark && rate.counted == core::Counted::prompt) {
     made.doubts.push_back(
         {"A first request also warms the engine up, and a later one may count tokens that were "

@@ -14,6 +14,8 @@ constexpr double server_engine_bytes = 1.5e9;
 constexpr double float_bytes = 4;
 // Of FP32 vectors of the model's width, for each token of a micro-batch.
 constexpr double live_vectors = 16;
+// Without flash attention, the scores are copied to FP16 before they weigh the values.
+constexpr double with_half_precision_copy = 1.5;
 // Servers take this share of the memory by default, and run no more sequences than this at once.
 constexpr double server_memory_share = 0.92;
 constexpr double most_server_sequences = 2048;
@@ -32,8 +34,8 @@ double working_bytes(const LanguageWork& work, std::size_t gpus) {
   const auto count = static_cast<double>(gpus);
   if (!work.engine.gguf) return server_engine_bytes * count;
   const LanguageModel& model = work.model;
-  const double scores =
-      work.flash_attention ? 0 : model.heads * std::max(work.longest_sequence(), work.reserved_context.value_or(0));
+  const double attended = std::max(work.longest_sequence(), work.reserved_context.value_or(0));
+  const double scores = work.flash_attention ? 0 : model.heads * attended * with_half_precision_copy;
   const double vectors = live_vectors * model.hidden + scores;
   const double widest = std::max<double>(vectors, model.vocabulary);
   return gguf_engine_bytes * count + (widest + vectors * (count - 1)) * work.micro_batch * float_bytes;

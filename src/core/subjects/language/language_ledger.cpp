@@ -89,6 +89,11 @@ void allow_for_assumptions(const LanguageEvidence& e, const Setup& setup, Accoun
   std::vector<Doubt>& doubts = account.doubts;
   if (setup.placement.on_host.any())
     doubts.push_back({"The host's speed decides this result, and hosts differ much.", 0, HUGE_VAL});
+  if (setup.gpus.size() > 1) {
+    doubts.push_back(
+        {"Some hosts, above all those with Windows, hand work from one GPU to the next slowly. Time a model that fits "
+         "on one GPU."});
+  }
   if (!work.engine.successor.empty())
     doubts.push_back({"This engine is far slower on some hosts and boards than on others."});
   if (e.assumed.phase)
