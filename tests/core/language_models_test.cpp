@@ -140,7 +140,8 @@ TEST(ModelNames, NeverLeadToAnotherModel) {
                            "Phi-3.5-MoE",
                            "llama3.2-vision",
                            "kimi",
-                           "Mistral-Large-2512", "Devstral-2512",
+                           "Mistral-Large-2512",
+                           "Devstral-2512",
                            "EAGLE-Llama-3.1-8B",
                            "Llama-3.1-8B/other-model.gguf",
                            "gemma3n:e4b"}) {

@@ -69,7 +69,7 @@ def test_a_prompts_time_is_a_rate_with_its_length():
         ("--gpu 3090 --model Llama-3.1-8B --clock 900 --throttle applications", "clock-setting", "-rgc"),
         ("--gpu 3090 --model Llama-3.1-8B --memory-clock 5001", "memory-clock", "-rmc"),
         ("--gpu 3090 --model Llama-3.1-8B --metric prefill --micro-batch 32", "quantization", "-ub 512"),
-        ("--gpu 'H100 SXM' --model Llama-3.1-8B --metric prefill --engine 'llama.cpp b2800'", "old-engine", "recent"),
+        ("--gpu 4090 --model Llama-3.1-8B --metric prefill --engine 'llama.cpp b2800'", "old-engine", "recent"),
         ("--gpu 'H100 SXM' --model Qwen3-4B --engine transformers", "old-engine", "vLLM"),
     ],
 )
@@ -174,7 +174,9 @@ def test_a_good_h100_is_healthy_in_every_format_of_llama_bench(form):
 
 @pytest.mark.parametrize("name", ["batched-bench", "cli", "completion", "server-log"])
 def test_a_good_h100_is_not_accused_by_the_other_tools_of_llama_cpp(name):
-    given = answers(["--from", PASTED / f"h100-llama-{name}.txt"], "--gpu 'H100 SXM' --model Llama-3.1-8B --quant Q4_K_M")
+    given = answers(
+        ["--from", PASTED / f"h100-llama-{name}.txt"], "--gpu 'H100 SXM' --model Llama-3.1-8B --quant Q4_K_M"
+    )
     assert {each.verdict for each in given if each.result["id"] == "decode"} == {"healthy"}
     assert {each.verdict for each in given} <= {"healthy", "unknown"}
 
@@ -229,7 +231,9 @@ def test_a_saved_answer_opens_and_renders_in_every_format(tmp_path):
     assert shown in truepeak("report", [saved]).stdout
     assert "130 tokens/s" in truepeak("report", [saved], "--html -").stdout
     assert rows_in(truepeak("report", [saved], "--csv -").stdout)[0]["unit"] == "token/s"
-    assert "tokens_per_second" in json.dumps(list(map(str, samples_in(truepeak("report", [saved], "--prometheus -").stdout))))
+    assert "tokens_per_second" in json.dumps(
+        list(map(str, samples_in(truepeak("report", [saved], "--prometheus -").stdout)))
+    )
 
 
 @pytest.mark.parametrize(

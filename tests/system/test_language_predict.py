@@ -72,10 +72,14 @@ def test_the_cache_grows_as_its_kind_of_attention_does(model, bytes_for_a_token)
     ],
 )
 def test_memory_is_near_what_llama_cpp_took_on_an_h100(flags, used_mib):
-    assert prediction("--gpu 'H100 SXM' --quant Q4_K_M", flags)["memory_bytes"] == pytest.approx(used_mib * 2**20, rel=0.08)
+    assert prediction("--gpu 'H100 SXM' --quant Q4_K_M", flags)["memory_bytes"] == pytest.approx(
+        used_mib * 2**20, rel=0.08
+    )
 
 
-@pytest.mark.parametrize("flags", ["--gpu 3090 --model Qwen3-32B", "--gpu L4 --model Llama-3.1-8B --quant BF16 --engine vllm --batch 2"])
+@pytest.mark.parametrize(
+    "flags", ["--gpu 3090 --model Qwen3-32B", "--gpu L4 --model Llama-3.1-8B --quant BF16 --engine vllm --batch 2"]
+)
 def test_the_longest_context_fits_and_one_more_token_does_not(flags):
     longest = prediction(flags)["longest_context"]
     assert prediction(flags, f"--context {longest - 1} --generate 1")["fits"]

@@ -20,10 +20,14 @@ def for_each(function, items):
 
 def predicted(engines, phase):
     """Each usual rate whose work fits, with its prediction."""
-    rates = [rate for rate in read_rates([SHARED / "llm" / "speeds.csv"]) if rate.engine in engines and rate.phase == phase]
+    rates = [
+        rate for rate in read_rates([SHARED / "llm" / "speeds.csv"]) if rate.engine in engines and rate.phase == phase
+    ]
     rates = [rate for rate in rates if not rate.offloaded and not rate.unusual]
     given = for_each(lambda rate: document("predict", rate.flags, check=json.loads)["predictions"][0], rates)
-    return [(rate, each) for rate, each in zip(rates, given) if each["fits"] or rate.engine in SERVERS and "low" in each]
+    return [
+        (rate, each) for rate, each in zip(rates, given) if each["fits"] or rate.engine in SERVERS and "low" in each
+    ]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +76,9 @@ def test_the_stated_mfus_of_llm_foundry():
 
 def samples():
     index = json.loads((SAMPLES / "index.json").read_text()) if SHARED.exists() else []
-    return [pytest.param(each, id=each["file"]) for each in index if each["file"].startswith(("llama", "ollama", "vllm"))]
+    return [
+        pytest.param(each, id=each["file"]) for each in index if each["file"].startswith(("llama", "ollama", "vllm"))
+    ]
 
 
 @pytest.mark.parametrize("sample", samples())

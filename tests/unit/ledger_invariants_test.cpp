@@ -233,10 +233,12 @@ Subject any_language_model() {
   work.micro_batch = 1 << static_cast<int>(any_between(0, 12));
   work.split = by_chance(0.5) ? Split::layers : Split::tensors;
   if (const auto share = maybe_between(0, 1); share && work.engine.gguf) work.on_host = {*share, *share, *share};
-  e.assumed = {by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3)};
+  e.assumed = {by_chance(0.3), by_chance(0.3), by_chance(0.3), by_chance(0.3),
+               by_chance(0.3), by_chance(0.3), by_chance(0.3)};
   const Account account = language_account(e);
   const double start = account.start.value_or(1);
-  return {[account](double got) { return build_ledger(account, got); }, start * kept_by(account.findings) / 30, 5 * start};
+  return {[account](double got) { return build_ledger(account, got); }, start * kept_by(account.findings) / 30,
+          5 * start};
 }
 
 // From best to worst.

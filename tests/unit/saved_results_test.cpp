@@ -211,7 +211,7 @@ TEST(SavedResults, WhatCannotBeShownIsNamed) {
   const auto text_with = [](const char* pointer, const char* id) {
     return in_every_format(quick_run_with(pointer, id));
   };
-  EXPECT_THAT(text_with("/devices/0/results/1/unit", "token/s"), HasSubstr("does not know the unit 'token/s'"));
+  EXPECT_THAT(text_with("/devices/0/results/1/unit", "frame/s"), HasSubstr("does not know the unit 'frame/s'"));
   EXPECT_THAT(text_with("/devices/0/results/1/status", "queued"), HasSubstr("does not know the status 'queued'"));
   EXPECT_THAT(text_with("/devices/0/backend", "hip"), HasSubstr("A device is left out"));
   Json sweep = short_recording("sweep/h100-read");

@@ -248,7 +248,6 @@ void add_explain(CLI::App& program, Options& options) {
   command.footer(causes_help() +
                  "Examples:\n"
                  "  truepeak explain --gpu 4090 --metric fp8 --got 335TFLOPS --expected 660TFLOPS\n"
-                 "  truepeak explain --gpu 3090 --clock 1200 --power 180 --temperature 91\n"
                  "  truepeak explain --gpu 3090 --model llama3.1:8b --got '120 tokens/s'\n"
                  "  nvidia-smi -q | truepeak explain --from -");
 }

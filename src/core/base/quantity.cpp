@@ -29,7 +29,7 @@ Scale scale_for(Unit unit, double magnitude) {
     case Unit::pixels_per_second: return {giga, "Gpixel/s"};
     case Unit::rays_per_second: return {mega, "Mray/s"};
     case Unit::tokens_per_second: return {1, "tokens/s"};
- case Unit::share: break;
+    case Unit::share: break;
   }
   return percent;
 }

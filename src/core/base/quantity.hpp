@@ -9,7 +9,15 @@
 namespace truepeak::core {
 
 // A `share` is of a limit whose size the evidence does not give.
-enum class Unit { operations_per_second, bytes_per_second, seconds, share, pixels_per_second, rays_per_second, tokens_per_second };
+enum class Unit {
+  operations_per_second,
+  bytes_per_second,
+  seconds,
+  share,
+  pixels_per_second,
+  rays_per_second,
+  tokens_per_second
+};
 
 constexpr auto ids_of(Unit /*tag*/) {
   using enum Unit;
@@ -18,7 +26,8 @@ constexpr auto ids_of(Unit /*tag*/) {
                              {seconds, "s"},
                              {share, "share"},
                              {pixels_per_second, "pixel/s"},
-                             {rays_per_second, "ray/s"}, {tokens_per_second, "token/s"}});
+                             {rays_per_second, "ray/s"},
+                             {tokens_per_second, "token/s"}});
 }
 
 // Work without a metric is timed, not rated.

@@ -13,7 +13,19 @@
 namespace truepeak::core {
 
 // Each in its base unit, but for a clock, which is in MHz.
-enum class Dimension { operation_rate, byte_rate, token_rate, time, size, operations, count, clock, power, temperature, share };
+enum class Dimension {
+  operation_rate,
+  byte_rate,
+  token_rate,
+  time,
+  size,
+  operations,
+  count,
+  clock,
+  power,
+  temperature,
+  share
+};
 
 struct Typed {
   double value = 0;

@@ -50,7 +50,7 @@ Typical typical_transfer(const Board& board, Link link) {
 }
 
 Typical typical_mfu(const Board& board, Metric metric) {
- return typical(board, "mfu." + std::string(format_of(metric))).value();
+  return typical(board, "mfu." + std::string(format_of(metric))).value();
 }
 
 std::string multiply_id(Metric metric) { return "gemm." + std::string(format_of(metric)); }

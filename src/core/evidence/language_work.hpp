@@ -16,7 +16,8 @@ namespace truepeak::core {
 enum class TokenPhase { decode, prefill, train };
 
 constexpr auto ids_of(TokenPhase /*tag*/) {
-  return ids_by_value<TokenPhase>({{TokenPhase::decode, "decode"}, {TokenPhase::prefill, "prefill"}, {TokenPhase::train, "train"}});
+  return ids_by_value<TokenPhase>(
+      {{TokenPhase::decode, "decode"}, {TokenPhase::prefill, "prefill"}, {TokenPhase::train, "train"}});
 }
 
 // With `layers`, each GPU holds some of them whole. With `tensors`, each holds a part of every matrix.

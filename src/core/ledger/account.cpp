@@ -34,7 +34,7 @@ std::vector<Step> chain_of(const Account& account, std::optional<double> got) {
 
 // A loss that was not measured counts only as far as the result leaves room for it.
 double to_win_back(const Finding& finding, const Standing& standing) {
-  if (standing.too_good) return 0;
+  if (standing.too_good || standing.too_high) return 0;
   const bool certain = finding.basis != Basis::model && finding.basis != Basis::typical && !finding.may_be_hidden;
   return certain ? finding.recoverable : std::min(finding.recoverable, 1 - (1 - finding.recoverable) * standing.share);
 }

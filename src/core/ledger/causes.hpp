@@ -49,7 +49,16 @@ enum class Cause {
   layout,
   slowest_rank,
   profiler,
-  unjudged, unpacking, arithmetic, context, prompts, old_engine, wrong_phase, summed_rate, speculation, practical_ceiling,
+  unjudged,
+  unpacking,
+  arithmetic,
+  context,
+  prompts,
+  old_engine,
+  wrong_phase,
+  summed_rate,
+  speculation,
+  practical_ceiling,
   unexplained,  // stays the last
 };
 

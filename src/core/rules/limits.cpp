@@ -170,7 +170,9 @@ void hold_to_before(const Evidence& e, double usual, Account& account) {
       {.cause = Cause::reference,
        .kept = kept,
        .basis = Basis::reported,
-       .evidence = fmt::format("the same code gave {} before", account.unit == Unit::tokens_per_second ? format_tokens(before) : format_quantity(before, e.metric))});
+       .evidence = fmt::format("the same code gave {} before", account.unit == Unit::tokens_per_second
+                                                                   ? format_tokens(before)
+                                                                   : format_quantity(before, e.metric))});
 
   // The range of healthy boards stays where it was. But what was as slow before is no news of a fault.
   const Edges against = edges_against_before(e);

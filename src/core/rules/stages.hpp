@@ -44,6 +44,4 @@ std::string speed_text(double gain);
 // Limits that differ by less are one limit, rounded in two ways.
 constexpr double same_power_limit = 1.03;
 
-
-
 }  // namespace truepeak::core::rules

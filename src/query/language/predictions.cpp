@@ -142,8 +142,8 @@ core::LanguageForecast predict_language(const PredictRequest& request) {
   refuse_other_work(request.metric, request.work, request.nonzeros || request.fft_length);
   const core::DescribedModel model = typed_model(flags);
   const std::vector<Machine> machines = machines_of(request);
-  core::LanguageForecast forecast{.phase = flags.phase.value_or(flags.sequence ? TokenPhase::train : TokenPhase::decode),
-                                  .notes = request.notes};
+  core::LanguageForecast forecast{
+      .phase = flags.phase.value_or(flags.sequence ? TokenPhase::train : TokenPhase::decode), .notes = request.notes};
   std::vector<core::LanguageWork> works;
   if (forecast.phase == TokenPhase::train) {
     forecast.work = fmt::format("Training {}, where a token counts as {}.", model.model.name,

@@ -73,8 +73,8 @@ Question in_operations(Question question, double operations_per_token, int gpus)
 
 int gpus_counted(const Question& question) { return question.got_by_one_gpu ? 1 : question.language.gpus.value_or(1); }
 
-core::Reported training_in_operations(const Question& question, const core::LanguageModel& model, const core::Board& board,
- const core::GpuState& state, Notes& notes) {
+core::Reported training_in_operations(const Question& question, const core::LanguageModel& model,
+                                      const core::Board& board, const core::GpuState& state, Notes& notes) {
   const LanguageFlags& flags = question.language;
   refuse_other_work({}, question.work, false);
   const core::TrainingCount count = core::training_count(model, flags.sequence);
@@ -86,9 +86,9 @@ core::Reported training_in_operations(const Question& question, const core::Lang
   require_facts(board, arithmetic);
   if (!result.peak) throw core::BadInput(fmt::format("the {} has no {} peak", board.name, id_of(arithmetic)));
 
-  std::vector<std::string> opening{fmt::format("A token counts as {} operations: {}.",
-                                               core::format_count(count.operations), count.formula),
-                                   published_training_text(board, arithmetic, model.active_parameters())};
+  std::vector<std::string> opening{
+      fmt::format("A token counts as {} operations: {}.", core::format_count(count.operations), count.formula),
+      published_training_text(board, arithmetic, model.active_parameters())};
   const core::Typical usual = core::typical_mfu(board, arithmetic);
   auto& advice = result.ledger.advice;
   if (result.value) {
@@ -102,7 +102,7 @@ core::Reported training_in_operations(const Question& question, const core::Lang
     guess_summed_rate(result, usual, gpus);
   } else {
     advice = {fmt::format("Well-tuned training gives about {}. To have yours judged, give it to --got.",
-                                        core::format_tokens(usual.usual * *result.peak * gpus / count.operations))};
+                          core::format_tokens(usual.usual * *result.peak * gpus / count.operations))};
   }
   advice.insert(advice.begin(), opening.begin(), opening.end());
   advice.emplace_back(profile_advice);

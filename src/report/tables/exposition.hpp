@@ -15,8 +15,9 @@
 namespace truepeak::report {
 
 inline std::string_view unit_suffix(core::Unit unit) {
-  constexpr auto suffixes = std::to_array<std::string_view>(
-      {"operations_per_second", "bytes_per_second", "seconds", "ratio", "pixels_per_second", "rays_per_second", "tokens_per_second"});
+  constexpr auto suffixes =
+      std::to_array<std::string_view>({"operations_per_second", "bytes_per_second", "seconds", "ratio",
+                                       "pixels_per_second", "rays_per_second", "tokens_per_second"});
   static_assert(suffixes.size() == ids_of(core::Unit{}).size());
   return suffixes.at(static_cast<std::size_t>(unit));
 }

@@ -25,8 +25,8 @@ TrainingCount training_count(const LanguageModel& model, std::optional<double> s
   const double attention = full * length + model.sliding.multiply_adds * std::min<double>(length, model.sliding_window);
   const double operations = operations_for_a_weight * (weights + attention);
 
-  const std::string count = fmt::format("N = {}{} parameters", format_count(weights),
-                                        model.experts.count > 0 ? " active" : "");
+  const std::string count =
+      fmt::format("N = {}{} parameters", format_count(weights), model.experts.count > 0 ? " active" : "");
   if (!sequence) return {operations, fmt::format("6N with {}, leaving out attention", count)};
   const bool is_plain = attention == 2.0 * model.layers * model.hidden * length;
   return {operations,

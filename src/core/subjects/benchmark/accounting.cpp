@@ -56,8 +56,7 @@ void set_range(const Evidence& e, Account& account) {
 
   // The user's own code is theirs to change, and proves nothing against the board.
   if (e.work.code != Code::tuned) {
-    const double least_mfu =
-        typical_mfu(e.board, e.metric).suspect_below * peak(e.board, e.metric).value() / explained;
+    const double least_mfu = typical_mfu(e.board, e.metric).suspect_below * peak(e.board, e.metric).value() / explained;
     account.limited_below =
         e.work.may_be_a_program() ? std::min(account.edges.suspect_below, least_mfu) : own_kernel_healthy_from;
     account.edges = {account.limited_below, 0};

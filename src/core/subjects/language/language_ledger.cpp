@@ -105,8 +105,9 @@ void allow_for_assumptions(const LanguageEvidence& e, const Setup& setup, Accoun
   if (e.assumed.lengths) {
     Setup slowest = setup;
     slowest.work.context = longest_context(work, setup.gpus);
-    doubts.push_back({"The speed depends on how long the prompt and the conversation are. Give --prompt or --context.",
-                      work.phase == TokenPhase::prefill ? 0 : account.edges.healthy_from * slowest.rate() / setup.rate()});
+    doubts.push_back(
+        {"The speed depends on how long the prompt and the conversation are. Give --prompt or --context.",
+         work.phase == TokenPhase::prefill ? 0 : account.edges.healthy_from * slowest.rate() / setup.rate()});
   }
   if (e.assumed.flash_attention && work.engine.gguf) {
     Setup plain = setup;
@@ -197,10 +198,11 @@ Account language_account(const LanguageEvidence& e) {
     allow_for_assumptions(e, setup, account);
   }
   if (const auto expected = e.gpu.expected) {
-    account.findings.insert(account.findings.begin(),
-                            {Cause::reference, *account.start / *expected, Basis::specification,
-                             e.work.phase == TokenPhase::prefill ? "this is the board's peak over a token's operations"
-                                                            : "this is the board's bandwidth over the weights' bytes"});
+    account.findings.insert(
+        account.findings.begin(),
+        {Cause::reference, *account.start / *expected, Basis::specification,
+         e.work.phase == TokenPhase::prefill ? "this is the board's peak over a token's operations"
+                                             : "this is the board's bandwidth over the weights' bytes"});
     account.start = expected;
   }
   account.decider = can_be_measured(e.gpu.board)

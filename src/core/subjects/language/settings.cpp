@@ -21,7 +21,7 @@ std::optional<Drawback> old_engine(const Setup& setup) {
   const Engine& engine = setup.work.engine;
   if (engine.successor.empty()) return std::nullopt;
   const Engine& better = engine_with_id(engine.successor);
-  return Drawback{Cause::old_engine, fmt::format("{} is slower than {} is today", engine.name, better.name),
+  return Drawback{Cause::old_engine, fmt::format("the engine is {}, and not today's {}", engine.name, better.name),
                   fmt::format("Run the model with a recent version of {}", better.name),
                   [&better](Setup& other) { other.work.engine = better; }};
 }
@@ -60,10 +60,10 @@ std::optional<Drawback> on_the_host(const Setup& setup) {
   if (!on_host.any()) return std::nullopt;
   const LanguageWork& work = setup.work;
   const bool streamed = usual_pass(work, setup.placement).tokens >= streams_weights_from;
-  const std::string how = streamed ? "and cross the PCIe link in each pass"
-                                   : fmt::format("which the CPU reads at {}{:.0f} GB/s",
-                                                 work.host_bandwidth ? "" : "about ",
-                                                 work.host_bandwidth.value_or(usual_host_bandwidth) / giga);
+  const std::string how = streamed
+                              ? "and cross the PCIe link in each pass"
+                              : fmt::format("which the CPU reads at {}{:.0f} GB/s", work.host_bandwidth ? "" : "about ",
+                                            work.host_bandwidth.value_or(usual_host_bandwidth) / giga);
   return Drawback{Cause::spilled_memory,
                   fmt::format("{} {} in the host's memory, {}", on_host_text(work.model, on_host),
                               setup.placement.spilled ? "do not fit and are" : "are", how),
