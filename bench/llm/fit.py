@@ -47,7 +47,7 @@ BORROWED_SCATTER = 1.4
 
 def table_text(table: Table) -> str:
     rows = list(table.values())
-    return "".join("\t".join(cells) + "\n" for cells in [rows[0].keys(), *(row.values() for row in rows)])
+    return "".join("\t".join(cells) + "\n" for cells in [list(rows[0]), *(list(row.values()) for row in rows)])
 
 
 class Predictor:
@@ -72,7 +72,7 @@ class Predictor:
 class Fit:
     def __init__(self, family: Family, table: Table, rates: Sequence[Rate], program: Path) -> None:
         usual = [rate for rate in rates if rate.engine in family.engines and not rate.offloaded and not rate.unusual]
-        self.rates = [rate for rate, fits in zip(usual, Predictor(program, usual)(table)[2]) if fits]
+        self.rates = [rate for rate, fits in zip(usual, Predictor(program, usual)(table)[2], strict=True) if fits]
         self.predict = Predictor(program, self.rates)
         self.table = table
         self.weight_of_slow_rates = SICK_WEIGHT if family.has_sick_machines else 1
@@ -90,7 +90,7 @@ class Fit:
 
     def table_with(self, logarithms: Numbers, digits: int = 12) -> Table:
         table = {engine: dict(row) for engine, row in self.table.items()}
-        for (engine, name), value in zip(self.cells, np.exp(logarithms)):
+        for (engine, name), value in zip(self.cells, np.exp(logarithms), strict=True):
             table[engine][name] = f"{value:.{digits}g}"
         return table
 
@@ -135,8 +135,9 @@ def judge(fit: Fit, by: str, predicted: Numbers, uncertainty: Numbers) -> None:
         errors = np.abs(predicted / fit.truth - 1)[rows]
         ours = scaled[rows]
         print(
-            f"  {'model' if by == 'model' else 'board'} left out, {rows.sum():>3} {'published' if published else 'own'} "
-            f"rates of {phase}: median {np.median(errors):.1%}, 90th percentile {np.quantile(errors, 0.9):.1%}, "
+            f"  {'model' if by == 'model' else 'board'} left out, "
+            f"{rows.sum():>3} {'published' if published else 'own'} rates of {phase}: "
+            f"median {np.median(errors):.1%}, 90th percentile {np.quantile(errors, 0.9):.1%}, "
             f"in range {np.mean((low <= ours) & (ours <= high)):.1%}, too low {np.mean(ours < healthy):.1%}, "
             f"caught at 60% {np.mean(ours + np.log(0.6) / uncertainty[rows] < healthy):.1%}"
         )

@@ -26,7 +26,9 @@ def predicted(engines, phase):
     rates = [rate for rate in rates if not rate.offloaded and not rate.unusual]
     given = for_each(lambda rate: document("predict", rate.flags, check=json.loads)["predictions"][0], rates)
     return [
-        (rate, each) for rate, each in zip(rates, given) if each["fits"] or rate.engine in SERVERS and "low" in each
+        (rate, each)
+        for rate, each in zip(rates, given, strict=True)
+        if each["fits"] or rate.engine in SERVERS and "low" in each
     ]
 
 

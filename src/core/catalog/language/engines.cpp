@@ -67,7 +67,7 @@ std::string letters_and_digits(std::string_view text) {
 std::optional<std::string> version_after(const std::string& typed, const std::string& spelling) {
   const std::string name = letters_and_digits(spelling);
   if (!typed.starts_with(name)) return std::nullopt;
-  const std::string rest = typed.substr(name.size());
+  std::string rest = typed.substr(name.size());
   const std::size_t digit = rest.find_first_of("0123456789");
   const std::string word = rest.substr(0, digit);
   if (rest.empty()) return rest;

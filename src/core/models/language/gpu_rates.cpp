@@ -31,7 +31,7 @@ GpuRates gpu_rates(const Board& board, bool ecc) {
   const auto nvlinks = typical(board, "nvlinks");
   const double pins = peak(board, Metric::memory_read).value();
   const double boost_hz = board.boost_mhz * mega;
-  const double memory = board.memory_gb > 0 ? *board.memory_gb * gibibyte : HUGE_VAL;
+  const double memory = board.memory_gb > 0 ? board.memory_gb.value() * gibibyte : HUGE_VAL;
   return {.peak_bandwidth = pins,
           .bandwidth = pins * typical(board, "memory.read").value().usual * kept_by_ecc,
           .sms = static_cast<double>(board.sms),
@@ -40,7 +40,7 @@ GpuRates gpu_rates(const Board& board, bool ecc) {
           .heavy_hz = mixed_work_clock_mhz(board, 0) * mega,
           .capability = parse_number<double>(board.rates.capability).value_or(0),
           .per_cycle = board.rates.dense,
-          .l2_bytes = (board.l2_mb > 0 ? *board.l2_mb : assumed_l2_mb) * mebibyte,
+          .l2_bytes = (board.l2_mb > 0 ? board.l2_mb.value() : assumed_l2_mb) * mebibyte,
           .memory_bytes = memory * (shares_memory ? usable_shared_memory : usable_memory) *
                           (kept_by_ecc < 1 ? left_by_check_bits : 1),
           .host_link = shares_memory ? 0 : pcie,

@@ -19,7 +19,9 @@ constexpr double hop_seconds = 50e-6;
 constexpr double uncertainty_of_reading = 0.5;
 // Multiples of the usual uncertainty.
 constexpr double with_estimated_shape = 1.25;
-constexpr double with_a_batch = 1.4;
+// Each engine's kernels vary most for the work that it was not built around.
+constexpr double with_a_batch_in_gguf = 1.4;
+constexpr double with_experts_in_a_server = 1.5;
 constexpr double with_split_layers = 1.3;
 constexpr double with_split_matrices = 1.5;
 
@@ -107,9 +109,10 @@ PassTime time_per_token(const LanguageWork& work, std::span<const GpuRates> gpus
 double uncertainty_of(const LanguageWork& work, std::size_t gpus, const PassTime& time) {
   const double rest = 1 - (time.at_peak + time.below_peak + time.between_gpus + time.host) / time.total();
   const double split = work.split == Split::layers ? with_split_layers : with_split_matrices;
+  const double kernels = work.engine.gguf ? (work.batch > 1 ? with_a_batch_in_gguf : 1)
+                                          : (work.model.experts.count > 0 ? with_experts_in_a_server : 1);
   return (work.phase == TokenPhase::decode ? uncertainty_of_reading + rest : 1) *
-         (work.model.estimated ? with_estimated_shape : 1) * (work.batch > 1 ? with_a_batch : 1) *
-         (gpus > 1 ? split : 1);
+         (work.model.estimated ? with_estimated_shape : 1) * kernels * (gpus > 1 ? split : 1);
 }
 
 std::vector<GpuRates> at_clocks(std::span<const GpuRates> gpus, double sm_share, double memory_share) {
