@@ -12,6 +12,7 @@ MEASURED = Path(__file__).with_name("measured.csv")
 SERVERS = ("trtllm", "vllm", "sglang")
 # What a row's note says where its machine, or its set-up, is not a usual one.
 UNUSUAL = re.compile(r"Pi CM5|Raspberry|Radxa|Thelio|Minisforum|shared|no graphs")
+ONE_CHIP = ("H100|H200", "B200|B300", "A100", "RTX PRO 6000")
 RANDOMLY_ROUTED = ("Qwen3-30B-A3B", "gpt-oss-20b", "GLM-4.7-Flash", "Mixtral-8x7B")
 
 
@@ -33,8 +34,8 @@ class Rate:
 
     @property
     def left_out_with(self) -> str:
-        """The H200 has the H100's chip, so a fit that saw one of them has seen much of the other."""
-        return "H100 SXM" if self.board == "H200 SXM" and not self.published else self.board
+        """A fit that saw one board of these chips has seen much of the others."""
+        return next((chip for chip in ONE_CHIP if re.search(chip, self.board)), self.board)
 
 
 def engine_of(row: dict[str, str]) -> str:

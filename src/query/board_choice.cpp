@@ -169,16 +169,23 @@ std::vector<core::Board> possible_boards(const std::optional<std::string>& name,
   return boards;
 }
 
-std::vector<core::Board> faster_variants(const core::Board& board, const std::optional<std::string>& name,
-                                         const BoardFacts& facts, const core::GpuState& state) {
+std::vector<core::Board> variants_of(const core::Board& board, const std::optional<std::string>& name,
+                                     const BoardFacts& facts, const core::GpuState& state) {
   if (board.virtual_gpu) return {};
   const auto [rows, clues] = shortlist(name, state);
   std::vector<core::Board> variants;
   for (const core::Board* row : rows) {
     core::Board variant = core::as_shown(*row, clues);
     override_facts(variant, facts);
-    if (core::same_model(variant, board) && is_faster(variant, board)) variants.push_back(std::move(variant));
+    if (core::same_model(variant, board) && variant.name != board.name) variants.push_back(std::move(variant));
   }
+  return variants;
+}
+
+std::vector<core::Board> faster_variants(const core::Board& board, const std::optional<std::string>& name,
+                                         const BoardFacts& facts, const core::GpuState& state) {
+  std::vector<core::Board> variants = variants_of(board, name, facts, state);
+  std::erase_if(variants, [&](const core::Board& variant) { return !is_faster(variant, board); });
   return variants;
 }
 

@@ -26,8 +26,11 @@ std::vector<core::Board> possible_boards(const std::optional<std::string>& name,
                                          std::optional<double> running_mhz, const core::GpuState& state = {});
 
 // Variants that people seldom name, such as a GTX 1650 with GDDR6, are not among the possible boards. These are the
-// ones faster or larger than `board` that neither the name nor the files rule out, to try before a result is called
-// impossible.
+// ones that neither the name nor the files rule out.
+std::vector<core::Board> variants_of(const core::Board& board, const std::optional<std::string>& name,
+                                     const BoardFacts& facts, const core::GpuState& state = {});
+
+// Those of them that are faster or larger than `board`, to try before a result is called impossible.
 std::vector<core::Board> faster_variants(const core::Board& board, const std::optional<std::string>& name,
                                          const BoardFacts& facts, const core::GpuState& state = {});
 

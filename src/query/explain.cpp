@@ -46,9 +46,9 @@ void try_faster_variants(std::vector<core::Board>& boards, const Question& quest
   const auto variants = faster_variants(boards.front(), question.gpu, question.facts, state);
   if (variants.empty() || !is_beyond(boards.front())) return;
   if (const auto able = std::ranges::find_if_not(variants, is_beyond); able != variants.end()) {
-    notes.push_back(fmt::format(
-        "The result is more than the {} can give, so the {}, which is sold under the same name, was assumed.",
-        boards.front().name, able->name));
+    notes.push_back(
+        fmt::format("The result is too fast for the {}, so the {}, which is sold under the same name, was assumed.",
+                    boards.front().name, able->name));
     boards = {*able};
   }
 }
@@ -78,12 +78,25 @@ void settle_laptop_or_desktop(std::vector<core::Board>& boards, Question& questi
   boards = {chosen};
 }
 
+void take_several_boards(Question& question) {
+  if (!question.gpu) return;
+  const auto names = board_names_in(*question.gpu);
+  question.gpu = names.front();
+  if (names.size() > 1 && !question.language.gpus) question.language.gpus = static_cast<int>(names.size());
+  question.further_gpus.assign(names.begin() + 1, names.end());
+}
+
+// Where the catalog has no figures for the board.
+std::string board_is_needed(const std::string& name) {
+  return name.empty() || name.ends_with("...")
+             ? "The files do not name the board in full. Give --gpu to compare it with healthy ones."
+             : fmt::format(
+                   "The catalog lacks the {}; see `truepeak explain --help` for the flags that describe a board.",
+                   name);
+}
+
 Results explain_gpu(Question question, const core::GpuState& state, Notes& notes) {
-  if (question.gpu && asks_about_language(question, state)) {
-    const auto names = board_names_in(*question.gpu);
-    question.gpu = names.front();
-    question.further_gpus.assign(names.begin() + 1, names.end());
-  }
+  if (asks_about_language(question, state)) take_several_boards(question);
   auto boards = possible_boards(question.gpu, question.facts, question.clock_mhz, state);
   if (!question.gpu) settle_laptop_or_desktop(boards, question, state, notes);
   try_faster_variants(boards, question, state, notes);
@@ -106,14 +119,7 @@ Results explain_gpu(Question question, const core::GpuState& state, Notes& notes
     if (question.has_subject() && result.metric && !result.peak) require_facts(board, result.metric.value());
     const bool needs_board =
         result.id == "state" ? state.snapshots_under_load > 0 && board.boost_mhz <= 0 : result.metric && !result.peak;
-    if (needs_board && board.confidence == core::Confidence::reported) {
-      notes.push_back(
-          name.empty() || name.ends_with("...")
-              ? "The files do not name the board in full. Give --gpu to compare it with healthy ones."
-              : fmt::format(
-                    "The catalog lacks the {}; see `truepeak explain --help` for the flags that describe a board.",
-                    name));
-    }
+    if (needs_board && board.confidence == core::Confidence::reported) notes.push_back(board_is_needed(name));
   }
   if (judges_a_run && state.snapshots > 0 && state.snapshots_under_load == 0)
     notes.emplace_back(core::idle_is_no_evidence);

@@ -115,8 +115,7 @@ TEST(PastedOllama, ARateThatItsCountBeliesIsNoted) {
 
 TEST(PastedServing, ReadsVllmsBlock) {
   const core::ServedRequests served = first_gpu(text("vllm-bench.txt")).served.at(0);
-  EXPECT_EQ(described(served),
-            "98 and 2 failed in 25 s: 100352+12544 at 501.76 offered=5 most=16 first=0.25 each=0.025");
+  EXPECT_EQ(described(served), "98 and 2 failed in 25 s: 100352+12544 at 501.76 most=16 each=0.025");
   EXPECT_EQ(described(served.settings), "vllm name=Qwen/Qwen3-8B");
   EXPECT_THAT(refusal(replaced(text("vllm-bench.txt"), "100352", "100,352")), HasSubstr("line 8: "));
 }
@@ -138,7 +137,7 @@ TEST(PastedServing, SettingsBelongToTheirOwnRun) {
   ASSERT_EQ(served.size(), 3);
   EXPECT_EQ(described(served[0]) + ", " + described(served[0].settings),
             "10 and 0 failed in 2 s: 500+100 at 50, sglang");
-  EXPECT_THAT(described(served[1]), testing::EndsWith("at 50 offered=2.5 most=4"));
+  EXPECT_THAT(described(served[1]), testing::EndsWith("at 50 most=4"));
   EXPECT_EQ(described(served[1].settings), "vllm name=org/Model");
   EXPECT_THAT(described(served[2]), testing::EndsWith("at 50"));
 }

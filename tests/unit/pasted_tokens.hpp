@@ -44,8 +44,7 @@ inline std::string described(const core::TokenRate& rate) {
 inline std::string described(const core::ServedRequests& served) {
   return fmt::format("{} and {} failed in {} s: {}+{} at {}", served.requests, served.failed, served.seconds,
                      served.prompt_tokens, served.generated_tokens, served.generated_per_second) +
-         labelled("offered", served.requests_per_second_offered) + labelled("most", served.most_concurrent) +
-         labelled("first", served.first_token_seconds) + labelled("each", served.token_seconds);
+         labelled("most", served.most_concurrent) + labelled("each", served.token_seconds);
 }
 
 inline std::vector<std::string> token_rates_in(const std::string& pasted) {

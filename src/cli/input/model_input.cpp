@@ -66,8 +66,9 @@ std::string model_name_from(const std::filesystem::path& file) {
 std::optional<core::DescribedModel> read_model_file(const std::string& path) {
   std::error_code unreachable;
   std::filesystem::path file = path;
-  // A link whose target is gone is reported, since it was surely meant as a file.
-  if (!std::filesystem::exists(std::filesystem::symlink_status(file, unreachable))) return std::nullopt;
+  // A link whose target is gone is reported, as is a missing config, since they were surely meant as files.
+  if (!std::filesystem::exists(std::filesystem::symlink_status(file, unreachable)) && file.extension() != ".json")
+    return std::nullopt;
   if (std::filesystem::is_directory(file, unreachable)) {
     file /= "config.json";
     if (!std::filesystem::exists(file, unreachable) && !unreachable)

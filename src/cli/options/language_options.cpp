@@ -66,8 +66,10 @@ void add_engine(const Subcommand& command, query::LanguageFlags& flags) {
   offer(command.text("--engine", "NAME", "What runs it, such as llama.cpp, ollama, vllm, sglang or trtllm",
                      [&settings](const std::string& typed) { settings.engine = core::find_engine(typed).id; }),
         engine_words());
-  offer(command.option("--flash-attention", "on|off", "Whether the engine uses flash attention",
-                       settings.flash_attention),
+  // llama.cpp's own default, which turns it on wherever it can.
+  offer(command
+            .option("--flash-attention", "on|off", "Whether the engine uses flash attention", settings.flash_attention)
+            ->transform([](const std::string& typed) { return core::lower_case(typed) == "auto" ? "on" : typed; }),
         {"on", "off"});
   offer(command.text("--cache-type", "TYPE", "The type of its cache of keys and values, such as f16, q8_0 or fp8",
                      [&settings](const std::string& typed) { settings.key_type = settings.value_type = typed; }),
@@ -76,7 +78,7 @@ void add_engine(const Subcommand& command, query::LanguageFlags& flags) {
                   settings.micro_batch);
   command.integer("--gpus", 1, 1 << 16, "The GPUs that share the work; rates are those of all together", flags.gpus);
   command.choice<core::Split>("--split", "How they share a model: by layers or by tensors", flags.split);
-  command.integer("--gpu-layers", 0, 1 << 20,
+  command.integer("--gpu-layers", -1, 1 << 20,
                   "The layers on the GPU, with the head as one more, as for llama.cpp's -ngl", settings.gpu_layers);
   command.text("--cpu-experts", "N|all", "The layers whose experts are on the CPU (llama.cpp's --n-cpu-moe)",
                [&settings](const std::string& typed) {

@@ -76,6 +76,13 @@ std::string read_capability(const std::string& typed) {
   return digits;
 }
 
+// Also as llama-bench names them.
+std::optional<core::TokenPhase> phase_named(const std::string& name) {
+  if (name == "tg" || name == "generation") return core::TokenPhase::decode;
+  if (name == "pp" || name == "prompt") return core::TokenPhase::prefill;
+  return name == "training" ? core::TokenPhase::train : core::from_id<core::TokenPhase>(name);
+}
+
 void read_batch(const std::string& typed, core::Work& work, query::LanguageFlags& language) {
   constexpr std::uint64_t most = 1 << 30;
   const bool as_many_as_fit = core::lower_case(typed) == "max";
@@ -89,7 +96,7 @@ void add_work(const Subcommand& command, std::optional<core::AskedMetric>& metri
               query::LanguageFlags& language) {
   command.heading("The work");
   const auto take_metric = [&metric, &language](const std::string& typed) {
-    language.phase = core::from_id<core::TokenPhase>(core::lower_case(typed));
+    language.phase = phase_named(core::lower_case(typed));
     if (!language.phase) metric = core::read_metric(typed);
   };
   offer(command.text("--metric", "ID",
@@ -165,7 +172,9 @@ void add_results(const Subcommand& command, query::Question& question, Words& no
     question.got_by_one_gpu = true;
   };
   auto* tokens =
-      command.text("--tokens-per-second", "N", "As --got, for the tokens of one GPU", take_tokens)->excludes(got, mfu);
+      command
+          .text("--tokens-per-second", "N", "As --got, but in training it counts the tokens of one GPU", take_tokens)
+          ->excludes(got, mfu);
   command.parser()
       .add_flag_callback(
           "--own-kernel", [&question] { question.work.code = core::Code::own_kernel; },

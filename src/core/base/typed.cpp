@@ -69,6 +69,7 @@ const std::vector<Kind>& kinds() {
         {"ms", 1e-3},
         {"msec", 1e-3},
         {"ms/token", 1e-3},
+        {"s/token"},
         {"s"},
         {"sec"},
         {"secs"},
@@ -116,9 +117,19 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 // In lower case, and without the blanks, the micro signs and the times signs that come with pasted text.
 std::string simplified(std::string_view text) {
   std::string plain = lower_case(text);
-  constexpr std::pair<std::string_view, std::string_view> spellings[] = {
-      {" ", ""},      {"\t", ""},      {"\r", ""},      {"_", ""},       {"~", ""},         {"\u00a0", ""},
-      {"\u202f", ""}, {"\u00b5", "u"}, {"\u03bc", "u"}, {"\u00d7", "x"}, {"/second", "/s"}, {"/sec", "/s"}};
+  constexpr std::pair<std::string_view, std::string_view> spellings[] = {{" ", ""},
+                                                                         {"\t", ""},
+                                                                         {"\r", ""},
+                                                                         {"_", ""},
+                                                                         {"~", ""},
+                                                                         {"\u00a0", ""},
+                                                                         {"\u202f", ""},
+                                                                         {"\u00b5", "u"},
+                                                                         {"\u03bc", "u"},
+                                                                         {"\u00d7", "x"},
+                                                                         {"/second", "/s"},
+                                                                         {"/sec", "/s"},
+                                                                         {"pertoken", "/token"}};
   for (const auto& [from, to] : spellings) replace_all(plain, from, to);
   return plain;
 }
@@ -177,7 +188,7 @@ Typed read_quantity(std::string_view flag, std::string_view text, std::initializ
     // In "gb/s" the small b says nothing.
     const bool small_b = text.find("bps") != std::string_view::npos ||
                          (text.find("b/") != std::string_view::npos && lower_case(text) != text);
-    return {quantity, dimension, dimension == Dimension::byte_rate && small_b};
+    return {quantity, dimension, dimension == Dimension::byte_rate && small_b, unit.ends_with("/token")};
   }
   throw refusal(why_no_unit(unit));
 }

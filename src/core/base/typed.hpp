@@ -31,6 +31,7 @@ struct Typed {
   double value = 0;
   Dimension dimension = Dimension::count;
   bool may_be_bits = false;  // "Gb/s", which people mostly write for bytes
+  bool for_a_token = false;  // "ms/token"
 };
 
 // A positive number with a unit of one of these dimensions. A number alone is taken only where there is one dimension.

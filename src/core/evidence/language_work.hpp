@@ -60,6 +60,7 @@ struct LanguageWork {
   int micro_batch = usual_micro_batch;
   Split split = Split::layers;
   std::optional<OnHost> on_host;         // nothing for only what does not fit
+  bool without_gpu = false;              // not even for prompts
   std::optional<double> host_bandwidth;  // of its memory, as a program reaches it
 
   [[nodiscard]] double longest_sequence() const { return context + prompt + generate; }

@@ -55,6 +55,7 @@ struct PastedFacts {
   std::optional<double> max_operating_c;
   std::optional<double> slowdown_c;
   std::optional<double> max_memory_operating_c;
+  std::optional<int> compute_processes;  // in the last list that has any, without those that only draw
 };
 
 // A rate from bandwidthTest or nvbandwidth.

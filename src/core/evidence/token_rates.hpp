@@ -26,7 +26,10 @@ struct EngineSettings {
   bool other_tensors_placed = false;  // by a pattern that was not understood
   std::optional<double> cpu_share;    // of the model's memory, as `ollama ps` shows it
   bool cache_on_cpu = false;
-  bool split_by_rows = false;  // otherwise by layers
+  int tensor_parallel = 1;  // these two are a server's, and their product is its count of GPUs
+  int pipeline_parallel = 1;
+  std::optional<std::string> quantization;  // that a server was asked for
+  bool split_by_rows = false;               // otherwise by layers
   std::optional<bool> flash_attention;
   std::optional<std::string> key_type;  // of the cache: "f16", "q8_0"
   std::optional<std::string> value_type;
@@ -55,16 +58,16 @@ struct TokenRate {
 
 // A server's benchmark of many requests.
 struct ServedRequests {
+  static constexpr const char* test = "output token throughput";
+
   double requests = 0;  // that succeeded
   double failed = 0;
   double seconds = 0;
   double prompt_tokens = 0;  // these two are sums over the requests
   double generated_tokens = 0;
   double generated_per_second = 0;
-  std::optional<double> requests_per_second_offered;  // nothing where they were all sent at once
-  std::optional<double> most_concurrent;              // as it was set
-  std::optional<double> first_token_seconds;          // these two are means
-  std::optional<double> token_seconds;
+  std::optional<double> most_concurrent;  // as it was set
+  std::optional<double> token_seconds;    // the mean for a request
   EngineSettings settings;
 };
 

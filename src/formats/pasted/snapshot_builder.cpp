@@ -230,6 +230,7 @@ core::Snapshot SnapshotBuilder::build() const {
 }
 
 void SnapshotBuilder::add_facts_to(core::PastedFacts& facts) const {
+  if (compute_processes_ > 0) facts.compute_processes = compute_processes_;
   if (const auto capability = first_of(Field::capability)) facts.capability = fmt::format("{:.1f}", *capability);
   if (const auto mebibytes = first_of(Field::memory)) facts.memory_bytes = *mebibytes * (1 << 20);
   copy_if_known(facts.sms, Field::sms);

@@ -111,6 +111,8 @@ class SnapshotBuilder {
   void read(Field field, std::string_view value, const Line& line, Unit unit = Unit::required);
   // Takes a quantity in the unit that nvidia-smi prints.
   void set(Field field, double value, const Line& line);
+  // Takes a listed process by its type, which is "c" for one that only computes.
+  void count_process(std::string_view type) { compute_processes_ += type == "c" ? 1 : 0; }
   void identify(const Identity& identity) { identity_ = identity; }
 
   [[nodiscard]] bool has_seen(Field field) const { return seen_[static_cast<std::size_t>(field)]; }
@@ -133,6 +135,7 @@ class SnapshotBuilder {
   [[nodiscard]] std::optional<std::uint64_t> ecc_count(Field total, Field dram, Field sram, Field parts) const;
 
   Identity identity_;
+  int compute_processes_ = 0;
   std::array<double, fields> values_{};
   std::bitset<fields> seen_;  // even as "N/A"
   std::bitset<fields> known_;

@@ -17,6 +17,11 @@ void fill_in(std::optional<Value>& given, const std::optional<Value>& shown) {
 
 std::optional<double> if_counted(double tokens) { return tokens > 0 ? std::optional(tokens) : std::nullopt; }
 
+std::string_view without_blanks(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 core::EngineSettings over(const LanguageFlags& flags, core::EngineSettings shown) {
   using Settings = core::EngineSettings;
   const Settings& given = flags.settings;
@@ -26,6 +31,7 @@ core::EngineSettings over(const LanguageFlags& flags, core::EngineSettings shown
   prefer(&Settings::model_name, &Settings::model_bytes, &Settings::gpu_layers, &Settings::cpu_expert_layers,
          &Settings::flash_attention, &Settings::key_type, &Settings::value_type, &Settings::micro_batch,
          &Settings::reserved_context);
+  if (given.gpu_layers) shown.cpu_share.reset();
   if (flags.facts.parameters && !given.model_name) shown.model_name.reset();
   if (!given.engine.empty() && given.engine != shown.engine) {
     shown.engine = given.engine;
@@ -62,7 +68,7 @@ LanguageFlags over(LanguageFlags flags, const core::TokenRate& rate) {
   flags.shows_placement = rate.benchmark;
   // The context of generated tokens holds their prompt already.
   if (rate.counted == core::Counted::generated && rate.context > 0) flags.prompt.reset();
-  if (rate.prompt > 0) flags.prompt = rate.prompt;
+  fill_in(flags.prompt, if_counted(rate.prompt));
   fill_in(flags.generate, if_counted(rate.generated));
   fill_in(flags.context, rate.benchmark ? rate.context : if_counted(rate.context));
   if (rate.benchmark || rate.sequences > 1) fill_in(flags.batch, std::optional<double>(rate.sequences));
@@ -73,6 +79,10 @@ LanguageFlags over(LanguageFlags flags, const core::TokenRate& rate) {
 LanguageFlags over(LanguageFlags flags, const core::ServedRequests& served) {
   flags.settings = over(flags, served.settings);
   flags.phase = core::TokenPhase::decode;
+  const core::EngineSettings& server = served.settings;
+  if (const int gpus = server.tensor_parallel * server.pipeline_parallel; gpus > 1)
+    fill_in(flags.gpus, std::optional(gpus));
+  if (server.pipeline_parallel > server.tensor_parallel) fill_in(flags.split, std::optional(core::Split::layers));
   fill_in(flags.prompt, if_counted(std::round(served.prompt_tokens / served.requests)));
   fill_in(flags.generate, if_counted(std::round(served.generated_tokens / served.requests)));
   // By Little's law, which holds whether the requests came slowly, had to wait, or ended unevenly.
@@ -84,9 +94,14 @@ LanguageFlags over(LanguageFlags flags, const core::ServedRequests& served) {
 
 std::vector<std::string> board_names_in(const std::string& typed) {
   std::vector<std::string> names;
-  for (const std::string_view name : core::split(typed, '+')) {
-    if (const auto first = name.find_first_not_of(' '); first != std::string_view::npos)
-      names.emplace_back(name.substr(first, name.find_last_not_of(' ') + 1 - first));
+  for (std::string_view name : core::split(typed, '+')) {
+    name = without_blanks(name);
+    const std::size_t times = name.find_first_of("xX");
+    const auto count = core::parse_number<std::size_t>(without_blanks(name.substr(0, times)));
+    const bool counted = count > 0U && count <= most_gpus_of_a_model && times < name.size() - 1;
+    if (!name.empty())
+      names.insert(names.end(), counted ? count.value() : 1,
+                   std::string(counted ? without_blanks(name.substr(times + 1)) : name));
   }
   return names.empty() ? std::vector{typed} : names;
 }

@@ -2,6 +2,7 @@
 
 // What the flags, or a tool's output, say of a language model's work.
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,9 @@
 #include "core/subjects/language/language_ledger.hpp"
 
 namespace truepeak::query {
+
+// That share one copy of it in inference.
+constexpr std::size_t most_gpus_of_a_model = 256;
 
 struct LanguageFlags {
   std::optional<core::TokenPhase> phase;
@@ -34,7 +38,7 @@ struct LanguageFlags {
   // The first flag that only inference has, if any was given.
   [[nodiscard]] std::optional<std::string> inference_flag() const;
   [[nodiscard]] bool any() const {
-    return phase || names_a_model() || quantization || sequence || gpus || inference_flag();
+    return phase || names_a_model() || quantization || sequence || gpus || batch == HUGE_VAL || inference_flag();
   }
 };
 
@@ -57,7 +61,7 @@ DescribedWork work_of(const LanguageFlags& flags, const core::DescribedModel& mo
 // Whether people mostly run a server on this board, and not llama.cpp.
 bool is_for_servers(const core::Board& board);
 
-// "3090 + 3060" names two boards.
+// "3090 + 3060" names two boards, and so does "2x3090".
 std::vector<std::string> board_names_in(const std::string& typed);
 
 }  // namespace truepeak::query

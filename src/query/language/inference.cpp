@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/peaks.hpp"
+#include "core/subjects/language/setup.hpp"
 #include "query/language/answers.hpp"
 
 namespace truepeak::query {
@@ -16,6 +17,8 @@ namespace {
 // A real request's time for fewer tokens than these is mostly that of starting up.
 constexpr double least_judged_prompt = 256;
 constexpr double least_judged_answer = 16;
+// A longer time that was typed may be that of a whole answer, and not of one token.
+constexpr double may_be_an_answers_seconds = 0.2;
 
 // One rate to judge.
 struct Case {
@@ -51,15 +54,16 @@ Case case_of(const core::TokenRate& rate, const LanguageFlags& typed) {
 }
 
 Case case_of(const core::ServedRequests& served, const LanguageFlags& typed) {
-  Case made{over(typed, served), served.generated_per_second, "output token throughput"};
+  Case made{over(typed, served), served.generated_per_second, core::ServedRequests::test};
   if (served.failed > 0) {
     made.concerns.push_back({core::Verdict::healthy,
                              fmt::format("{:.0f} of the {:.0f} requests failed, and the server's log should say why.",
                                          served.failed, served.failed + served.requests)});
   }
   if (!made.flags.gpus && served.settings.gpus.empty()) {
-    made.doubts.push_back(
-        {"The output does not say how many GPUs served it, and one was assumed. Give --gpus.", 1, HUGE_VAL});
+    const char* one_gpu = "The output does not say how many GPUs served it, and one was assumed. Give --gpus.";
+    made.doubts.push_back({one_gpu, 1, HUGE_VAL});
+    made.concerns.push_back({core::Verdict::healthy, one_gpu});
   }
   return made;
 }
@@ -75,6 +79,12 @@ bool is_too_short(const core::TokenRate& rate) {
   return rate.generated > 0 && rate.generated < least_judged_answer;
 }
 
+std::string too_short_to_judge() {
+  return fmt::format(
+      "A prompt of fewer than {:g} tokens, or an answer of fewer than {:g}, is too short to say anything of the GPU.",
+      least_judged_prompt, least_judged_answer);
+}
+
 std::vector<Case> cases_in(const core::GpuState& state, const LanguageFlags& typed, Notes& notes) {
   std::vector<Case> cases;
   std::vector<Case> short_ones;
@@ -88,9 +98,7 @@ std::vector<Case> cases_in(const core::GpuState& state, const LanguageFlags& typ
       if (Case each = case_of(served, typed); is_asked(each)) cases.push_back(std::move(each));
     }
   }
-  const std::string too_short = fmt::format(
-      "A prompt of fewer than {:g} tokens, or an answer of fewer than {:g}, is too short to say anything of the GPU.",
-      least_judged_prompt, least_judged_answer);
+  const std::string too_short = too_short_to_judge();
   if (cases.empty()) {
     for (Case& each : short_ones) each.concerns.push_back({core::Verdict::unknown, too_short});
     for (Case& each : short_ones) each.doubts.push_back({too_short, 0, HUGE_VAL});
@@ -102,14 +110,19 @@ std::vector<Case> cases_in(const core::GpuState& state, const LanguageFlags& typ
 
 double tokens_per_second(const char* flag, const core::Typed& typed, const LanguageFlags& flags) {
   if (typed.dimension == core::Dimension::token_rate) return typed.value;
-  const bool prefill = flags.phase == core::TokenPhase::prefill;
   const double batch = flags.batch.value_or(1);
-  // People give the time to the first token, and the time for each further one.
-  if (typed.dimension == core::Dimension::time && std::isfinite(batch) && (!prefill || flags.prompt))
-    return batch * (prefill ? *flags.prompt : 1) / typed.value;
-  throw core::BadInput(
-      fmt::format("{} is not a rate of tokens", flag),
-      "give one as in '45 tokens/s', the time for one generated token, or a prompt's time with --prompt");
+  if (typed.dimension == core::Dimension::time && std::isfinite(batch)) {
+    // People give the time to the first token, and the time for each further one.
+    const bool prefill = flags.phase == core::TokenPhase::prefill;
+    if (typed.for_a_token) return (prefill ? 1 : batch) / typed.value;
+    if (prefill && flags.prompt > 0) return batch * flags.prompt.value() / typed.value;
+    const bool may_be_a_prompts = prefill || (!flags.phase && flags.prompt);
+    if (!may_be_a_prompts && typed.value < may_be_an_answers_seconds) return batch / typed.value;
+    throw core::BadInput(
+        fmt::format("nothing says how many tokens the time of {} is for", flag),
+        "give a rate as in '45 tokens/s' or '22 ms/token', or a prompt's time with --metric prefill and --prompt");
+  }
+  throw core::BadInput(fmt::format("{} is not a rate of tokens", flag), "give one as in '45 tokens/s'");
 }
 
 // The other boards are the ones typed or, if the file names the first as well, the file's.
@@ -154,6 +167,27 @@ std::string what_is_missing(const LanguageFlags& flags, bool has_model, bool has
   return has_model ? board : has_board ? model : fmt::format("{} {}", model, board);
 }
 
+void allow_for_other_boards(const Question& question, const core::GpuState& state, const core::LanguageEvidence& e,
+                            core::Account& account, Notes& notes) {
+  const core::Board& first = e.boards.front();
+  for (const core::Board& other : e.boards) {
+    if (other.name != first.name)
+      notes.push_back(
+          fmt::format("The ledger counts the {} too, but quotes the figures of the {}.", other.name, first.name));
+  }
+  const auto fits_on = [&](const std::vector<core::Board>& boards) {
+    return fits_whole(e.work, core::language::rates_of(boards, e.gpu.ecc));
+  };
+  for (const core::Board& variant : variants_of(first, question.gpu, question.facts, state)) {
+    const bool fits_there = fits_on(std::vector(e.boards.size(), variant));
+    if (variant.memory_gb == first.memory_gb || fits_there == fits_on(e.boards)) continue;
+    const std::string why = fmt::format("{} If yours is the {}, the model {}; give that name to --gpu.",
+                                        memory_assumed(first), variant.name, fits_there ? "fits" : "does not fit");
+    account.concerns.push_back({core::Verdict::healthy, why});
+    if (!fits_there) account.doubts.insert(account.doubts.begin(), {why});
+  }
+}
+
 core::Reported answer_on(const Case& asked, const Question& question, const core::Board& board,
                          const core::GpuState& state, Notes& notes) {
   const LanguageFlags& flags = asked.flags;
@@ -162,6 +196,9 @@ core::Reported answer_on(const Case& asked, const Question& question, const core
   const bool has_board = core::peak(board, core::Metric::memory_read) && core::peak(board, core::Metric::fp32);
   if (model && has_board) {
     core::LanguageEvidence e{evidence_for(question, board, state, notes), boards_for(question, flags, board, notes)};
+    // The engine is one of them.
+    if (const int listed = state.facts.compute_processes.value_or(0); listed > 1)
+      e.gpu.conditions.other_processes = listed - 1;
     auto [work, assumed] = work_of(flags, *model, is_for_servers(board), notes);
     e.work = std::move(work);
     e.assumed = assumed;
@@ -171,6 +208,7 @@ core::Reported answer_on(const Case& asked, const Question& question, const core
     core::Account account = core::language_account(e);
     std::ranges::copy(asked.concerns, std::back_inserter(account.concerns));
     std::ranges::copy(asked.doubts, std::back_inserter(account.doubts));
+    allow_for_other_boards(question, state, e, account, notes);
     result.ledger = ledger_of(std::move(account), question, result.value);
     result.params = params_of(e.work, e.boards.size());
     result.clock_mhz = e.gpu.clock_mhz;
@@ -183,6 +221,18 @@ core::Reported answer_on(const Case& asked, const Question& question, const core
   }
   if (!asked.test.empty()) result.params["test"] = asked.test;
   return result;
+}
+
+Case typed_case(const Question& question, const core::Board& board, const core::GpuState& state) {
+  const LanguageFlags& flags = question.language;
+  if (flags.phase && !question.got && std::ranges::any_of(state.sources, &core::PastedGpu::has_tokens))
+    throw core::BadInput(fmt::format("the files hold no rate of {}", id_of(*flags.phase)), "leave out --metric");
+  typed_model(flags);
+  all_gpus({board}, {});
+  Case made{flags};
+  if (flags.phase == core::TokenPhase::prefill && flags.prompt.value_or(least_judged_prompt) < least_judged_prompt)
+    made.doubts.push_back({too_short_to_judge()});
+  return made;
 }
 
 }  // namespace
@@ -202,6 +252,10 @@ core::DescribedModel typed_model(const LanguageFlags& flags) {
   return model_of(flags, true).value();
 }
 
+std::string memory_assumed(const core::Board& board) {
+  return fmt::format("The {} was taken to have {:g} GB.", board.name, board.memory_gb.value_or(0));
+}
+
 std::vector<core::Board> all_gpus(std::vector<core::Board> named, std::optional<int> gpus) {
   for (const core::Board& board : named) {
     for (const core::Metric metric : {core::Metric::memory_read, core::Metric::fp32}) require_facts(board, metric);
@@ -210,6 +264,16 @@ std::vector<core::Board> all_gpus(std::vector<core::Board> named, std::optional<
   if (named.size() > 1 && gpus && count != named.size())
     throw core::BadInput(fmt::format("--gpu names {} boards, but --gpus says {}", named.size(), count),
                          "leave out --gpus");
+  if (std::max(named.size(), count) > most_gpus_of_a_model) {
+    throw core::BadInput(fmt::format("one copy of a model can run on at most {} GPUs", most_gpus_of_a_model),
+                         "give the GPUs and the rate of one copy");
+  }
+  const auto shares_memory = [](const core::Board& board) { return board.segment == core::Segment::embedded; };
+  if (const auto built_in = std::ranges::find_if(named, shares_memory);
+      built_in != named.end() && !std::ranges::all_of(named, shares_memory))
+    throw core::BadInput(
+        fmt::format("the {} is built into its computer, and cannot share a model with a card", built_in->name),
+        "give one kind of board");
   named.resize(std::max(named.size(), count), core::Board(named.front()));
   return named;
 }
@@ -225,11 +289,7 @@ Results language_results(const Question& question, const core::Board& board, con
                             !flags.quantization && !flags.batch && counts_tokens(question.got);
   if (only_a_count) return {answer_on_bare_tokens(question, board, state, notes)};
   refuse_other_work(question.metric, question.work, question.mfu.has_value());
-  if (cases.empty()) {
-    typed_model(flags);
-    all_gpus({board}, {});
-    cases.push_back({flags});
-  }
+  if (cases.empty()) cases.push_back(typed_case(question, board, state));
   if (question.got) {
     if (cases.size() > 1)
       throw core::BadInput("the files hold several rates, and --got is for one", "leave out --got, or give --metric");

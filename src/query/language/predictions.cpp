@@ -18,6 +18,9 @@ namespace {
 using Boards = std::vector<core::Board>;
 using core::TokenPhase;
 
+// The compute capability of the first boards with tensor cores.
+constexpr double oldest_for_servers = 7.0;
+
 std::string name_of(const Boards& boards) {
   std::vector<std::string> names(boards.size());
   std::ranges::transform(boards, names.begin(), &core::Board::name);
@@ -33,12 +36,15 @@ core::Bound bound_of(const core::PassTime& time, TokenPhase phase) {
   return arithmetic > memory ? core::Bound::compute : core::Bound::memory;
 }
 
+std::string on_cpu_text(const core::LanguageWork& work, const core::Placement& placement) {
+  return fmt::format("The rates are with {} on the CPU.", core::language::on_host_text(work.model, placement.on_host));
+}
+
 std::string why_it_does_not_fit(const core::LanguageWork& work, const std::vector<core::GpuRates>& gpus) {
   std::string text = core::language::need_and_room(work, gpus);
   const auto placement = place(work, gpus);
   if (placement && placement->on_host.any()) {
-    text +=
-        fmt::format(" The rates are with {} on the CPU.", core::language::on_host_text(work.model, placement->on_host));
+    text += " " + on_cpu_text(work, *placement);
   } else if (placement) {
     text += fmt::format(" The rates are with {:.0f} requests at a time.", placement->sequences);
   }
@@ -62,6 +68,10 @@ core::LanguagePrediction predict_inference(std::span<const core::LanguageWork> w
       .tokens = sequences * (asked.phase == TokenPhase::prefill ? asked.prompt : asked.generate)};
   if (!prediction.fits) notes.push_back(fmt::format("{}: {}", prediction.board, why_it_does_not_fit(asked, gpus)));
   if (!setup) return prediction;
+  if (prediction.fits && setup->placement.on_host.any()) notes.push_back(on_cpu_text(asked, setup->placement));
+  if (!asked.engine.gguf && gpus.front().capability < oldest_for_servers)
+    notes.push_back(fmt::format("The {} is older than the boards that servers are built for, so {} may not run on it.",
+                                boards.front().name, asked.engine.name));
   prediction.at_peak = 1 / setup->time().at_peak;
   prediction.bound = bound_of(setup->time(), asked.phase);
   for (const core::LanguageWork& work : works) {
@@ -81,7 +91,11 @@ core::LanguagePrediction predict_training(const LanguageFlags& flags, const core
   settle_metric(training_metric(flags, e.board), e, notes);
   const auto peak = core::peak(e.board, e.metric);
   if (!peak) throw core::BadInput(fmt::format("the {} has no {} peak", e.board.name, id_of(e.metric)));
-  const double at_peak = *peak * static_cast<double>(boards.size()) / training_count(model, flags.sequence).operations;
+  if (e.lacking)
+    notes.push_back(
+        fmt::format("The {} has no {}, so it trains in {}.", e.board.name, format_of(*e.lacking), format_of(e.metric)));
+  const std::size_t gpus = boards.size() > 1 ? boards.size() : static_cast<std::size_t>(flags.gpus.value_or(1));
+  const double at_peak = *peak * static_cast<double>(gpus) / training_count(model, flags.sequence).operations;
   core::TokenRange mfu{.low = 1};
   double runs = 0;
   for (const core::TrainingRuns& each : core::runs_like(e.board, e.metric, model.active_parameters())) {
@@ -92,8 +106,9 @@ core::LanguagePrediction predict_training(const LanguageFlags& flags, const core
   notes.push_back(published_training_text(e.board, e.metric, model.active_parameters()));
   const double state = core::training_state_bytes(model);
   return {.board = name_of(boards),
-          .gpus = boards.size(),
-          .fits = state <= core::memory_of(core::language::rates_of(boards, {})),
+          .gpus = gpus,
+          .fits = state / static_cast<double>(gpus) <=
+                  core::memory_of(core::language::rates_of(boards, {})) / static_cast<double>(boards.size()),
           .memory_bytes = state,
           .rates = {{TokenPhase::train, {at_peak * mfu.usual / runs, at_peak * mfu.low, at_peak * mfu.high}}},
           .tokens = flags.sequence.value_or(1),
@@ -111,6 +126,10 @@ std::string in_words(const core::LanguageWork& decode, const core::LanguageWork&
       decode.model.name, decode.quantization.id, core::format_number(decode.bytes.total() / core::giga),
       decode.engine.name, batch, decode.generate, before > 0 ? fmt::format(" after {:.0f}", before) : "",
       prefill.prompt, prefill.context > 0 ? fmt::format(" after {:.0f}", prefill.context) : "");
+}
+
+bool trains(const LanguageFlags& flags) {
+  return flags.phase ? flags.phase == TokenPhase::train : flags.sequence.has_value();
 }
 
 bool agree(const core::LanguagePrediction& one, const core::LanguagePrediction& other, TokenPhase phase) {
@@ -131,7 +150,9 @@ std::vector<Machine> machines_of(const PredictRequest& request) {
     for (const core::Board& board : boards) {
       Boards all{board};
       for (std::size_t i = 1; i < names.size(); ++i) all.push_back(possible_boards(names[i], {}, {}).front());
-      machine.readings.push_back(all_gpus(all, request.language.gpus));
+      // A job may have very many GPUs, and its prediction needs only their number.
+      const bool counted = trains(request.language) && all.size() == 1;
+      machine.readings.push_back(all_gpus(all, counted ? std::nullopt : request.language.gpus));
     }
   }
   return machines;
@@ -142,8 +163,8 @@ core::LanguageForecast predict_language(const PredictRequest& request) {
   refuse_other_work(request.metric, request.work, request.nonzeros || request.fft_length);
   const core::DescribedModel model = typed_model(flags);
   const std::vector<Machine> machines = machines_of(request);
-  core::LanguageForecast forecast{
-      .phase = flags.phase.value_or(flags.sequence ? TokenPhase::train : TokenPhase::decode), .notes = request.notes};
+  core::LanguageForecast forecast{.phase = trains(flags) ? TokenPhase::train : flags.phase.value_or(TokenPhase::decode),
+                                  .notes = request.notes};
   std::vector<core::LanguageWork> works;
   if (forecast.phase == TokenPhase::train) {
     forecast.work = fmt::format("Training {}, where a token counts as {}.", model.model.name,
@@ -174,6 +195,10 @@ core::LanguageForecast predict_language(const PredictRequest& request) {
     Notes unused;
     for (const Boards& other : readings) {
       if (!agree(first, predict_on(other, unused), forecast.phase)) throw differing_boards(name, meant);
+    }
+    for (const core::Board& variant : variants_of(meant.front(), name, request.facts)) {
+      if (variant.memory_gb != meant.front().memory_gb)
+        forecast.notes.push_back(fmt::format("{} There is also a {}.", memory_assumed(meant.front()), variant.name));
     }
     if (meant.size() > 1) forecast.notes.push_back(same_answer_note(name, meant));
   }

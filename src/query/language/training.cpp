@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.hpp"
 #include "core/catalog/language/training_runs.hpp"
@@ -21,6 +22,8 @@ constexpr const char* profile_advice =
     "To see where a step's time goes, and what would speed it up, run `truepeak profile -- python train.py`.";
 // Inference takes a third of training's operations, and FP4's peak is four times that of 16 bits.
 constexpr double most_inference_over_training = 12;
+// Frozen weights need no gradients of their own.
+constexpr double left_for_adapters = 2.0 / 3;
 
 std::string range_of(const core::TrainingRuns& runs) {
   const std::string highest = fmt::format("{:.0f}%", 100 * runs.highest_mfu);
@@ -51,11 +54,12 @@ void guess_summed_rate(core::Reported& result, const core::Typical& usual, int g
       gpus > 1 && mfu < usual.suspect_below && mfu * gpus > usual.suspect_below && mfu * gpus < 1;
   if (!may_be_a_total && !may_be_of_one) return;
   auto& candidates = result.ledger.candidates;
-  candidates.insert(candidates.begin(),
-                    {core::Cause::summed_rate,
-                     may_be_a_total ? "if this is the total of several GPUs, give their number to --gpus"
-                                    : fmt::format("if this is one GPU's rate, the MFU is {:.1f}%; leave out --gpus",
-                                                  100 * mfu * gpus)});
+  candidates.insert(
+      candidates.begin(),
+      {core::Cause::summed_rate,
+       may_be_a_total
+           ? "if this is the total of several GPUs, divide it, or give its tokens a second to --got with --gpus"
+           : fmt::format("if this is one GPU's rate, the MFU is {:.1f}%; leave out --gpus", 100 * mfu * gpus)});
   candidates.resize(std::min(candidates.size(), core::policy::most_candidates));
 }
 
@@ -77,6 +81,9 @@ core::Reported training_in_operations(const Question& question, const core::Lang
                                       const core::Board& board, const core::GpuState& state, Notes& notes) {
   const LanguageFlags& flags = question.language;
   refuse_other_work({}, question.work, false);
+  if (!std::ranges::all_of(question.further_gpus, [&](const std::string& name) { return name == question.gpu; }))
+    throw core::BadInput("an MFU is that of one kind of board",
+                         "give the slowest board to --gpu, and their number to --gpus");
   const core::TrainingCount count = core::training_count(model, flags.sequence);
   const int gpus = gpus_counted(question);
   Question of_a_program = in_operations(question, count.operations, gpus);
@@ -106,6 +113,13 @@ core::Reported training_in_operations(const Question& question, const core::Lang
   }
   advice.insert(advice.begin(), opening.begin(), opening.end());
   advice.emplace_back(profile_advice);
+  if (result.mfu && core::training_state_bytes(model) >
+                        board.memory_gb.value_or(HUGE_VAL) * core::gibibyte * flags.gpus.value_or(1)) {
+    notes.push_back(fmt::format(
+        "Training all of this model takes about {} of memory. If the run trains only adapters, as LoRA does, a token "
+        "counts as about 4N, and the MFU is about {:.0f}%.",
+        core::format_bytes(core::training_state_bytes(model)), 100 * *result.mfu * left_for_adapters));
+  }
   if (!flags.sequence) notes.emplace_back("Give --sequence to count attention too, as most published MFUs do.");
   if (flags.sequence && model.estimated && !(flags.facts.layers && flags.facts.hidden))
     notes.emplace_back("The model's shape is an estimate. Give --model, or --layers and --hidden, for an exact MFU.");
@@ -118,6 +132,9 @@ core::AskedMetric training_metric(const LanguageFlags& flags, const core::Board&
   if (const auto flag = flags.inference_flag())
     throw core::BadInput(fmt::format("{} does not go with --metric train", *flag), "give --model and --sequence");
   if (!flags.quantization) return program_metric(board);
+  if (const auto known = core::quantization_named(*flags.quantization); known && known->packing != core::Packing::plain)
+    throw core::BadInput(fmt::format("no arithmetic is done in {}", known->id),
+                         "QLoRA unpacks its weights to 16 bits, so leave out --quant");
   const core::AskedMetric asked = core::read_metric(*flags.quantization);
   if (!is_compute(asked.metric))
     throw core::BadInput(fmt::format("training cannot be in '{}'", *flags.quantization), "give --quant bf16 or fp8");
@@ -169,14 +186,14 @@ core::Reported answer_on_bare_tokens(const Question& question, const core::Board
     generation = fmt::format(" One user's generation gives about {}, with {} and {}.",
                              core::format_tokens(setup->rate()), work.engine.name, work.quantization.id);
   }
-  return {
-      .id = "tokens",
-      .value = question.got.value().value,
-      .ledger = core::ledger_without_peak(
-          core::Unit::tokens_per_second,
-          fmt::format("The rate could be one of generation or of training. Give --metric decode, prefill or train.{} "
-                      "As training, this would be an MFU of {:.1f}%.",
-                      generation, 100 * mfu))};
+  return {.id = "tokens",
+          .value = question.got.value().value,
+          .ledger = core::ledger_without_peak(
+              core::Unit::tokens_per_second,
+              fmt::format("The rate does not say what work it is of. Give --metric decode, prefill or train.{} {}",
+                          generation,
+                          mfu < 1 ? fmt::format("As training, this would be an MFU of {:.1f}%.", 100 * mfu)
+                                  : "It is too fast for one GPU's training."))};
 }
 
 }  // namespace truepeak::query

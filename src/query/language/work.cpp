@@ -41,6 +41,8 @@ std::optional<core::DescribedModel> model_in_file(const core::EngineSettings& sh
 std::optional<std::string> stated_quantization(const LanguageFlags& flags, const core::DescribedModel& model) {
   if (flags.quantization) return flags.quantization;
   const core::EngineSettings& shown = flags.settings;
+  // A server's other words, such as "compressed-tensors", name only the kind of its file.
+  if (shown.quantization && core::quantization_named(*shown.quantization, false)) return shown.quantization;
   const auto typed = shown.model_type ? core::model_of_type(*shown.model_type, model.model.parameters) : std::nullopt;
   return typed && typed->quantization ? typed->quantization : model.quantization;
 }
@@ -57,7 +59,10 @@ const core::Engine& engine_of(const LanguageFlags& flags, const core::DescribedM
   };
   const bool offloads = settings.gpu_layers || settings.cpu_expert_layers || settings.micro_batch;
   const bool checkpoint = flags.model_file && !flags.quantization;
-  const bool gguf = model.gguf || offloads || !runs_as(false) || (runs_as(true) && !on_servers && !checkpoint);
+  // A typed "int4" is loosely meant, but in a model's name it stands for a server's format.
+  const auto in_its_name = name && !flags.quantization ? core::quantization_named(*name, false) : std::nullopt;
+  const bool for_a_server = on_servers || checkpoint || (in_its_name && !in_its_name->in_gguf);
+  const bool gguf = model.gguf || offloads || !runs_as(false) || (runs_as(true) && !for_a_server);
   return core::engine_with_id(gguf ? "llama.cpp" : "vllm");
 }
 
@@ -65,7 +70,7 @@ const core::Engine& engine_of(const LanguageFlags& flags, const core::DescribedM
 std::optional<core::Quantization> quantization_of(const LanguageFlags& flags, const core::DescribedModel& model,
                                                   const core::Engine& engine) {
   const auto name = stated_quantization(flags, model);
-  const auto known = name ? core::quantization_named(*name, engine.gguf) : std::nullopt;
+  auto known = name ? core::quantization_named(*name, engine.gguf) : std::nullopt;
   if (known && (engine.gguf ? known->in_gguf : known->in_safetensors)) return known;
   if (flags.quantization && (known || !flags.settings.model_bytes)) {
     const std::string id = core::find_quantization(*flags.quantization).id;
@@ -124,12 +129,15 @@ double cache_value_bytes(const core::EngineSettings& settings, const core::Langu
          2;
 }
 
+bool runs_without_gpu(const core::EngineSettings& settings) {
+  const std::string backends = core::lower_case(settings.backends.value_or(""));
+  const auto is_a_cpus = [](std::string_view name) { return name == "cpu" || name.ends_with("blas"); };
+  return settings.cpu_share == 1.0 || (!backends.empty() && std::ranges::all_of(core::split(backends, ','), is_a_cpus));
+}
+
 std::optional<core::OnHost> on_host_of(const LanguageFlags& flags, const core::LanguageModel& model) {
   const core::EngineSettings& settings = flags.settings;
-  const std::string backends = core::lower_case(settings.backends.value_or(""));
-  const bool without_gpu = !backends.empty() && std::ranges::all_of(core::split(backends, ','), [](auto name) {
-    return name == "cpu" || name.ends_with("blas");
-  });
+  const bool without_gpu = runs_without_gpu(settings);
   const auto listed = std::ranges::count_if(settings.listed_cpu_expert_layers, [&](int layer) {
     return layer >= settings.cpu_expert_layers.value_or(0) && layer < model.layers;
   });
@@ -138,11 +146,30 @@ std::optional<core::OnHost> on_host_of(const LanguageFlags& flags, const core::L
       !settings.cache_on_cpu)
     return std::nullopt;
   // llama.cpp counts the head as one more layer.
-  const int on_gpu = settings.gpu_layers.value_or(-1) < 0 ? model.layers : std::max(*settings.gpu_layers - 1, 0);
+  const int asked = settings.gpu_layers.value_or(-1);
+  const int on_gpu = asked < 0 ? model.layers : std::max(asked - 1, 0);
   const double layers =
       without_gpu ? 1 : std::max(settings.cpu_share.value_or(0), 1 - static_cast<double>(on_gpu) / model.layers);
   const double experts = model.experts.count > 0 ? std::min(1.0, expert_layers / model.layers) : 0;
   return core::OnHost{layers, std::max(layers, experts), settings.cache_on_cpu ? 1 : layers};
+}
+
+core::Split split_of(const LanguageFlags& flags, const core::LanguageWork& work, Notes& notes) {
+  if (work.engine.gguf || work.engine.id == "transformers") return flags.split.value_or(core::Split::layers);
+  const int gpus = flags.gpus.value_or(1);
+  if (work.model.estimated || work.model.heads % gpus == 0 || flags.split == core::Split::layers)
+    return flags.split.value_or(core::Split::tensors);
+  notes.push_back(
+      fmt::format("A server cannot divide the model's {} attention heads among {} GPUs, so {}.", work.model.heads, gpus,
+                  flags.split ? "it should refuse to split the tensors" : "the layers were taken to be split"));
+  return flags.split.value_or(core::Split::layers);
+}
+
+// Where a name is also that of another model in Ollama, as "deepseek-r1" is.
+std::optional<core::DescribedModel> model_meant_by_ollama(const core::EngineSettings& settings) {
+  if (settings.engine != "ollama" || !settings.model_name) return std::nullopt;
+  const auto plain = core::model_named(*settings.model_name);
+  return !plain || plain->ollama_tag ? std::nullopt : core::model_named(*settings.model_name + ":latest");
 }
 
 void note_assumptions(const DescribedWork& described, Notes& notes) {
@@ -167,6 +194,7 @@ void note_assumptions(const DescribedWork& described, Notes& notes) {
 
 std::optional<core::DescribedModel> model_of(const LanguageFlags& flags, bool typed) {
   if (flags.model_file) return flags.model_file;
+  if (auto tagged = model_meant_by_ollama(flags.settings); tagged && !tagged->note.empty()) return tagged;
   if (typed && flags.settings.model_name) return core::find_model(*flags.settings.model_name);
   if (!flags.facts.any()) return model_in_file(flags.settings);
   core::ModelFacts facts = flags.facts;
@@ -194,6 +222,7 @@ DescribedWork work_of(const LanguageFlags& flags, const core::DescribedModel& mo
                .reserved_context = settings.reserved_context,
                .micro_batch = settings.micro_batch.value_or(core::LanguageWork::usual_micro_batch),
                .on_host = on_host_of(flags, model.model),
+               .without_gpu = runs_without_gpu(settings),
                .host_bandwidth = flags.host_bandwidth},
       .assumed = {.phase = !flags.phase,
                   .engine = settings.engine.empty() && !model.ollama_tag,
@@ -206,8 +235,7 @@ DescribedWork work_of(const LanguageFlags& flags, const core::DescribedModel& mo
   // llama.cpp has turned it on by default since August 2025.
   work.flash_attention = settings.flash_attention.value_or(!work.engine.gguf || work.engine.successor.empty());
   work.cache_value_bytes = cache_value_bytes(settings, work);
-  work.split = flags.split.value_or(work.engine.gguf || work.engine.id == "transformers" ? core::Split::layers
-                                                                                         : core::Split::tensors);
+  work.split = split_of(flags, work, notes);
   if (!work.engine.gguf && work.on_host.value_or(core::OnHost{}).any()) {
     throw core::BadInput(fmt::format("truepeak has no model of {} with layers on the CPU", work.engine.name),
                          "give --engine llama.cpp, or leave out --gpu-layers and --cpu-experts");

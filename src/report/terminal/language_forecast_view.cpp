@@ -29,7 +29,7 @@ std::string render(const core::LanguageForecast& forecast) {
     const bool counted = each.gpus > 1 && each.board.find('+') == std::string::npos;
     table.rows.push_back({counted ? fmt::format("{} x {}", each.gpus, each.board) : each.board,
                           each.fits ? "yes" : "no",
-                          each.longest_context > 0 ? fmt::format("{:.0f}", *each.longest_context) : "",
+                          each.longest_context > 0 ? fmt::format("{:.0f}", each.longest_context.value()) : "",
                           tokens_cell(each, core::TokenPhase::decode), tokens_cell(each, core::TokenPhase::prefill),
                           tokens_cell(each, core::TokenPhase::train)});
   }

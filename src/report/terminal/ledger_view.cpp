@@ -9,6 +9,7 @@ namespace truepeak::report {
 namespace {
 
 std::string in_six_letters(double rate) {
+  if (rate >= core::mega - 1) return core::format_number(rate / core::mega) + "M";
   if (rate <= 0 || rate >= 0.01) return core::format_number(rate);
   return rate < 0.001 ? "<0.001" : fmt::format("{:.4f}", rate);
 }
@@ -26,7 +27,7 @@ std::string opening_lines(std::string_view subject, std::string_view word, core:
 std::string step_lines(std::span<const core::Step> steps, std::string_view start, core::Scale scale) {
   if (steps.empty()) return {};
   std::string lines =
-      fmt::format("\n  {:<25}{:>7} {}\n", start, core::format_number(steps.front().from / scale.factor), scale.name);
+      fmt::format("\n  {:<25}{:>7} {}\n", start, in_six_letters(steps.front().from / scale.factor), scale.name);
   for (const core::Step& step : steps) {
     const std::string lead = fmt::format("  {:<18}{:>7}{:>7}  ", id_of(step.cause), change_text(step),
                                          in_six_letters(step.to / scale.factor));

@@ -1,9 +1,12 @@
 #include "core/catalog/language/name_match.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
+#include "core/base/quantity.hpp"
+#include "core/base/text.hpp"
 #include "core/catalog/language/name_terms.hpp"
 
 namespace truepeak::core {
@@ -149,10 +152,17 @@ NameMatch match_model_name(std::string_view name, bool ollama_tag) {
 
 std::vector<const ModelRow*> models_named_like(std::string_view name) {
   const NameTerms as_typed = name_terms(name);
-  std::multimap<std::pair<std::ptrdiff_t, std::size_t>, const ModelRow*> ranked;
+  const auto sized = std::ranges::find(as_typed, size, &NameTerm::kind);
+  const auto billions = sized != as_typed.end() && sized->text.ends_with('b')
+                            ? parse_number<double>(std::string_view(sized->text).substr(0, sized->text.size() - 1))
+                            : std::nullopt;
+  // Of those that have as much in common, the nearest in size or else the plainest.
+  std::multimap<std::pair<std::ptrdiff_t, double>, const ModelRow*> ranked;
   for (const auto& [row, known] : known_model_names()) {
     const NameTerms typed = cut_like(known, as_typed);
-    if (has_term(typed, known.front())) ranked.emplace(std::pair(-terms_in_common(known, typed), known.size()), row);
+    const double distance =
+        billions ? std::abs(row->model.parameters - *billions * giga) : static_cast<double>(known.size());
+    if (has_term(typed, known.front())) ranked.emplace(std::pair(-terms_in_common(known, typed), distance), row);
   }
   std::vector<const ModelRow*> nearest;
   for (const auto& [rank, row] : ranked) {

@@ -63,6 +63,10 @@ double memory_of(std::span<const GpuRates> gpus) {
   return bytes;
 }
 
+double memory_for(const LanguageWork& work, std::span<const GpuRates> gpus) {
+  return memory_of(gpus) * (work.engine.gguf ? 1 : server_memory_share);
+}
+
 MemoryNeed memory_need(const LanguageWork& work, std::size_t gpus, double sequences, const OnHost& on_host) {
   const WeightBytes& bytes = work.bytes;
   const double reserved = sequences > 0 ? work.reserved_context.value_or(0) / sequences : 0;
@@ -101,7 +105,7 @@ std::optional<Placement> place(const LanguageWork& work, std::span<const GpuRate
 }
 
 bool fits_whole(const LanguageWork& work, std::span<const GpuRates> gpus) {
-  return memory_need(work, gpus.size(), sequences_asked(work, gpus)).total() <= memory_of(gpus);
+  return memory_need(work, gpus.size(), sequences_asked(work, gpus)).total() <= memory_for(work, gpus);
 }
 
 double longest_context(LanguageWork work, std::span<const GpuRates> gpus) {

@@ -20,6 +20,8 @@ struct MemoryNeed {
 };
 
 double memory_of(std::span<const GpuRates> gpus);
+// What the engine takes of that by default.
+double memory_for(const LanguageWork& work, std::span<const GpuRates> gpus);
 
 // For so many sequences, with that much of the model left out.
 MemoryNeed memory_need(const LanguageWork& work, std::size_t gpus, double sequences, const OnHost& on_host = {});

@@ -25,6 +25,8 @@ constexpr double state_value_bytes = 4;
 // less.
 constexpr double expanded_cache_bytes = 3;
 
+// From so many tokens on, llama.cpp copies the host's weights to the GPU rather than multiply on the CPU.
+constexpr double streams_weights_from = 32;
 // What a CPU computes for each byte that it could read, in multiplies and in attention.
 constexpr double host_multiply_intensity = 12;
 constexpr double host_attention_intensity = 2;
@@ -149,6 +151,15 @@ void time_weights(const Pass& pass, const LanguageWork& work, const GpuRates& gp
   time.other_limit = whole - time.at_peak - time.below_peak - time.unpacking;
 }
 
+// For an SM and a cycle.
+double attention_peak(const LanguageWork& work, const GpuRates& gpu) {
+  const double wide = std::max(gpu.rate_of(Metric::tensor_fp16), gpu.rate_of(Metric::fp32));
+  if (!work.engine.gguf) return wide;
+  // llama.cpp sums the scores in 32 bits and the values in 16, which a GeForce does twice as fast.
+  const double narrow = std::max(gpu.rate_of(Metric::tensor_fp16_acc16), wide);
+  return std::min(2 / (1 / wide + 1 / narrow), most_gguf_attention_rate);
+}
+
 double attention_time(const Pass& pass, const LanguageWork& work, const GpuRates& gpu) {
   const EngineCosts& costs = work.engine.costs;
   const LanguageModel& model = work.model;
@@ -159,9 +170,7 @@ double attention_time(const Pass& pass, const LanguageWork& work, const GpuRates
   const double expanded =
       work.engine.gguf && work.cache_value_bytes < 2 ? expanded_cache_bytes / work.cache_value_bytes : 1;
   const double reading = cache_bytes(work, pass.context) * expanded * pass.sequences * reads / gpu.bandwidth;
-  const double tensor_rate = std::max(gpu.rate_of(Metric::tensor_fp16), gpu.rate_of(Metric::fp32));
-  const double rate = (work.engine.gguf ? std::min(tensor_rate, most_gguf_attention_rate) : tensor_rate) * gpu.sms *
-                      gpu.light_hz * costs.attention_share;
+  const double rate = attention_peak(work, gpu) * gpu.sms * gpu.light_hz * costs.attention_share;
   // The heads that share a cache are the rows of one multiply, and too few of them are padded.
   const double padding = std::max(1.0, costs.attention_rows * pass.sequences / (group * pass.tokens));
   const double pairs = pass.tokens * (model.full.layers * pass.context +
@@ -187,7 +196,7 @@ double host_time(const Pass& pass, const LanguageWork& work, const GpuRates& gpu
   const double weights = bytes_read(work, pass.tokens, there);
   const double bandwidth = work.host_bandwidth.value_or(usual_host_bandwidth);
   // A mapped file is not pinned, so the CPU first copies it into memory that is.
-  if (pass.tokens >= streams_weights_from) return (weights + cache) * (1 / bandwidth + 1 / gpu.host_link);
+  if (streams_weights(pass, work)) return (weights + cache) * (1 / bandwidth + 1 / gpu.host_link);
   const double handovers = (std::max(there.experts, there.cache) - there.layers) * work.model.layers;
   return (std::max(weights, operations_of(work.model, pass, there) / host_multiply_intensity) +
           std::max(cache, attention_operations(work.model, pass) * there.cache / host_attention_intensity)) /
@@ -225,6 +234,10 @@ double peak_operations(const LanguageWork& work, const GpuRates& gpu) {
   return rate * gpu.sms * gpu.rated_hz;
 }
 
+bool streams_weights(const Pass& pass, const LanguageWork& work) {
+  return pass.tokens >= streams_weights_from && !work.without_gpu;
+}
+
 double weight_bytes_read(const LanguageWork& work, double tokens) { return bytes_read(work, tokens, {}); }
 
 double weight_operations(const LanguageModel& model, const Pass& pass) { return operations_of(model, pass, {}); }
@@ -237,9 +250,8 @@ double cache_bytes(const LanguageWork& work, double tokens) {
 
 PassTime time_of(const Pass& pass, const LanguageWork& work, const GpuRates& gpu, const OnHost& on_host) {
   const Part there{on_host.layers, on_host.experts, on_host.cache, on_host.layers >= 1 ? 1.0 : 0.0};
-  const Part here = pass.tokens >= streams_weights_from
-                        ? Part{}
-                        : Part{1 - there.layers, 1 - there.experts, 1 - there.cache, 1 - there.head};
+  const Part here =
+      streams_weights(pass, work) ? Part{} : Part{1 - there.layers, 1 - there.experts, 1 - there.cache, 1 - there.head};
   PassTime time;
   time_weights(pass, work, gpu, here, time);
   time.attention = attention_time(pass, work, gpu) * here.cache;

@@ -46,8 +46,8 @@ double cache_bytes(const LanguageWork& work, double tokens);
 
 PassTime time_of(const Pass& pass, const LanguageWork& work, const GpuRates& gpu, const OnHost& on_host);
 
-// From so many tokens on, llama.cpp copies the host's weights to the GPU rather than multiply on the CPU.
-constexpr double streams_weights_from = 32;
+// Whether the weights that are on the host go to the GPU in this pass. Otherwise the CPU multiplies by them.
+bool streams_weights(const Pass& pass, const LanguageWork& work);
 
 // What a desktop's CPU reads of two channels of DDR4 or DDR5: slow ones, usual ones and fast ones.
 constexpr double slow_host_bandwidth = 22e9;

@@ -13,9 +13,6 @@
 namespace truepeak::core::language {
 namespace {
 
-// A gain that is less than this share of the clock's own is worth a sentence.
-constexpr double felt_less_below = 0.8;
-
 Setup at_clock(Setup setup, double hz) {
   for (GpuRates& gpu : setup.gpus) gpu.light_hz = gpu.heavy_hz = hz;
   return setup;
@@ -29,10 +26,9 @@ Setup scaled(Setup setup, double sm_share, double memory_share = 1) {
 // The rules size their advice for work that follows the clock wholly.
 void resize_remedy(Finding& finding, double kept_without_remedy) {
   const double whole = std::exchange(finding.recoverable, 1 - kept_without_remedy);
-  if (!finding.advice.empty() && finding.recoverable < felt_less_below * whole) {
-    finding.advice += fmt::format(" This model depends on it only in part, and would gain about {:.0f}%.",
-                                  100 * (1 / kept_without_remedy - 1));
-  }
+  const std::string whole_gain = rules::gain_text(1 - whole);
+  if (const auto at = finding.advice.find(whole_gain); at != std::string::npos)
+    finding.advice.replace(at, whole_gain.size(), rules::gain_text(kept_without_remedy));
 }
 
 std::vector<Finding> known_clock(Evidence gpu, Setup& setup) {

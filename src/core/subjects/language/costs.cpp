@@ -66,9 +66,11 @@ std::vector<Finding> costs_of(const Setup& best, const Evidence& gpu) {
       prefill ? fmt::format("the weights and activations go through memory for every {:.0f} tokens", pass.tokens)
               : "the multiplies do not hide wholly behind the reading");
   add(Cause::context, time.attention, context_text(best, pass));
+  // The step has only each GPU's own share of the layers, and the next one has its wait for the others.
+  const double taking_turns = best.work.split == Split::layers ? static_cast<double>(best.gpus.size()) : 1;
   add(Cause::launch_overhead, time.fixed,
       fmt::format("starting and finishing the kernels of {} layers takes {} in each pass", best.work.model.layers,
-                  format_seconds(time.fixed * pass.tokens)));
+                  format_seconds(time.fixed * pass.tokens * taking_turns)));
   add(Cause::communication, time.between_gpus, between_gpus_text(best, pass));
   add(Cause::prompts, time.prompts,
       fmt::format("a prompt of {:.0f} tokens is read for every {:.0f} that are generated", best.work.prompt,

@@ -43,6 +43,7 @@ class Guesser {
 
   std::vector<Candidate> too_fast() {
     guess_other_quantizations();
+    guess_a_smaller_cache();
     if (work_.phase == TokenPhase::prefill) {
       guesses_.add(Cause::op_counting, very_common,
                    "a prompt that was cached already is counted but not read; time one that starts with other words");
@@ -101,10 +102,26 @@ class Guesser {
     for (longer.context = first_long_context; longer.context <= most; longer.context *= 2) {
       add_if_it_fits(
           longer, Cause::context, likely,
-          fmt::format("with {:.0f} tokens in the context, healthy boards give {{}}; give --context", longer.context));
+          fmt::format("with {:.0f} tokens in the context, the model gives {{}}; give --context", longer.context));
     }
     if (work_.phase == TokenPhase::prefill)
       guesses_.add(Cause::launch_overhead, very_common, "a short prompt is read far more slowly; give --prompt");
+  }
+
+  void guess_a_smaller_cache() {
+    LanguageWork other = work_;
+    for (const double bytes : {eight_bit_cache_bytes, four_bit_cache_bytes}) {
+      other.cache_value_bytes = bytes;
+      if (e_.assumed.cache_type && setup_.placement.spilled && fits_whole(other, setup_.gpus)) {
+        add_if_it_fits(other, Cause::precision, very_likely,
+                       "with a quantized cache, the model fits and gives {}; give --cache-type");
+      }
+    }
+    other = work_;
+    other.context = 0;
+    add_if_it_fits(other, Cause::context, very_likely + 1,
+                   "a new conversation gives {}; --context takes the tokens that were in it, and not the most that "
+                   "the engine allows");
   }
 
   void guess_other_quantizations() {
@@ -126,13 +143,14 @@ class Guesser {
                                  flash_attention_switch(work_.engine)));
     }
     for (const Engine& engine : engines()) {
-      const bool could_be = work_.engine.gguf ? engine.gguf : !engine.gguf && e_.assumed.engine;
+      const bool could_be = engine.gguf == work_.engine.gguf && (e_.assumed.engine || (engine.gguf && !work_.on_host));
       if (engine.successor.empty() || !could_be) continue;
       other = work_;
       other.engine = engine;
       add_if_it_fits(other, Cause::old_engine, e_.assumed.engine ? very_common : common,
                      fmt::format("{} gives {{}}; check the engine and its version", engine.name));
     }
+    guesses_.add(Cause::old_engine, possible - 1, "engines become faster from month to month; try the latest version");
   }
 
   void guess_a_part_of_the_rate() {
@@ -161,11 +179,13 @@ class Guesser {
     const std::string sharing = fmt::format("another program may be using the GPU; {} should list only the engine",
                                             process_viewer(gpu.board, gpu.settings));
     guesses_.add_if_near(standing_.explained * kept_beside_another, Cause::shared_device, very_common + 2, sharing);
-    guesses_.add(Cause::shared_device, possible, sharing);
+    guesses_.add(Cause::shared_device, gpu.may_be_shared() ? almost_certain : possible, sharing);
     if (!gpu.clock_mhz) {
-      guesses_.add(Cause::power_cap, gpu.board.is_laptop() ? likely : common,
-                   "a lowered power limit or heat may hold the clock down; run `nvidia-smi -q > gpu.txt` while the "
-                   "model works, and add --from gpu.txt");
+      guesses_.add(
+          Cause::power_cap, gpu.board.is_laptop() ? likely : common,
+          fmt::format(
+              "{} may hold the clock down; run `nvidia-smi -q > gpu.txt` while the model works, and add --from gpu.txt",
+              gpu.conditions.power_limit_w ? "heat or a setting" : "a lowered power limit or heat"));
     }
     const PassTime time = setup_.time();
     if (time.fixed > feels_the_host_from * time.total()) {

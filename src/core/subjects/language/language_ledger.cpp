@@ -20,14 +20,12 @@ using language::Setup;
 // Of the lowest healthy result. Between the two, a result proves nothing.
 constexpr double suspect_below_healthy = 0.9;
 // A result this far above the steps is of other work, however narrow the range.
-constexpr double least_too_good = 1.6;
+constexpr double least_too_good = 1.35;
 // What an overclock can add to the memory's bandwidth, and to the SMs' clock.
 constexpr double most_memory_overclock = 1.2;
 constexpr double most_sm_overclock = 1.4;
 // The L2 cache may hold a tiny model, but is not endlessly fast.
 constexpr double least_share_from_memory = 0.2;
-// A cache of 4 bits, with its scales.
-constexpr double leanest_cache_value_bytes = 18.0 / 32;
 // The need for memory is known to about this share.
 constexpr double memory_error = 0.04;
 // Above this share of the memory, a desktop's other programs or a longer reserved context make a model spill.
@@ -39,16 +37,14 @@ constexpr double quantizations_differ_by = 4;
 // The lowest mode of a laptop keeps this share of the speed.
 constexpr double slowest_laptop_mode = 0.5;
 
-// The result shows that the model ran. So it is taken to have fitted wherever a setting that nobody gave would make it.
-std::optional<Setup> likely_setup(const LanguageEvidence& e, const std::vector<GpuRates>& gpus) {
-  auto setup = language::setup_of(e.work, gpus);
+// A model that misses by less than the error of its need is taken to fit, and its memory then counts as tight.
+std::optional<Setup> likely_setup(const LanguageWork& work, const std::vector<GpuRates>& gpus) {
+  auto setup = language::setup_of(work, gpus);
   if (setup && !setup->placement.spilled) return setup;
-  LanguageWork lean = e.work;
-  if (e.assumed.cache_type) lean.cache_value_bytes = leanest_cache_value_bytes;
   std::vector<GpuRates> roomy = gpus;
   for (GpuRates& gpu : roomy) gpu.memory_bytes *= 1 + memory_error;
-  const auto placement = place(lean, roomy);
-  return placement && !placement->spilled ? Setup{e.work, gpus, *placement} : setup;
+  const auto placement = place(work, roomy);
+  return placement && !placement->spilled ? Setup{work, gpus, *placement} : setup;
 }
 
 double physical_limit_of(const Setup& setup) {
@@ -77,7 +73,7 @@ void allow_for_tight_memory(const Setup& setup, Account& account) {
       tight_memory_from * memory_of(setup.gpus))
     return;
   const std::string why = fmt::format(
-      "{} That leaves so little room that a part has probably moved to the host. Shorten the context, close other "
+      "{} With so little to spare, a part has probably moved to the host. Shorten the context, close other "
       "programs that use the GPU, or take a smaller quantization.",
       language::need_and_room(work, setup.gpus));
   account.concerns.push_back({Verdict::limited, why, {}, account.edges.suspect_below});
@@ -89,7 +85,7 @@ void allow_for_assumptions(const LanguageEvidence& e, const Setup& setup, Accoun
   std::vector<Doubt>& doubts = account.doubts;
   if (setup.placement.on_host.any())
     doubts.push_back({"The host's speed decides this result, and hosts differ much.", 0, HUGE_VAL});
-  if (setup.gpus.size() > 1) {
+  if (setup.gpus.size() > 1 && work.engine.gguf) {
     doubts.push_back(
         {"Some hosts, above all those with Windows, hand work from one GPU to the next slowly. Time a model that fits "
          "on one GPU."});
@@ -97,7 +93,8 @@ void allow_for_assumptions(const LanguageEvidence& e, const Setup& setup, Accoun
   if (!work.engine.successor.empty())
     doubts.push_back({"This engine is far slower on some hosts and boards than on others."});
   if (e.assumed.phase)
-    doubts.push_back({"The figure was taken for generated tokens. Say which it counts with --metric.", 1, HUGE_VAL});
+    doubts.push_back(
+        {"The figure was taken for generated tokens. Say what it counts with --metric and --batch.", 1, HUGE_VAL});
   if (e.assumed.quantization) {
     doubts.push_back({fmt::format("The model was assumed to be quantized as {}. Give --quant.", work.quantization.id),
                       account.edges.healthy_from / quantizations_differ_by, quantizations_differ_by});
@@ -121,19 +118,22 @@ void allow_for_assumptions(const LanguageEvidence& e, const Setup& setup, Accoun
   }
 }
 
-std::string range_text(const Standing& standing, const TokenRange& range, Verdict verdict) {
-  const double scale = standing.explained / range.usual;
+std::string range_text(const TokenRange& range, const Standing& standing, Verdict verdict) {
   return fmt::format("{} about {}. Nine in ten healthy results lie from {} to {}, and hardly any below {}.",
                      !standing.got                 ? "Expect"
                      : verdict == Verdict::healthy ? "Healthy boards give"
                                                    : "Under these conditions, healthy boards give",
-                     format_tokens(standing.explained), format_number(range.low * scale),
-                     format_number(range.high * scale), format_number(standing.healthy_from));
+                     format_tokens(range.usual), format_number(range.low), format_number(range.high),
+                     format_number(range.healthy_from));
 }
 
 Remarks remarks_on(const LanguageEvidence& e, const Setup& setup, const TokenRange& range, const Standing& standing,
                    const Ledger& ledger) {
-  Remarks remarks{.opening = {range_text(standing, range, ledger.verdict)}};
+  Remarks remarks{.opening = {range_text(range, standing, ledger.verdict)}};
+  if (format_number(standing.healthy_from) != format_number(range.healthy_from) && e.gpu.before) {
+    remarks.opening.push_back(
+        fmt::format("Against the earlier figure, a result is healthy from {}.", format_tokens(standing.healthy_from)));
+  }
   if (standing.too_high) {
     remarks.opening.insert(
         remarks.opening.begin(),
@@ -153,11 +153,21 @@ Remarks remarks_on(const LanguageEvidence& e, const Setup& setup, const TokenRan
   return remarks;
 }
 
-void set_range(const Setup& setup, const TokenRange& range, Account& account) {
-  double healthy_from = range.healthy_from / range.usual;
+// The range around what the steps explain, with the doubt about those whose size is only a usual one.
+TokenRange range_after(const Account& account, const TokenRange& modelled) {
+  double doubt = 0;
   for (const Finding& finding : account.findings) {
-    if (finding.edges) healthy_from *= finding.edges->healthy_from / finding.kept;
+    if (finding.edges) doubt = std::hypot(doubt, std::log(finding.edges->healthy_from / finding.kept));
   }
+  const double usual = account.start.value() * kept_by(account.findings);
+  const auto widened = [&](double edge) {
+    return usual * std::exp(-std::hypot(std::log(edge / modelled.usual), doubt));
+  };
+  return {usual, widened(modelled.low), usual * modelled.high / modelled.usual, widened(modelled.healthy_from)};
+}
+
+void set_range(const Setup& setup, const TokenRange& range, Account& account) {
+  const double healthy_from = range.healthy_from / range.usual;
   account.edges = {healthy_from, healthy_from * suspect_below_healthy};
   // A server has so many settings and kernels that its speed proves nothing against the board.
   if (!setup.work.engine.gguf) account.limited_below = std::exchange(account.edges.suspect_below, 0);
@@ -172,10 +182,11 @@ Account language_account(const LanguageEvidence& e) {
   std::vector<GpuRates> gpus = language::rates_of(e.boards, e.gpu.ecc);
   if (const auto link = e.gpu.conditions.link; link && gpus.front().host_link > 0 && signalling_rate(*link))
     gpus.front().host_link = signalling_rate(*link).value() * typical_transfer(e.gpu.board, *link).usual;
-  const auto actual = likely_setup(e, gpus);
+  const auto actual = likely_setup(e.work, gpus);
   if (!actual) {
-    account.concerns.push_back({Verdict::unknown, language::need_and_room(e.work, gpus) +
-                                                      " So it cannot have run as described. Give --gpus or --quant."});
+    account.concerns.push_back(
+        {Verdict::unknown, language::need_and_room(e.work, gpus) +
+                               " So it cannot have run as described. Give --gpus, --quant or --cache-type."});
     return account;
   }
 
@@ -186,17 +197,15 @@ Account language_account(const LanguageEvidence& e) {
     account.findings.insert(account.findings.end(), group.begin(), group.end());
 
   const bool clock_is_known = e.gpu.clock_mhz || e.gpu.conditions.power_limit_w;
-  const TokenRange range = token_range(setup.work, setup.gpus, setup.placement,
-                                       clock_is_known ? 1 : language::slowest_healthy_clock(e.gpu.board));
+  const double slowest_clock = clock_is_known ? 1 : language::slowest_healthy_clock(e.gpu.board);
+  const TokenRange range = range_after(account, token_range(setup.work, setup.gpus, setup.placement, slowest_clock));
   set_range(setup, range, account);
   account.concerns = hardware_concerns(e.gpu, account.findings);
   allow_for_tight_memory(setup, account);
   add_doubts_about_any_work(e.gpu, account);
-  if (e.gpu.before) {
-    hold_to_before(e.gpu, actual->rate(), account);
-  } else {
-    allow_for_assumptions(e, setup, account);
-  }
+  if (e.gpu.before) hold_to_before(e.gpu, actual->rate(), account);
+  // What was assumed of the work holds for an earlier figure too, unless that had to be left out.
+  if (!e.gpu.before || e.gpu.before > account.physical_limit) allow_for_assumptions(e, setup, account);
   if (const auto expected = e.gpu.expected) {
     account.findings.insert(
         account.findings.begin(),

@@ -22,7 +22,7 @@ std::optional<Drawback> old_engine(const Setup& setup) {
   if (engine.successor.empty()) return std::nullopt;
   const Engine& better = engine_with_id(engine.successor);
   return Drawback{Cause::old_engine, fmt::format("the engine is {}, and not today's {}", engine.name, better.name),
-                  fmt::format("Run the model with a recent version of {}", better.name),
+                  fmt::format("Run the model with a recent version of {}, and its default settings", better.name),
                   [&better](Setup& other) { other.work.engine = better; }};
 }
 
@@ -43,6 +43,13 @@ std::optional<Drawback> small_micro_batch(const Setup& setup) {
 
 std::string remedy_for_host(const Setup& setup) {
   const LanguageWork& work = setup.work;
+  if (work.without_gpu) {
+    return fmt::format(
+        "{} does not use the GPU at all. {}", work.engine.name,
+        work.engine.id == "ollama"
+            ? "Look in its log for why it found none, check that `nvidia-smi` works, and give a container `--gpus all`"
+            : "Use a build with CUDA, and `-ngl 99`");
+  }
   if (fits_whole(work, setup.gpus)) {
     return fmt::format(
         "A part of the model is on the CPU, although all of it should fit on the GPU. {}",
@@ -59,7 +66,7 @@ std::optional<Drawback> on_the_host(const Setup& setup) {
   const OnHost& on_host = setup.placement.on_host;
   if (!on_host.any()) return std::nullopt;
   const LanguageWork& work = setup.work;
-  const bool streamed = usual_pass(work, setup.placement).tokens >= streams_weights_from;
+  const bool streamed = streams_weights(usual_pass(work, setup.placement), work);
   const std::string how = streamed
                               ? "and cross the PCIe link in each pass"
                               : fmt::format("which the CPU reads at {}{:.0f} GB/s", work.host_bandwidth ? "" : "about ",
@@ -97,7 +104,9 @@ Settings settings_of(const Setup& actual) {
     Finding finding{drawback.cause, without(rest.subspan(1)).rate() / without(rest).rate(), Basis::model,
                     drawback.evidence};
     // The gain is that of this change alone, with the other drawbacks still there.
-    if (const double kept = actual.rate() / without(rest.first(1)).rate(); kept < 1)
+    Setup remedied = without(rest.first(1));
+    if (drawback.cause == Cause::old_engine) remedied.work.flash_attention = true;
+    if (const double kept = actual.rate() / remedied.rate(); kept < 1)
       rules::offer_remedy(finding, drawback.remedy, kept);
     if (finding.kept != 1) settings.findings.push_back(std::move(finding));
   }

@@ -10,8 +10,6 @@
 namespace truepeak::core::language {
 namespace {
 
-// With its scales.
-constexpr double eight_bit_cache_bytes = 34.0 / 32;
 // Below this, a model loses so much that a smaller one is the better advice.
 constexpr double least_advised_bits = 3;
 constexpr std::size_t most_advised_gpus = 16;
@@ -55,9 +53,11 @@ LanguageWork quantized_as(LanguageWork work, const Quantization& quantization) {
 
 std::string need_and_room(const LanguageWork& work, const std::vector<GpuRates>& gpus) {
   const MemoryNeed need = memory_need(work, gpus.size(), std::isinf(work.batch) ? 1 : work.batch);
-  return fmt::format("The model and its cache need {}, and {} {}.", format_bytes(need.total()),
-                     gpus.size() > 1 ? fmt::format("the {} GPUs have", gpus.size()) : "the GPU has",
-                     format_bytes(memory_of(gpus)));
+  return fmt::format(
+      "The model and its cache need {}, and {} {}{}.", format_bytes(need.total()),
+      gpus.size() > 1 ? fmt::format("the {} GPUs have", gpus.size()) : "the GPU has", format_bytes(memory_of(gpus)),
+      work.engine.gguf ? ""
+                       : fmt::format(", of which {} takes {}", work.engine.name, format_bytes(memory_for(work, gpus))));
 }
 
 std::string on_host_text(const LanguageModel& model, const OnHost& on_host) {

@@ -11,6 +11,10 @@
 
 namespace truepeak::core::language {
 
+// For each value of a quantized cache, with its share of the scales.
+constexpr double eight_bit_cache_bytes = 34.0 / 32;
+constexpr double four_bit_cache_bytes = 18.0 / 32;
+
 struct Setup {
   LanguageWork work;
   std::vector<GpuRates> gpus;

@@ -35,11 +35,11 @@ void fill(std::optional<Value>& known, const std::optional<Value>& more) {
 
 void fill(PastedFacts& known, const PastedFacts& more) {
   using F = PastedFacts;
-  std::apply(
-      [&](auto... field) { (fill(known.*field, more.*field), ...); },
-      std::tuple{&F::capability, &F::sms, &F::memory_bytes, &F::l2_bytes, &F::bus_bits, &F::max_memory_clock_mhz,
-                 &F::default_power_limit_w, &F::max_power_limit_w, &F::max_pcie_gen, &F::max_pcie_width, &F::mig,
-                 &F::driver_model, &F::integrated, &F::max_operating_c, &F::slowdown_c, &F::max_memory_operating_c});
+  std::apply([&](auto... field) { (fill(known.*field, more.*field), ...); },
+             std::tuple{&F::capability, &F::sms, &F::memory_bytes, &F::l2_bytes, &F::bus_bits, &F::max_memory_clock_mhz,
+                        &F::default_power_limit_w, &F::max_power_limit_w, &F::max_pcie_gen, &F::max_pcie_width, &F::mig,
+                        &F::driver_model, &F::integrated, &F::max_operating_c, &F::slowdown_c,
+                        &F::max_memory_operating_c, &F::compute_processes});
 }
 
 // As the file shows it, or else as the catalog has it for the name.

@@ -61,7 +61,9 @@ class OllamaReader : public Reader {
     if (in_context_ && is_json_filler(line)) return true;
     in_context_ = false;
     if (read_statistic(line) || models_.read(line, runs_.size())) return true;
-    if (const std::string_view model = model_in_command(line.text); !model.empty() && line.ended) {
+    if (const std::string_view model = model_in_command(line.text);
+        !model.empty() && line.ended && !is_in_an_answer(line)) {
+      asked_for_statistics_ = contains(line.text, "--verbose");
       model_ = Entry("model", line.as_printed(model), line.number).name();
       is_open_ = false;
     }
@@ -82,6 +84,13 @@ class OllamaReader : public Reader {
     Phase prompt;
     Phase generation;
   };
+
+  // A model may tell how to run another, between the command that asks for the statistics and those themselves.
+  [[nodiscard]] bool is_in_an_answer(const Line& command) const {
+    const std::string_view lead = trimmed(before(command.text, "ollama"));
+    const bool typed = lead.empty() ? is_open_ : is_any_of(lead.back(), "$>#%");
+    return asked_for_statistics_ && !typed && !contains(command.text, "--verbose");
+  }
 
   bool read_statistic(const Line& line) {
     const std::string_view text = line.text;
@@ -187,8 +196,9 @@ class OllamaReader : public Reader {
 
   std::optional<std::string> model_;
   OllamaModels models_;
-  std::vector<Run> runs_;  // which wait for any `ollama ps` below them
-  bool is_open_ = false;   // the last of them
+  std::vector<Run> runs_;              // which wait for any `ollama ps` below them
+  bool is_open_ = false;               // the last of them
+  bool asked_for_statistics_ = false;  // by the last command
   bool in_reply_ = false;
   bool in_context_ = false;  // the reply's array of tokens
 };

@@ -24,12 +24,8 @@ constexpr std::pair<std::string_view, std::string_view> serving_labels[] = {
     {"total generated tokens", "total generated tokens"},
     {"output token throughput (tok/s)", "output token throughput"},
     {"output token throughput", "output token throughput"},
-    {"mean ttft (ms)", "mean ttft"},
-    {"mean ttft", "mean ttft"},
     {"mean tpot (ms)", "mean tpot"},
     {"mean tpot", "mean tpot"},
-    {"traffic request rate", "request rate"},
-    {"request rate configured (rps)", "request rate"},
     {"maximum request concurrency", "concurrency"},
     {"max request concurrency", "concurrency"},
     {"max reqeuest concurrency", "concurrency"},  // SGLang's own spelling, for a time
@@ -73,7 +69,7 @@ class VllmBenchReader : public Reader {
  private:
   bool read_value(std::string_view label, std::string_view value, const Line& line) {
     // Other tools count requests and have back ends too.
-    const bool is_setting = is_one_of(label, {"request rate", "concurrency", "backend"});
+    const bool is_setting = is_one_of(label, {"concurrency", "backend"});
     if (!has_banner_ && (label == "backend" || (!is_setting && !starts_with_digit(value)))) return false;
     const bool is_count = label.ends_with("requests") || label.ends_with("tokens");
     const bool padded = line.raw.ends_with(' ');
@@ -85,7 +81,6 @@ class VllmBenchReader : public Reader {
     if (starts_run) finish();
     const bool has_unit = is_one_of(last_word(value), {"s", "ms", "tokens/s"});
     Entry entry(label, before(has_unit ? value.substr(0, value.rfind(' ')) : value, " <"), line.number);
-    if (label == "request rate") next_.requests_per_second_offered = serving_limit(entry);
     if (label == "concurrency") next_.most_concurrent = serving_limit(entry);
     if (label == "backend") read_backend(entry);
     if (!is_setting) values_.push_back(std::move(entry));
@@ -109,6 +104,7 @@ class VllmBenchReader : public Reader {
       const Entry& program = options.front();
       is_server_ = !contains(program.key, "bench");
       if (!values_.empty()) finish();
+      if (is_server_) server_ = {};
       const bool names_model = program.key == "vllm serve" && (contains(program.value, "/") || options.size() > 1);
       if (names_model) read_option({"--model", program.value, line.number});
     }
@@ -127,7 +123,6 @@ class VllmBenchReader : public Reader {
     };
     read_argument("--model", " model='", "'");
     read_argument("--max-concurrency", " max_concurrency=", ",)");
-    read_argument("--request-rate", " request_rate=", ",)");
     return true;
   }
 
@@ -138,9 +133,21 @@ class VllmBenchReader : public Reader {
       if (is_server_ || !server_named_model_ || contains(option.value, "/")) model_ = option.name();
       server_named_model_ = server_named_model_ || is_server_;
     }
-    if (is_server_ || !decimal(option.value)) return;
-    if (option.key == "--max-concurrency") next_.most_concurrent = serving_limit(option);
-    if (option.key == "--request-rate") next_.requests_per_second_offered = serving_limit(option);
+    if (is_server_) return read_server_option(option);
+    if (option.key == "--max-concurrency" && decimal(option.value)) next_.most_concurrent = serving_limit(option);
+  }
+
+  void read_server_option(const Entry& option) {
+    const auto gpus = [&] {
+      if (option.count() < 1 || option.count() > static_cast<int>(most_gpus)) option.refuse("is not a count of GPUs");
+      return option.count();
+    };
+    if (is_one_of(option.key, {"--tensor-parallel-size", "-tp", "--tp", "--tp-size"})) server_.tensor_parallel = gpus();
+    if (is_one_of(option.key, {"--pipeline-parallel-size", "-pp", "--pp", "--pp-size"}))
+      server_.pipeline_parallel = gpus();
+    if (is_one_of(option.key, {"--quantization", "-q"})) server_.quantization = option.name();
+    if (option.key == "--kv-cache-dtype" && option.value.starts_with("fp8"))
+      server_.key_type = server_.value_type = "fp8";
   }
 
   void finish() override {
@@ -148,7 +155,8 @@ class VllmBenchReader : public Reader {
     const Record values = std::exchange(values_, {});
     core::ServedRequests served = std::exchange(next_, {});
     const bool had_banner = std::exchange(has_banner_, false);
-    if (served.settings.engine.empty()) served.settings.engine = "vllm";
+    const std::string backend = std::exchange(served.settings, server_).engine;
+    served.settings.engine = backend.empty() ? "vllm" : backend;
     served.settings.model_name = model_;
     if (fill(values, served)) return store({}, std::move(served));
     if (had_banner || entry_of(values, "output token throughput") != nullptr) {
@@ -181,7 +189,6 @@ class VllmBenchReader : public Reader {
                       duration.line);
     const Entry* printed = entry_of(values, timed.key);
     served.generated_per_second = (printed != nullptr ? *printed : timed).token_rate();
-    served.first_token_seconds = seconds("mean ttft");
     served.token_seconds = seconds("mean tpot");
     return true;
   }
@@ -190,6 +197,7 @@ class VllmBenchReader : public Reader {
   bool is_server_ = false;  // whose command that is
   bool server_named_model_ = false;
   std::optional<std::string> model_;
+  core::EngineSettings server_;  // from its last command
   bool has_banner_ = false;
   core::ServedRequests next_;  // with the settings so far
   Record values_;

@@ -193,6 +193,7 @@ class SmiQueryReader : public Reader {
       return each.label == label && (under_heading || (spaced && !each.needs_heading));
     });
     if (key == std::end(query_keys)) {
+      if (spaced && label == "type") snapshot_.count_process(value);
       if (spaced && section_ == Section::none) check_without_heading(label, value, line);
       return false;
     }

@@ -3,6 +3,8 @@
 //   | N/A  40C  P0    26W / 70W |    15MiB / 15360MiB  |   0%     Default |
 //   |                           |                      |         Disabled |
 
+#include <map>
+
 #include "core/base/text.hpp"
 #include "formats/pasted/known_formats.hpp"
 #include "formats/pasted/words.hpp"
@@ -18,7 +20,7 @@ class SmiTableReader : public Reader {
     const std::vector<std::string_view> parts = core::split(line.text, '|');
     if (parts.size() < 5) {
       if (rows_ == 1) throw CutOff(line);
-      return false;
+      return parts.size() > 2 && read_process_row(parts[parts.size() - 2]);
     }
     const std::string_view left = trimmed(parts[parts.size() - 4]);
     const std::string_view middle = trimmed(parts[parts.size() - 3]);
@@ -44,12 +46,27 @@ class SmiTableReader : public Reader {
     const bool has_display = is_one_of(last_word(middle), {"on", "off", "n/a", "err!"});
     if (!is_whole_number(index) || !(is_bus_id(first_word(middle)) || (has_mode && has_display))) return false;
     finish();
+    if (const auto number = core::parse_number<int>(index)) processes_[*number] = 0;
     snapshot_.read(Field::index, index, line);
     snapshot_.read(Field::name, trimmed(after(has_mode ? left.substr(0, left.rfind(' ')) : left, " ")), line);
     if (has_mode) snapshot_.read(Field::driver_model, last_word(left), line);
     if (is_bus_id(first_word(middle))) snapshot_.read(Field::bus_id, first_word(middle), line);
     read_ecc(right, line);
     rows_ = 1;
+    return true;
+  }
+
+  // "0  N/A  N/A  607  C  python3  7528MiB", which early drivers print without the two instances.
+  bool read_process_row(std::string_view row) {
+    const std::vector<std::string_view> words = words_of(trimmed(row));
+    const auto computes = [&](std::size_t pid) {
+      return pid + 2 < words.size() && is_whole_number(words[pid]) && words[pid + 1] == "c";
+    };
+    if (!computes(1) && !computes(3)) return false;
+    const auto listed = processes_.find(core::parse_number<int>(words.front()).value_or(-1));
+    if (listed == processes_.end()) return false;
+    finish();
+    gpu({.index = listed->first}).facts.compute_processes = ++listed->second;
     return true;
   }
 
@@ -84,7 +101,8 @@ class SmiTableReader : public Reader {
   }
 
   SnapshotBuilder snapshot_;
-  int rows_ = 0;  // that this GPU has had so far
+  std::map<int, int> processes_;  // of each GPU since its last rows
+  int rows_ = 0;                  // that this GPU has had so far
 };
 
 }  // namespace

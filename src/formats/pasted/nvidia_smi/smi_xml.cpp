@@ -143,6 +143,8 @@ class SmiXmlReader : public Reader {
   }
 
   void add_text(std::string_view text, const Line& line) {
+    if (open_.size() > 1 && open_.back() == "type" && open_[open_.size() - 2] == "process_info")
+      snapshot_.count_process(trimmed(text));
     if (field_) value_.append(line.as_printed(text)) += ' ';
   }
 
