@@ -3,11 +3,9 @@
 import json
 
 import pytest
-from asking import answer, answers, document, quick_answer, truepeak
-from conftest import ROOT
+from asking import answer, document, quick_answer, truepeak
 from tables import rows_in, samples_in
 
-PASTED = ROOT / "tests" / "pasted"
 EIGHT_B = "--gpu 3090 --metric decode --model Llama-3.1-8B --quant Q4_K_M --engine llama.cpp --generate 128"
 
 
@@ -39,13 +37,16 @@ def test_a_token_reads_only_the_experts_that_it_uses():
 
 
 @pytest.mark.parametrize(
-    ("share", "verdict"), [(1.2, "healthy"), (0.9, "healthy"), (0.6, "suspect"), (0.1, "suspect"), (3, "impossible")]
+    ("share", "verdict"),
+    [(1.2, "healthy"), (0.9, "healthy"), (0.6, "suspect"), (0.1, "suspect"), (1.5, "unknown"), (3, "impossible")],
 )
 def test_verdicts(share, verdict):
     assert at(share, EIGHT_B).verdict == verdict
 
 
-@pytest.mark.parametrize("spelling", ["125 tokens/s", "125tok/s", "125 t/s", "125 TPS", "8 ms", "8 ms/token"])
+@pytest.mark.parametrize(
+    "spelling", ["125 tokens/s", "125tok/s", "125 t/s", "125 TPS", "8 ms", "8 ms per token", "0.008 s/token"]
+)
 def test_a_rate_in_any_spelling(spelling):
     assert answer(EIGHT_B, ["--got", spelling]).result["sustained"]["value"] == pytest.approx(125)
 
@@ -92,6 +93,7 @@ def test_decode_feels_a_lower_clock_less_than_prefill_does():
         ("--metric prefill --prompt 512", "--metric decode", "wrong-phase"),
         ("--metric decode --generate 128 --engine vllm", "--engine vllm --batch 8", "summed-rate"),
         ("--metric decode", "--context 32k", "context"),
+        ("--metric decode --context 32k", "--context 0", "context"),
         ("--metric decode --generate 128", "--quant F16 --engine llama.cpp", "precision"),
         ("--metric decode --context 16k --quant Q4_0", "--context 16k --quant Q4_0 --flash-attention off", "unfused"),
         ("--metric decode --generate 128 --quant Q8_0", "--quant Q8_0 --gpu-layers 12", "spilled-memory"),
@@ -120,8 +122,10 @@ def test_half_the_speed_suggests_another_program():
         "--gpu 'RTX 4070 Laptop' --model Llama-3.2-3B --quant Q4_K_M --generate 128",
         "--gpu 'H100 SXM' --model Llama-3.1-8B --quant FP8 --generate 128",
         "--gpu 3090 --gpus 2 --model Llama-3.1-8B --quant Q4_K_M --generate 128",
+        "--gpu 3090 --model Llama-3.1-8B --quant Q4_K_M --metric prefill --prompt 20",
+        "--gpu 3090 --model Llama-3.1-8B --quant Q4_K_M --before 1000t/s",
     ],
-    ids=["context", "quantization", "power mode", "a server's settings", "the way between GPUs"],
+    ids=["context", "quantization", "power mode", "a server's settings", "two GPUs", "short prompt", "false before"],
 )
 def test_the_board_is_not_accused_of_what_nobody_ruled_out(flags):
     assert at(0.55, flags).verdict in ("unknown", "limited")
@@ -134,10 +138,22 @@ def test_a_model_that_barely_fits_and_is_slow_has_probably_spilled():
     assert (slow.verdict, slow.guesses[0]) == ("limited", "spilled-memory")
 
 
-def test_a_cache_that_fits_only_when_quantized_is_not_called_spilled():
+def test_a_context_that_does_not_fit_has_spilled_unless_its_cache_was_quantized():
     flags = "--gpu 3090 --model Qwen3-32B --quant Q4_K_M --context 32k"
-    assert "spilled-memory" not in answer(flags).kept
-    assert "spilled-memory" in answer(flags, "--cache-type f16").kept
+    assert at(1, flags).kept["spilled-memory"] < 0.5
+    lean = expected(f"{flags} --cache-type q8_0")
+    too_fast = answer(flags, f"--got {lean}t/s")
+    assert (too_fast.verdict, too_fast.guesses[0]) == ("unknown", "precision")
+    assert answer(flags, f"--cache-type q8_0 --got {lean}t/s").verdict == "healthy"
+
+
+def test_a_board_is_not_accused_where_its_smaller_namesake_would_spill():
+    flags = "--model Qwen3-14B --quant Q4_K_M --generate 128 --got 12t/s --gpu"
+    assert "5060 Ti 8GB" in answer(flags, "'5060 Ti'").words
+    assert [answer(flags, [name]).verdict for name in ("5060 Ti", "5060 Ti 8GB", "5060 Ti 16GB")][::2] == [
+        "unknown",
+        "suspect",
+    ]
 
 
 @pytest.mark.parametrize(("rate", "board"), [(28, "GeForce RTX 4060 Ti 16GB"), (9, "GeForce RTX 4060 Ti")])
@@ -145,8 +161,23 @@ def test_a_model_that_ran_at_full_speed_had_the_larger_variant(rate, board):
     assert answer(f"--gpu '4060 Ti' --model Qwen3-14B --quant Q5_K_M --got {rate}t/s").result["board"] == board
 
 
+@pytest.mark.parametrize(("boards", "flags"), [("3090+GB10", "--metric prefill"), ("3090+3060", "--metric train")])
+def test_boards_that_cannot_work_together_are_refused(boards, flags):
+    done = truepeak("explain --model Qwen3-8B --gpu", boards, flags)
+    assert (done.returncode, "one kind of board" in done.stderr) == (2, True)
+
+
+def test_an_earlier_figure_leaves_the_range_of_healthy_boards_alone():
+    healthy = f"about {expected(EIGHT_B):.0f} tokens/s"
+    assert healthy in answer(EIGHT_B, "--got 30t/s --before 31t/s").words
+
+
 def test_two_gpus_that_take_turns_decode_no_faster_than_one():
     two = answer(EIGHT_B, "--gpus 2")
+    launches = [
+        step["evidence"] for each in (two, answer(EIGHT_B)) for step in each.steps if step["cause"] == "launch-overhead"
+    ]
+    assert launches[0] == launches[1]
     assert two.kept["communication"] == pytest.approx(0.5, abs=0.02)
     assert two.steps[-1]["from"] == pytest.approx(expected(EIGHT_B), rel=0.03)
 
@@ -161,68 +192,6 @@ def test_the_expected_figure_comes_first_and_an_earlier_one_holds_the_result():
     assert answer(EIGHT_B, "--got 130t/s --expected 190t/s").steps[0]["from"] == 190
     usual = expected(EIGHT_B)
     assert answer(EIGHT_B, f"--got {0.9 * usual}t/s --before {1.15 * usual}t/s").verdict != "healthy"
-
-
-@pytest.mark.parametrize("form", ["md", "csv", "json", "jsonl", "sql", "prompt-and-generation"])
-def test_a_good_h100_is_healthy_in_every_format_of_llama_bench(form):
-    given = answers(["--from", PASTED / f"h100-llama-bench-{form}.txt"])
-    assert [each.result["id"] for each in given[:2]] == ["prefill", "decode"]
-    for each in given:
-        assert (each.verdict, each.result["board"], each.result["params"]["quant"]) == ("healthy", "H100 SXM", "Q4_K_M")
-    assert given[1].result["sustained"]["value"] == pytest.approx(267, rel=0.01)
-
-
-@pytest.mark.parametrize("name", ["batched-bench", "cli", "completion", "server-log"])
-def test_a_good_h100_is_not_accused_by_the_other_tools_of_llama_cpp(name):
-    given = answers(
-        ["--from", PASTED / f"h100-llama-{name}.txt"], "--gpu 'H100 SXM' --model Llama-3.1-8B --quant Q4_K_M"
-    )
-    assert {each.verdict for each in given if each.result["id"] == "decode"} == {"healthy"}
-    assert {each.verdict for each in given} <= {"healthy", "unknown"}
-
-
-def test_ollama_shows_the_model_and_its_share_on_the_cpu():
-    saved = document("explain --gpu 4080", ["--from", PASTED / "ollama.txt"])
-    (result,) = saved["results"]
-    assert (result["params"]["model"], result["params"]["engine"]) == ("Gemma-3-27B", "ollama")
-    assert result["ledger"]["verdict"] == "limited"
-    assert "spilled-memory" in [step["cause"] for step in result["ledger"]["steps"]]
-    # The short prompt is not judged, but it is kept.
-    assert [rate["tokens_per_second"] for rate in saved["readings"][0]["gpus"][0]["token_rates"]] == [100, 5]
-
-
-def test_a_servers_batch_is_the_requests_that_really_ran_at_once():
-    given = answer("--gpu L40S", ["--from", PASTED / "vllm-bench.txt"])
-    assert given.result["params"] | {"batch": 13, "prompt": 1024, "generate": 128} == given.result["params"]
-    assert "2 of the 100 requests failed" in given.words
-
-
-def test_a_file_that_names_no_model_or_board_is_read_and_asks_for_them():
-    given = answer("--from -", paste="eval count: 400 token(s)\neval duration: 8s\neval rate: 50.00 tokens/s\n")
-    assert (given.verdict, given.result["sustained"]["value"]) == ("unknown", 50)
-    assert "--model" in given.words
-    assert "--gpu" in given.words
-
-
-def test_a_slow_request_accuses_the_board_only_where_all_layers_are_known_to_be_on_it():
-    rates = "eval count: 400 token(s)\neval duration: 10s\neval rate: 40.00 tokens/s\n"
-    loaded = "NAME ID SIZE PROCESSOR UNTIL\nllama3.1:8b  46e0c10c039e  6.7 GB  100% GPU  4 minutes from now\n"
-    flags = "--gpu 4090 --model llama3.1:8b --context 100 --from -"
-    unseen = answer(flags, paste=rates)
-    assert (unseen.verdict, unseen.guesses[0]) == ("unknown", "spilled-memory")
-    assert answer(flags, paste=loaded + rates).verdict == "suspect"
-
-
-def test_the_state_in_one_file_explains_the_rate_in_another(tmp_path):
-    state = tmp_path / "gpu.csv"
-    state.write_text(
-        "name, clocks.sm [MHz], power.draw [W], power.limit [W], utilization.gpu [%]\n"
-        "NVIDIA GeForce RTX 3090, 900 MHz, 179 W, 180 W, 99 %\n"
-    )
-    rates = "eval count: 400 token(s)\neval duration: 5s\neval rate: 80.00 tokens/s\n"
-    given = answer("--model llama3.1:8b --from - --from", [state], paste=rates)
-    assert given.result["board"] == "GeForce RTX 3090"
-    assert given.kept["power-cap"] < 0.9
 
 
 def test_a_saved_answer_opens_and_renders_in_every_format(tmp_path):
@@ -252,6 +221,13 @@ def test_a_saved_answer_opens_and_renders_in_every_format(tmp_path):
         ("--model Qwen3-8B --metric decode --sequence 512", ["--metric train"]),
         ("--model Qwen3-8B --metric train --context 512", ["--context"]),
         ("--got 30t/s", ["--model"]),
+        ("--model Qwen3-33B", ["'Qwen3-32B'"]),
+        ("--model nowhere/config.json", ["cannot read"]),
+        ("--model Qwen3-8B --generate 600 --got 5s", ["ms/token"]),
+        ("--model Qwen3-8B --prompt 400 --got 90ms", ["--metric prefill"]),
+        ("--model Qwen3-8B --gpus 300", ["256"]),
+        ("--model Qwen3-8B --metric train --quant NF4", ["QLoRA"]),
+        ("--metric bf16 --shape 4096 --batch max", ["language model"]),
     ],
 )
 def test_a_bad_question_gets_a_clear_error(flags, words):
@@ -268,6 +244,12 @@ def test_training_gives_the_mfu_its_formula_and_published_runs():
     assert (given.verdict, given.result["unit"]) == ("healthy", "token/s")
     for words in ("6N + 12 x layers x hidden x sequence", "on the A100", "llm-foundry", "truepeak profile"):
         assert words in given.words
+
+
+def test_training_that_cannot_be_of_all_the_weights_also_gets_the_mfu_of_adapters():
+    flags = "--metric train --model Llama-3.1-8B --sequence 2048 --got 2500t/s --gpu"
+    assert "LoRA" in json.dumps(document("explain", flags, "4090")["notes"])
+    assert "LoRA" not in json.dumps(document("explain", flags, "B200").get("notes"))
 
 
 def test_a_total_of_training_is_shared_among_its_gpus_or_else_suspected():

@@ -111,6 +111,35 @@ def test_split_matrices_speed_decode_up_and_split_layers_do_not():
     assert rate(flags, "--gpus 2 --split layers") == pytest.approx(rate(flags), rel=0.02)
 
 
+def test_a_count_may_stand_before_the_board():
+    assert rate("--gpu '2 x RTX 3090' --model Qwen3-32B") == rate("--gpu 3090 --gpus 2 --model Qwen3-32B")
+
+
+def test_a_server_splits_the_layers_where_the_heads_do_not_divide():
+    flags = "--gpu 3090 --gpus 3 --model Qwen2.5-72B-AWQ"
+    assert rate(flags) == rate(flags, "--split layers") < rate(flags, "--split tensors")
+
+
+def test_a_server_fits_a_batch_only_if_it_runs_all_of_it_at_once():
+    flags = "--gpu 4090 --model Llama-3.1-8B --engine vllm --context 12k --batch"
+    assert rate(flags, "3") == rate(flags, "4")
+    assert [prediction(flags, batch)["fits"] for batch in "34"] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--gpu 3090 --model Llama-3.1-8B --gpu-layers 10", "23 of 32 layers on the CPU"),
+        ("--gpu '4060 Ti' --model Llama-3.1-8B", "4060 Ti 16GB"),
+        ("--gpu P40 --model Llama-3.1-8B --engine vllm", "may not run"),
+        ("--gpu 3090 --model Llama-2-7B --metric train --quant fp8", "has no fp8"),
+        ("--gpu 4090 --model RedHatAI/Meta-Llama-3.1-8B-Instruct-quantized.w4a16", "assumed to be vLLM"),
+    ],
+)
+def test_the_conditions_of_a_prediction_are_said(flags, words):
+    assert words in " ".join(document("predict", flags)["notes"])
+
+
 def test_a_server_gains_from_a_batch_until_its_cache_is_full():
     flags = "--gpu L4 --model Qwen3-8B --engine vllm --prompt 2000 --generate 500 --batch"
     assert 3 * rate(flags, "1") < rate(flags, "8") < rate(flags, "max") == rate(flags, "500")

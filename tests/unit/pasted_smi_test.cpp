@@ -251,4 +251,10 @@ TEST(PastedText, HasLimits) {
   EXPECT_THAT(refusal(std::string(5 << 20, 'x')), HasSubstr("longer than 4 MiB"));
 }
 
+TEST(PastedSmi, CountsTheProcessesThatCompute) {
+  for (const char* name : {"query.txt", "query.xml", "table.txt"})
+    EXPECT_EQ(first_gpu(text(name) + text(name)).facts.compute_processes, 2) << name;
+  EXPECT_EQ(first_gpu(replaced(text("table.txt"), "607      C", "607      G")).facts.compute_processes, 1);
+}
+
 }  // namespace truepeak::formats::samples
