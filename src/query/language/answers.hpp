@@ -40,12 +40,6 @@ void refuse_other_work(const std::optional<core::AskedMetric>& metric, const cor
 // The model that the flags name. Throws BadInput if they name none.
 core::DescribedModel typed_model(const LanguageFlags& flags);
 
-// A sentence for a board that is sold with several sizes of memory.
-std::string memory_assumed(const core::Board& board);
-
-// One for each GPU: these, or as many of the only one as --gpus says. Throws BadInput.
-std::vector<core::Board> all_gpus(std::vector<core::Board> named, std::optional<int> gpus);
-
 // The peak that training in this format is rated against. Throws BadInput.
 core::AskedMetric training_metric(const LanguageFlags& flags, const core::Board& board);
 

@@ -11,6 +11,7 @@
 #include "core/models/language/training.hpp"
 #include "core/subjects/language/setup.hpp"
 #include "query/language/answers.hpp"
+#include "query/language/gpus.hpp"
 
 namespace truepeak::query {
 namespace {
@@ -196,10 +197,9 @@ core::LanguageForecast predict_language(const PredictRequest& request) {
     for (const Boards& other : readings) {
       if (!agree(first, predict_on(other, unused), forecast.phase)) throw differing_boards(name, meant);
     }
-    for (const core::Board& variant : variants_of(meant.front(), name, request.facts)) {
-      if (variant.memory_gb != meant.front().memory_gb)
-        forecast.notes.push_back(fmt::format("{} There is also a {}.", memory_assumed(meant.front()), variant.name));
-    }
+    const core::Board& board = meant.front();
+    for (const core::Board& variant : with_other_memory(board, variants_of(board, name, request.facts)))
+      forecast.notes.push_back(fmt::format("{} There is also a {}.", memory_assumed(board), variant.name));
     if (meant.size() > 1) forecast.notes.push_back(same_answer_note(name, meant));
   }
   core::remove_repeats(forecast.notes);

@@ -14,6 +14,7 @@
 #include "core/ledger/policy.hpp"
 #include "core/subjects/language/setup.hpp"
 #include "query/language/answers.hpp"
+#include "query/language/gpus.hpp"
 
 namespace truepeak::query {
 namespace {
