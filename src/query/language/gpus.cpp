@@ -12,7 +12,7 @@ namespace truepeak::query {
 std::vector<core::Board> with_other_memory(const core::Board& board, std::vector<core::Board> variants) {
   // People name any other difference, such as the D of an export model.
   std::erase_if(variants, [&](const core::Board& variant) {
-    return variant.memory_gb == board.memory_gb || !variant.name.ends_with("GB");
+    return variant.memory_gb == board.memory_gb || variant.name.find("GB") == std::string::npos;
   });
   return variants;
 }
