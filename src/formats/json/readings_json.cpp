@@ -69,7 +69,8 @@ void append_gpu(std::string& json, const core::PastedGpu& gpu) {
   for (const core::TokenRate& rate : gpu.token_rates)
     members["token_rates"].push_back({{"test", rate.test}, {"tokens_per_second", rate.tokens_per_second}});
   for (const core::ServedRequests& served : gpu.served)
-    members["token_rates"].push_back({{"test", served.test}, {"tokens_per_second", served.generated_per_second}});
+    members["token_rates"].push_back(
+        {{"test", core::ServedRequests::test}, {"tokens_per_second", served.generated_per_second}});
   json += '{';
   for (const auto& member : members.items())
     start_name(json, member.key()).append(": ") += member.value().dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -97,7 +97,7 @@ std::optional<DescribedModel> model_named(std::string_view name) {
   DescribedModel described = described_by(*row, written);
   if (row != match.row || !match.complete) {
     add_to_note(described, fmt::format("'{}' is taken to mean {}.", name, row->model.name));
-  } else if (tagged && tagged != row && written.could_be_ollama_family && name == lower_case(name)) {
+  } else if (tagged != nullptr && tagged != row && written.could_be_ollama_family && name == lower_case(name)) {
     add_to_note(described, fmt::format("In Ollama this name means {}. For that one, write {}{}.", tagged->model.name,
                                        written.bare, default_tag));
   }
