@@ -126,10 +126,6 @@ Results explain_gpu(Question question, const core::GpuState& state, Notes& notes
   return results;
 }
 
-bool has_tokens(const core::GpuState& state) {
-  return std::ranges::any_of(state.sources, &core::PastedGpu::has_tokens);
-}
-
 // One number belongs to one GPU.
 void keep_the_gpu_meant(const Question& question, std::vector<core::GpuState>& states, Notes& notes) {
   if (question.device) {
@@ -140,8 +136,8 @@ void keep_the_gpu_meant(const Question& question, std::vector<core::GpuState>& s
   }
   if (states.size() < 2 || !(question.has_result() || question.work.shape || question.language.any())) return;
   // An engine that names its GPUs has a rate for each set of them.
-  if (!question.has_result() && std::ranges::count_if(states, has_tokens) > 1) {
-    std::erase_if(states, std::not_fn(has_tokens));
+  if (!question.has_result() && std::ranges::count_if(states, &core::GpuState::has_tokens) > 1) {
+    std::erase_if(states, std::not_fn(&core::GpuState::has_tokens));
     return;
   }
   const auto loaded =

@@ -141,8 +141,7 @@ Question with_logged_multiply(const Question& question, const core::GpuState& st
 }  // namespace
 
 Results results_for(const Question& question, const core::Board& board, const core::GpuState& state, Notes& notes) {
-  if (question.is_only_a_change() && !std::ranges::any_of(state.sources, &core::PastedGpu::has_tokens))
-    return {answer_on_change(question, board, state, notes)};
+  if (question.is_only_a_change() && !state.has_tokens()) return {answer_on_change(question, board, state, notes)};
   if (asks_about_language(question, state)) return language_results(question, board, state, notes);
   if (question.has_result() || question.work.shape || question.work.flops)
     return {answer(with_logged_multiply(question, state), board, state, notes)};

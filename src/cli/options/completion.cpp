@@ -6,6 +6,11 @@
 #include <map>
 
 #include "cli/options/subcommand.hpp"
+#include "core/base/text.hpp"
+#include "core/catalog/catalog.hpp"
+#include "core/catalog/language/engines.hpp"
+#include "core/catalog/language/models.hpp"
+#include "core/catalog/language/quantization.hpp"
 
 namespace truepeak::cli {
 namespace {
@@ -31,9 +36,43 @@ struct CommandReference {
   std::vector<Argument> arguments;
 };
 
+// The catalog's names in a spelling that needs no quotes, such as rtx-4090.
+Words board_words() {
+  Words words;
+  for (const core::Board& board : core::boards())
+    std::ranges::replace(words.emplace_back(core::lower_case(board.name)), ' ', '-');
+  return words;
+}
+
+Words model_words() {
+  Words words;
+  for (const core::LanguageModel& model : core::language_models()) words.push_back(core::lower_case(model.name));
+  return words;
+}
+
+Words engine_words() {
+  Words words;
+  for (const core::Engine& engine : core::engines()) words.push_back(engine.id);
+  return words;
+}
+
+// Reading the catalogs takes longer than all the rest of starting up, so only a completion script asks for them.
+std::string offered_by(const CLI::Option& option) {
+  constexpr std::pair<std::string_view, Words (*)()> catalogs[] = {{"NAME", board_words},
+                                                                   {"--gpu", board_words},
+                                                                   {"--on", board_words},
+                                                                   {"--model", model_words},
+                                                                   {"--quant", core::quantization_ids},
+                                                                   {"--engine", engine_words}};
+  for (const auto& [name, words] : catalogs) {
+    if (option.get_name() == name) return fmt::format("{}", fmt::join(words(), " "));
+  }
+  return option.get_option_text();  // where offer() keeps them
+}
+
 Argument argument_of(const CLI::Option& option) {
   Argument argument{.description = option.get_description(),
-                    .offered = option.get_option_text(),  // where offer() keeps them
+                    .offered = offered_by(option),
                     .repeatable = option.get_items_expected_max() > 1,
                     .comma_separated = option.get_delimiter() == ','};
   for (const std::string& name : option.get_snames()) argument.flags.push_back("-" + name);

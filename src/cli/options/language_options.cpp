@@ -13,18 +13,6 @@ namespace {
 // Beyond the longest context of any model.
 constexpr double most_tokens = 1e8;
 
-Words model_words() {
-  Words words;
-  for (const core::LanguageModel& model : core::language_models()) words.push_back(core::lower_case(model.name));
-  return words;
-}
-
-Words engine_words() {
-  Words words;
-  for (const core::Engine& engine : core::engines()) words.push_back(engine.id);
-  return words;
-}
-
 // For a context, 32k is 32768.
 double read_tokens(const char* flag, const std::string& typed, double least, Words& notes) {
   const bool thousands = core::lower_case(typed).ends_with('k');
@@ -42,9 +30,7 @@ void add_model(const Subcommand& command, query::LanguageFlags& flags) {
   core::EngineSettings& settings = flags.settings;
   auto* model = command.option(
       "--model", "NAME", "A name such as llama3.1:8b or Qwen3-32B, a config.json, or a GGUF file", settings.model_name);
-  offer(model, model_words());
-  offer(command.option("--quant", "NAME", "Its quantization, such as Q4_K_M, FP8, AWQ or BF16", flags.quantization),
-        core::quantization_ids());
+  command.option("--quant", "NAME", "Its quantization, such as Q4_K_M, FP8, AWQ or BF16", flags.quantization);
   command.quantity({"--weights", core::Dimension::size, 1e3, 1e14, "give the size of its file, as in 4.9GB"}, "SIZE",
                    "The size of its file, for a quantization that truepeak does not know", settings.model_bytes);
   const auto count = [&](const char* flag, const char* description, std::optional<double>& value) {
@@ -63,9 +49,8 @@ void add_model(const Subcommand& command, query::LanguageFlags& flags) {
 
 void add_engine(const Subcommand& command, query::LanguageFlags& flags) {
   core::EngineSettings& settings = flags.settings;
-  offer(command.text("--engine", "NAME", "What runs it, such as llama.cpp, ollama, vllm, sglang or trtllm",
-                     [&settings](const std::string& typed) { settings.engine = core::find_engine(typed).id; }),
-        engine_words());
+  command.text("--engine", "NAME", "What runs it, such as llama.cpp, ollama, vllm, sglang or trtllm",
+               [&settings](const std::string& typed) { settings.engine = core::find_engine(typed).id; });
   // llama.cpp's own default, which turns it on wherever it can.
   offer(command
             .option("--flash-attention", "on|off", "Whether the engine uses flash attention", settings.flash_attention)

@@ -8,7 +8,6 @@
 
 #include "cli/options/subcommand.hpp"
 #include "core/base/text.hpp"
-#include "core/catalog/catalog.hpp"
 #include "core/evidence/window.hpp"
 #include "formats/pasted/pasted.hpp"
 
@@ -207,9 +206,9 @@ void add_spec(CLI::App& program, Options& options) {
   const Subcommand command(program, options, "spec", "Print a board's peak speeds, and how they are calculated");
   auto& spec = command.values<SpecCommand>();
   const auto take_name = [&spec](const Words& words) { spec.name = fmt::format("{}", fmt::join(words, " ")); };
-  offer(command.parser().add_option_function<Words>(
-            "NAME", take_name, "A board (GPU model), such as 'rtx 4090'; default: this machine's GPU 0"),
-        board_words())
+  command.parser()
+      .add_option_function<Words>("NAME", take_name,
+                                  "A board (GPU model), such as 'rtx 4090'; default: this machine's GPU 0")
       ->type_name("");
   command.quantity(sm_clock, "MHZ", "Calculate the peaks at this clock instead of the rated one", spec.clock_mhz);
   command.outputs({Format::json});
@@ -234,9 +233,8 @@ void add_explain(CLI::App& program, Options& options) {
     if (parsed.question.mfu) parsed.question.work.code = core::Code::program;
   });
   query::Question& question = explain.question;
-  offer(command.option("--gpu", "NAME", "The board, which is the model of the GPU, such as 4090 or 'A100 80GB PCIe'",
-                       question.gpu),
-        board_words());
+  command.option("--gpu", "NAME", "The board, which is the model of the GPU, such as 4090 or 'A100 80GB PCIe'",
+                 question.gpu);
   command.option("--from", "FILE", "A tool's output; repeatable; - is standard input: " + formats::pasted_tools(),
                  explain.files);
   command.option("--device", "N", "Which GPU to explain, if the files describe several", question.device);
@@ -266,8 +264,7 @@ void add_predict(CLI::App& program, Options& options) {
                            "Predict the speed of one piece of work on several boards; needs no GPU");
   auto& request = command.values<query::PredictRequest>(
       [&options](query::PredictRequest& parsed) { parsed.notes = options.notes; });
-  offer(command.list("--gpu", "The boards (GPU models) to compare; you can repeat this flag", request.gpus),
-        board_words());
+  command.list("--gpu", "The boards (GPU models) to compare; you can repeat this flag", request.gpus);
   add_work(command, request.metric, request.work, request.language);
   const auto count = [&](const char* flag, double least, const char* description, std::optional<double>& value) {
     return command
@@ -291,13 +288,6 @@ void add_predict(CLI::App& program, Options& options) {
 }
 
 }  // namespace
-
-Words board_words() {
-  Words words;
-  for (const core::Board& board : core::boards())
-    std::ranges::replace(words.emplace_back(core::lower_case(board.name)), ' ', '-');
-  return words;
-}
 
 void add_catalog_commands(CLI::App& program, Options& options) {
   add_spec(program, options);

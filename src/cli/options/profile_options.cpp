@@ -30,9 +30,8 @@ void add_profile(CLI::App& program, Options& options, const Words& recorded_comm
   command.flag("--stop", "End the command after the report, instead of letting it run on", profile.recording.stop);
   command.quantity(wait_before_recording, "SECONDS", "Let the command run for this long before looking for its steps",
                    profile.recording.after);
-  offer(command.option("--gpu", "NAME", "The board (GPU model), if the trace does not name it", profile.request.gpu),
-        board_words());
-  offer(command.list("--on", "Also predict the step on these boards", profile.request.on), board_words());
+  command.option("--gpu", "NAME", "The board (GPU model), if the trace does not name it", profile.request.gpu);
+  command.list("--on", "Also predict the step on these boards", profile.request.on);
   command.verbose("Print every GPU in full, with more of its operations");
   command.outputs({Format::trace, Format::json, Format::html, Format::markdown, Format::csv, Format::prometheus});
   command.footer(

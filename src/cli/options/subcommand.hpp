@@ -28,8 +28,6 @@ Words ids_as_words() {
 
 // The number formats of a multiply, such as bf16.
 Words format_words();
-// The catalog's names in a spelling that needs no quotes, such as rtx-4090.
-Words board_words();
 
 // A quantity within a range, in the base unit of its dimension.
 struct Quantity {

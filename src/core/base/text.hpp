@@ -9,9 +9,20 @@
 
 namespace truepeak::core {
 
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// Without the spaces and tabs at its ends.
+std::string_view trimmed(std::string_view text);
+// In lower case, for names that people punctuate in many ways.
+std::string letters_and_digits(std::string_view text);
+
 // Empty text has no parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
+
+void add_sentence(std::string& text, std::string_view sentence);
 
 // Keeps the first of equal sentences.
 void remove_repeats(std::vector<std::string>& sentences);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/quantity.hpp"
+#include "core/base/text.hpp"
 #include "core/catalog/board_names.hpp"
 #include "core/catalog/catalog.hpp"
 #include "core/catalog/namesakes.hpp"
@@ -13,8 +14,6 @@ namespace {
 
 // The smallest Turing with tensor cores is the RTX 2060. Those below it are TU116 and TU117, whatever their names.
 constexpr int least_sms_of_tensor_turing = 30;
-
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 // A capability does not fix the rates, so go by the name, and trust only what its classes agree on.
 RateClass guess_rates(std::string_view name, const GpuFacts& gpu) {

@@ -58,6 +58,11 @@ std::string text_in(const Params& params, const std::string& key) {
   return text != nullptr ? *text : "";
 }
 
+std::optional<std::uint64_t> count_in(const Params& params, const std::string& key) {
+  const auto* count = params.contains(key) ? std::get_if<std::uint64_t>(&params.at(key)) : nullptr;
+  return count != nullptr ? std::optional(*count) : std::nullopt;
+}
+
 Evidence evidence_of(const Device& device, const Result& result, bool other_work_seen) {
   const Measured& measured = *result.measured();
   const Window& window = measured.main_window();

@@ -100,6 +100,7 @@ Work work_of(const Result& result);
 
 // A parameter that is text; empty if there is none.
 std::string text_in(const Params& params, const std::string& key);
+std::optional<std::uint64_t> count_in(const Params& params, const std::string& key);
 
 // All that the rules may know of a measured result.
 Evidence evidence_of(const Device& device, const Result& result, bool other_work_seen);

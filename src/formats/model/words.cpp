@@ -38,13 +38,6 @@ std::string model_name_in(std::string path) {
   return is_commit ? "" : plain_text(name);
 }
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-void add_sentence(std::string& note, std::string_view sentence) {
-  if (!note.empty()) note += ' ';
-  note += sentence;
-}
-
 void refuse_failed_download(std::string_view start) {
   constexpr std::size_t telling_bytes = 64;
   const std::size_t first = start.find_first_not_of(" \t\r\n");

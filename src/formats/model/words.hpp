@@ -5,7 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/text.hpp"
+
 namespace truepeak::formats::model {
+
+using core::add_sentence;
+using core::contains;
 
 inline constexpr const char* give_a_model_file = "give the config.json or the GGUF file of a model that generates text";
 
@@ -17,10 +22,6 @@ std::string plain_text(std::string_view text);
 
 // Tools save a name on the Hub, or the folder that they loaded the model from. Empty if it names no model.
 std::string model_name_in(std::string path);
-
-bool contains(std::string_view text, std::string_view part);
-
-void add_sentence(std::string& note, std::string_view sentence);
 
 // Throws BadInput if a file that starts so is empty, or is what a failed download leaves.
 void refuse_failed_download(std::string_view start);

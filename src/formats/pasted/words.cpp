@@ -33,13 +33,6 @@ bool is_unknown(std::string_view value) {
                            "requested functionality has been deprecated"});
 }
 
-std::string_view trimmed(std::string_view text) {
-  const auto blank = [](char letter) { return letter == ' ' || letter == '\t'; };
-  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 std::string_view without_minus(std::string_view number) { return number.substr(number.starts_with('-') ? 1 : 0); }
 
 std::string_view first_word(std::string_view text) { return before(trimmed(text), " "); }

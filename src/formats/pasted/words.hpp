@@ -10,7 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/text.hpp"
+
 namespace truepeak::formats::paste {
+
+using core::contains;
+using core::trimmed;
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
@@ -19,7 +24,6 @@ constexpr char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? stat
 constexpr bool is_letter(char letter) { return lower(letter) >= 'a' && lower(letter) <= 'z'; }
 constexpr bool is_emphasis(char letter) { return letter == '*' || letter == '`'; }  // Markdown's
 constexpr bool starts_with_digit(std::string_view text) { return !text.empty() && is_digit(text.front()); }
-constexpr bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }
 constexpr bool is_any_of(char letter, std::string_view letters) { return letters.find(letter) != npos; }
 
 constexpr bool is_whole_number(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
@@ -38,7 +42,6 @@ bool is_bus_id(std::string_view word);  // "00000000:3b:00.0"
 // One of the ways in which the tools say that they have no value.
 bool is_unknown(std::string_view value);
 
-std::string_view trimmed(std::string_view text);
 std::string_view without_minus(std::string_view number);
 std::string_view first_word(std::string_view text);
 std::string_view last_word(std::string_view text);

@@ -6,6 +6,7 @@
 
 #include "core/base/errors.hpp"
 #include "core/base/shell.hpp"
+#include "core/base/text.hpp"
 #include "formats/text/decoder.hpp"
 #include "formats/trace/helps.hpp"
 #include "formats/trace/names.hpp"
@@ -79,11 +80,11 @@ core::TraceFormat format_of(const std::filesystem::path& file, std::string_view 
 
 bool may_be_a_trace(const std::filesystem::path& file, std::string_view start) {
   if (start.starts_with(sqlite_mark))
-    return mentions(start, "StringIds") || mentions(file.filename().string(), ".sqlite");
+    return core::contains(start, "StringIds") || core::contains(file.filename().string(), ".sqlite");
   const std::string text = without_leading_space(start);
   if (text.empty()) return file.extension() == ".json" || file.extension() == ".gz" || file.extension() == ".sqlite";
   constexpr std::string_view keys[] = {R"("traceEvents")", R"("deviceProperties")", R"("distributedInfo")", R"("ph")"};
-  return is_json(text) && std::ranges::any_of(keys, [&](std::string_view key) { return mentions(text, key); });
+  return is_json(text) && std::ranges::any_of(keys, [&](std::string_view key) { return core::contains(text, key); });
 }
 
 }  // namespace truepeak::formats::trace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
+
 namespace truepeak::formats::trace {
 
 std::string_view without_version(std::string_view call) {
@@ -11,7 +13,7 @@ std::string_view without_version(std::string_view call) {
 // An operator has a namespace, as "aten::mm" has, or is one identifier, as "MmBackward0" and a Triton kernel are.
 bool names_a_range(std::string_view name) {
   if (name.starts_with("aten::") || name.starts_with("autograd::") || name.starts_with("torch::")) return false;
-  if (mentions(name, "::")) return mentions(name, " ") || name.starts_with("FSDP::");
+  if (core::contains(name, "::")) return core::contains(name, " ") || name.starts_with("FSDP::");
   const auto is_no_letter = [](char byte) {
     return byte == '#' || byte == '.' || byte == ' ' || byte == ':' || byte == '/';
   };

@@ -6,8 +6,6 @@
 
 namespace truepeak::formats::trace {
 
-inline bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 // "cudaLaunchKernel" for "cudaLaunchKernel_ptsz_v7000".
 std::string_view without_version(std::string_view call);
 

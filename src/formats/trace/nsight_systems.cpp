@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/errors.hpp"
+#include "core/base/text.hpp"
 #include "formats/trace/database.hpp"
 #include "formats/trace/helps.hpp"
 #include "formats/trace/names.hpp"
@@ -129,7 +130,7 @@ class ExportReader {
       add(row, core::GpuEvent{.bytes = static_cast<std::uint64_t>(row.number(bytes)),
                               .name = trace_.text(name),
                               .kind = copy.kind,
-                              .pageable = mentions(name, "Pageable")});
+                              .pageable = core::contains(name, "Pageable")});
     };
     each_work(table::copies, take, "bytes", "copyKind", "srcKind", "dstKind");
   }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/text.hpp"
 #include "formats/trace/names.hpp"
 #include "formats/trace/numbers.hpp"
 
@@ -77,9 +78,9 @@ auto meaning_of(std::string_view word) {
 
 // "Memcpy HtoD (Pageable -> Device)". A is an array on the device.
 GpuEventKind direction_of(std::string_view copy) {
-  if (mentions(copy, "PtoP")) return GpuEventKind::copy_to_peer;
-  if (mentions(copy, "toH")) return GpuEventKind::copy_to_host;
-  return mentions(copy, "Hto") ? GpuEventKind::copy_to_device : GpuEventKind::copy_on_device;
+  if (core::contains(copy, "PtoP")) return GpuEventKind::copy_to_peer;
+  if (core::contains(copy, "toH")) return GpuEventKind::copy_to_host;
+  return core::contains(copy, "Hto") ? GpuEventKind::copy_to_device : GpuEventKind::copy_on_device;
 }
 
 // As "model_inference" is. In 2021 there were no Triton kernels, and autograd's classes have capitals.
@@ -184,7 +185,7 @@ void PytorchEvents::add_gpu_event(GpuEventKind kind) {
                              .external_id = numbers_.external_id,
                              .grid = numbers_.grid,
                              .kind = kind,
-                             .pageable = kind != GpuEventKind::kernel && mentions(name_, "Pageable"),
+                             .pageable = kind != GpuEventKind::kernel && core::contains(name_, "Pageable"),
                              .in_graph = numbers_.in_graph};
   trace_->add(numbers_.device >= 0 ? numbers_.device : std::max(whole<int>(process_), 0), event, numbers_.start,
               numbers_.duration);

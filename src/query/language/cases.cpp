@@ -20,7 +20,7 @@ Case case_of(const core::TokenRate& rate, const LanguageFlags& typed) {
   Case made{over(typed, rate), rate.tokens_per_second, rate.test};
   const core::EngineSettings& settings = rate.settings;
   const std::string backends = core::lower_case(settings.backends.value_or("cuda"));
-  if (backends.find("vulkan") != std::string::npos && backends.find("cuda") == std::string::npos)
+  if (core::contains(backends, "vulkan") && !core::contains(backends, "cuda"))
     made.doubts.push_back(
         {"This is llama.cpp's Vulkan back end. Its CUDA one, which truepeak knows, is often faster."});
   if (settings.fork) made.doubts.push_back({"This fork of llama.cpp has kernels of its own.", 0, HUGE_VAL});
@@ -47,7 +47,7 @@ Case case_of(const core::ServedRequests& served, const LanguageFlags& typed) {
                              fmt::format("{:.0f} of the {:.0f} requests failed, and the server's log should say why.",
                                          served.failed, served.failed + served.requests)});
   }
-  if (!made.flags.gpus && served.settings.gpus.empty()) {
+  if (!made.flags.gpus) {
     const char* one_gpu = "The output does not say how many GPUs served it, and one was assumed. Give --gpus.";
     made.doubts.push_back({one_gpu, 1, HUGE_VAL});
     made.concerns.push_back({core::Verdict::healthy, one_gpu});
@@ -95,7 +95,7 @@ std::vector<Case> cases_in(const core::GpuState& state, const LanguageFlags& typ
 
 Case typed_case(const Question& question, const core::Board& board, const core::GpuState& state) {
   const LanguageFlags& flags = question.language;
-  if (flags.phase && !question.got && std::ranges::any_of(state.sources, &core::PastedGpu::has_tokens))
+  if (flags.phase && !question.got && state.has_tokens())
     throw core::BadInput(fmt::format("the files hold no rate of {}", id_of(*flags.phase)), "leave out --metric");
   typed_model(flags);
   all_gpus({board}, {});

@@ -17,11 +17,6 @@ void fill_in(std::optional<Value>& given, const std::optional<Value>& shown) {
 
 std::optional<double> if_counted(double tokens) { return tokens > 0 ? std::optional(tokens) : std::nullopt; }
 
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 core::EngineSettings over(const LanguageFlags& flags, core::EngineSettings shown) {
   using Settings = core::EngineSettings;
   const Settings& given = flags.settings;
@@ -29,8 +24,7 @@ core::EngineSettings over(const LanguageFlags& flags, core::EngineSettings shown
     ((shown.*members = given.*members ? given.*members : shown.*members), ...);
   };
   prefer(&Settings::model_name, &Settings::model_bytes, &Settings::gpu_layers, &Settings::cpu_expert_layers,
-         &Settings::flash_attention, &Settings::key_type, &Settings::value_type, &Settings::micro_batch,
-         &Settings::reserved_context);
+         &Settings::flash_attention, &Settings::key_type, &Settings::value_type, &Settings::micro_batch);
   if (given.gpu_layers) shown.cpu_share.reset();
   if (flags.facts.parameters && !given.model_name) shown.model_name.reset();
   if (!given.engine.empty() && given.engine != shown.engine) {
@@ -95,13 +89,13 @@ LanguageFlags over(LanguageFlags flags, const core::ServedRequests& served) {
 std::vector<std::string> board_names_in(const std::string& typed) {
   std::vector<std::string> names;
   for (std::string_view name : core::split(typed, '+')) {
-    name = without_blanks(name);
+    name = core::trimmed(name);
     const std::size_t times = name.find_first_of("xX");
-    const auto count = core::parse_number<std::size_t>(without_blanks(name.substr(0, times)));
+    const auto count = core::parse_number<std::size_t>(core::trimmed(name.substr(0, times)));
     const bool counted = count > 0U && count <= most_gpus_of_a_model && times < name.size() - 1;
     if (!name.empty())
       names.insert(names.end(), counted ? count.value() : 1,
-                   std::string(counted ? without_blanks(name.substr(times + 1)) : name));
+                   std::string(counted ? core::trimmed(name.substr(times + 1)) : name));
   }
   return names.empty() ? std::vector{typed} : names;
 }

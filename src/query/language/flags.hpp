@@ -35,6 +35,7 @@ struct LanguageFlags {
   std::optional<double> host_bandwidth;
 
   [[nodiscard]] bool names_a_model() const { return settings.model_name || settings.model_type || facts.any(); }
+  [[nodiscard]] bool trains() const { return phase ? phase == core::TokenPhase::train : sequence.has_value(); }
   // The first flag that only inference has, if any was given.
   [[nodiscard]] std::optional<std::string> inference_flag() const;
   [[nodiscard]] bool any() const {

@@ -103,7 +103,7 @@ bool asks_about_language(const Question& question, const core::GpuState& state) 
   if (question.language.any() || counts_tokens(question.got) || counts_tokens(question.expected) ||
       counts_tokens(question.before))
     return true;
-  return !question.has_result() && !question.metric && std::ranges::any_of(state.sources, &core::PastedGpu::has_tokens);
+  return !question.has_result() && !question.metric && state.has_tokens();
 }
 
 core::DescribedModel typed_model(const LanguageFlags& flags) {
@@ -117,8 +117,7 @@ core::DescribedModel typed_model(const LanguageFlags& flags) {
 Results language_results(const Question& question, const core::Board& board, const core::GpuState& state,
                          Notes& notes) {
   const LanguageFlags& flags = question.language;
-  if (flags.phase == core::TokenPhase::train || (flags.sequence && !flags.phase))
-    return {answer_on_training(question, board, state, notes)};
+  if (flags.trains()) return {answer_on_training(question, board, state, notes)};
   if (flags.sequence) throw core::BadInput("--sequence is for --metric train", "give --prompt or --context");
   std::vector<Case> cases = cases_in(state, flags, notes);
   const bool only_a_count = cases.empty() && flags.facts.parameters && !flags.phase && !flags.inference_flag() &&

@@ -129,10 +129,6 @@ std::string in_words(const core::LanguageWork& decode, const core::LanguageWork&
       prefill.prompt, prefill.context > 0 ? fmt::format(" after {:.0f}", prefill.context) : "");
 }
 
-bool trains(const LanguageFlags& flags) {
-  return flags.phase ? flags.phase == TokenPhase::train : flags.sequence.has_value();
-}
-
 bool agree(const core::LanguagePrediction& one, const core::LanguagePrediction& other, TokenPhase phase) {
   if (one.fits != other.fits || one.rates.contains(phase) != other.rates.contains(phase)) return false;
   return !one.rates.contains(phase) ||
@@ -152,7 +148,7 @@ std::vector<Machine> machines_of(const PredictRequest& request) {
       Boards all{board};
       for (std::size_t i = 1; i < names.size(); ++i) all.push_back(possible_boards(names[i], {}, {}).front());
       // A job may have very many GPUs, and its prediction needs only their number.
-      const bool counted = trains(request.language) && all.size() == 1;
+      const bool counted = request.language.trains() && all.size() == 1;
       machine.readings.push_back(all_gpus(all, counted ? std::nullopt : request.language.gpus));
     }
   }
@@ -164,8 +160,8 @@ core::LanguageForecast predict_language(const PredictRequest& request) {
   refuse_other_work(request.metric, request.work, request.nonzeros || request.fft_length);
   const core::DescribedModel model = typed_model(flags);
   const std::vector<Machine> machines = machines_of(request);
-  core::LanguageForecast forecast{.phase = trains(flags) ? TokenPhase::train : flags.phase.value_or(TokenPhase::decode),
-                                  .notes = request.notes};
+  core::LanguageForecast forecast{
+      .phase = flags.trains() ? TokenPhase::train : flags.phase.value_or(TokenPhase::decode), .notes = request.notes};
   std::vector<core::LanguageWork> works;
   if (forecast.phase == TokenPhase::train) {
     forecast.work = fmt::format("Training {}, where a token counts as {}.", model.model.name,

@@ -55,7 +55,7 @@ const core::Engine& engine_of(const LanguageFlags& flags, const core::DescribedM
   const auto name = stated_quantization(flags, model);
   const auto runs_as = [&](bool gguf) {
     const auto known = name ? core::quantization_named(*name, gguf) : std::nullopt;
-    return !name || (known && (gguf ? known->in_gguf : known->in_safetensors));
+    return !name || (known && known->is_in(gguf));
   };
   const bool offloads = settings.gpu_layers || settings.cpu_expert_layers || settings.micro_batch;
   const bool checkpoint = flags.model_file && !flags.quantization;
@@ -71,7 +71,7 @@ std::optional<core::Quantization> quantization_of(const LanguageFlags& flags, co
                                                   const core::Engine& engine) {
   const auto name = stated_quantization(flags, model);
   auto known = name ? core::quantization_named(*name, engine.gguf) : std::nullopt;
-  if (known && (engine.gguf ? known->in_gguf : known->in_safetensors)) return known;
+  if (known && known->is_in(engine.gguf)) return known;
   if (flags.quantization && (known || !flags.settings.model_bytes)) {
     const std::string id = core::find_quantization(*flags.quantization).id;
     throw core::BadInput(fmt::format("{} is not a quantization of {}", id, engine.name),

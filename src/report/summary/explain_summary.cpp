@@ -25,10 +25,7 @@ std::string kernel_title(const Reported& result) {
 std::string language_title(const Reported& result) {
   std::string title = result.id == "train" ? "training" : result.id == "tokens" ? "a language model" : result.id;
   const auto text = [&](const char* key) { return core::text_in(result.params, key); };
-  const auto number = [&](const char* key) {
-    const auto* value = result.params.contains(key) ? std::get_if<std::uint64_t>(&result.params.at(key)) : nullptr;
-    return value != nullptr ? *value : 0;
-  };
+  const auto number = [&](const char* key) { return core::count_in(result.params, key).value_or(0); };
   if (!text("model").empty()) title += " of " + text("model");
   if (!text("quant").empty()) title += " " + text("quant");
   if (number("gpus") > 1) title += fmt::format(" on {} GPUs", number("gpus"));

@@ -9,11 +9,6 @@
 namespace truepeak::report {
 namespace {
 
-std::optional<std::uint64_t> count_in(const core::Params& params, const char* key) {
-  const auto* count = params.contains(key) ? std::get_if<std::uint64_t>(&params.at(key)) : nullptr;
-  return count != nullptr ? std::optional(*count) : std::nullopt;
-}
-
 std::string cycles_text(const core::Result& result) {
   const core::Figure figure = core::main_figure(*result.measured(), result.unit());
   if (!core::in_group(result.id, "latency") || !figure.clock_mhz) return {};
@@ -48,9 +43,9 @@ std::string problem_of(const core::Params& params) {
     if (const std::string text = core::text_in(params, key); !text.empty()) parts.push_back(text);
   }
   for (const char* key : {"length", "order"}) {
-    if (const auto count = count_in(params, key)) parts.push_back(std::to_string(*count));
+    if (const auto count = core::count_in(params, key)) parts.push_back(std::to_string(*count));
   }
-  if (const auto peer = count_in(params, "peer")) parts.push_back(fmt::format("to GPU {}", *peer));
+  if (const auto peer = core::count_in(params, "peer")) parts.push_back(fmt::format("to GPU {}", *peer));
   return fmt::format("{}", fmt::join(parts, " "));
 }
 
@@ -92,9 +87,9 @@ Facts workload_facts(const core::Result& result) {
     if (!text.empty()) facts.push_back({name, text});
   };
   const core::Params& params = result.params;
-  if (const auto nonzeros = count_in(params, "nonzeros")) {
-    add("matrix", fmt::format("{} x {}, with {} nonzeros", count_in(params, "rows").value_or(0),
-                              count_in(params, "columns").value_or(0), *nonzeros));
+  if (const auto nonzeros = core::count_in(params, "nonzeros")) {
+    add("matrix", fmt::format("{} x {}, with {} nonzeros", core::count_in(params, "rows").value_or(0),
+                              core::count_in(params, "columns").value_or(0), *nonzeros));
   }
   if (const auto rate = core::interactions_per_second(result))
     add("pairs", interactions_text(*rate) + " interactions a second, of 20 operations each");
@@ -105,7 +100,7 @@ Facts workload_facts(const core::Result& result) {
                     core::format_quantity(point->bytes_per_second, core::Metric::memory_copy),
                     point->intensity ? ", at " + core::format_number(*point->intensity) + " operations a byte" : ""));
   }
-  if (const auto threads = count_in(params, "threads"); threads && params.contains("library"))
+  if (const auto threads = core::count_in(params, "threads"); threads && params.contains("library"))
     add("library", fmt::format("{}, on {} threads", core::text_in(params, "library"), *threads));
   if (const auto& speedup = result.speedup) {
     add("speed-up", fmt::format("{}, or {} with the copies to the GPU and back; the CPU gave {} with {}",

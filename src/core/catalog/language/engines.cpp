@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <stdexcept>
 
 #include "core/base/errors.hpp"
@@ -55,12 +54,6 @@ Scatter scatter_in(const Row& row, const std::string& phase, const Scatter& inhe
   return {row.maybe_number(phase + "_low").value_or(inherited.low),
           row.maybe_number(phase + "_high").value_or(inherited.high),
           row.maybe_number(phase + "_healthy_from").value_or(inherited.healthy_from)};
-}
-
-std::string letters_and_digits(std::string_view text) {
-  std::string kept = lower_case(text);
-  std::erase_if(kept, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return kept;
 }
 
 // What follows the engine's name, if that is a version or nothing.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/errors.hpp"
+#include "core/base/quantity.hpp"
 #include "core/catalog/language/model_rows.hpp"
 #include "core/catalog/language/models.hpp"
 
@@ -131,10 +132,8 @@ Experts usual_experts(int layers, double parameters, double active) {
 }
 
 std::string size_in_a_name(double parameters) {
-  constexpr double billion = 1e9;
-  constexpr double million = 1e6;
-  return parameters < billion ? fmt::format("{:g}M", std::round(parameters / million))
-                              : fmt::format("{:.4g}B", parameters / billion);
+  return parameters < giga ? fmt::format("{:g}M", std::round(parameters / mega))
+                           : fmt::format("{:.4g}B", parameters / giga);
 }
 
 }  // namespace

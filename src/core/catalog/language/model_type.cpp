@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "core/base/errors.hpp"
+#include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 #include "core/catalog/language/model_rows.hpp"
 #include "core/catalog/language/models.hpp"
@@ -15,9 +16,6 @@
 
 namespace truepeak::core {
 namespace {
-
-constexpr double parameters_in_a_billion = 1e9;
-constexpr double parameters_in_a_million = 1e6;
 
 // The catalog leaves out norms and biases, and llama-bench prints billions with two decimals.
 constexpr double uncounted_share = 0.003;
@@ -62,7 +60,7 @@ std::optional<double> count_mismatch(const LanguageModel& model, double counted,
   const double copies = model.tied_embeddings ? 1 : (with_draft_layer ? 2 : 0);
   const double mismatch =
       std::min(std::abs(counted - stored), std::abs(counted - stored - copies * model.head_parameters()));
-  const double allowed = uncounted_share * counted + (counted < parameters_in_a_billion ? 0 : rounding_of_billions);
+  const double allowed = uncounted_share * counted + (counted < giga ? 0 : rounding_of_billions);
   return mismatch <= allowed ? std::optional(mismatch) : std::nullopt;
 }
 
@@ -86,29 +84,13 @@ const ModelRow* row_of_count(std::string_view architecture, double counted, bool
   return best;
 }
 
-// From a term such as "8b" or "a400m".
-std::optional<double> parameters_of_term(std::string_view term) {
-  if (term.starts_with('a')) term.remove_prefix(1);
-  if (!term.ends_with('b') && !term.ends_with('m')) return std::nullopt;
-  const auto count = parse_number<double>(term.substr(0, term.size() - 1));
-  if (!count) return std::nullopt;
-  return *count * (term.ends_with('b') ? parameters_in_a_billion : parameters_in_a_million);
-}
-
-std::optional<double> parameters_in_label(std::string_view label, NameTerm::Kind kind) {
-  for (const NameTerm& term : name_terms(label)) {
-    if (term.kind == kind) return parameters_of_term(term.text);
-  }
-  return std::nullopt;
-}
-
 bool seems_to_have_experts(const ModelType& type, double counted) {
   std::vector<bool> with_experts;
   for (const ModelRow& row : model_rows()) {
     if (row.architecture == type.architecture) with_experts.push_back(row.model.experts.count > 0);
   }
   const bool always = !with_experts.empty() && std::ranges::count(with_experts, false) == 0;
-  const auto labelled = parameters_in_label(type.label, NameTerm::Kind::size);
+  const auto labelled = parameters_in(name_terms(type.label), NameTerm::Kind::size);
   const bool multiplied = type.label.find('x') != std::string::npos && type.label.ends_with('b');
   return always || multiplied || type.architecture.find("moe") != std::string::npos ||
          std::ranges::count(other_architectures_with_experts, type.architecture) > 0 ||
@@ -128,7 +110,7 @@ DescribedModel described_by_count(const ModelRow& row) {
 }
 
 std::optional<DescribedModel> estimated_by_count(const ModelType& type, double counted) {
-  const auto active = parameters_in_label(type.label, NameTerm::Kind::experts);
+  const auto active = parameters_in(name_terms(type.label), NameTerm::Kind::experts);
   if (!active && seems_to_have_experts(type, counted)) return std::nullopt;
   try {
     return DescribedModel{.model = estimated_model({.parameters = counted, .active_parameters = active}),

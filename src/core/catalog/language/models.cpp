@@ -42,11 +42,6 @@ std::string without_default_tag(std::string name) {
   return name;
 }
 
-void add_to_note(DescribedModel& described, std::string_view sentence) {
-  if (!described.note.empty() && !sentence.empty()) described.note += ' ';
-  described.note += sentence;
-}
-
 DescribedModel described_by(const ModelRow& row, const WrittenName& written) {
   DescribedModel described{
       .model = row.model, .quantization = written.quantization, .gguf = written.gguf, .ollama_tag = written.ollama_tag};
@@ -96,12 +91,12 @@ std::optional<DescribedModel> model_named(std::string_view name) {
 
   DescribedModel described = described_by(*row, written);
   if (row != match.row || !match.complete) {
-    add_to_note(described, fmt::format("'{}' is taken to mean {}.", name, row->model.name));
+    add_sentence(described.note, fmt::format("'{}' is taken to mean {}.", name, row->model.name));
   } else if (tagged != nullptr && tagged != row && written.could_be_ollama_family && name == lower_case(name)) {
-    add_to_note(described, fmt::format("In Ollama this name means {}. For that one, write {}{}.", tagged->model.name,
-                                       written.bare, default_tag));
+    add_sentence(described.note, fmt::format("In Ollama this name means {}. For that one, write {}{}.",
+                                             tagged->model.name, written.bare, default_tag));
   }
-  add_to_note(described, row->note);
+  add_sentence(described.note, row->note);
   return described;
 }
 

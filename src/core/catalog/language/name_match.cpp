@@ -5,8 +5,6 @@
 #include <map>
 #include <set>
 
-#include "core/base/quantity.hpp"
-#include "core/base/text.hpp"
 #include "core/catalog/language/name_terms.hpp"
 
 namespace truepeak::core {
@@ -152,16 +150,13 @@ NameMatch match_model_name(std::string_view name, bool ollama_tag) {
 
 std::vector<const ModelRow*> models_named_like(std::string_view name) {
   const NameTerms as_typed = name_terms(name);
-  const auto sized = std::ranges::find(as_typed, size, &NameTerm::kind);
-  const auto billions = sized != as_typed.end() && sized->text.ends_with('b')
-                            ? parse_number<double>(std::string_view(sized->text).substr(0, sized->text.size() - 1))
-                            : std::nullopt;
+  const auto parameters = parameters_in(as_typed, size);
   // Of those that have as much in common, the nearest in size or else the plainest.
   std::multimap<std::pair<std::ptrdiff_t, double>, const ModelRow*> ranked;
   for (const auto& [row, known] : known_model_names()) {
     const NameTerms typed = cut_like(known, as_typed);
     const double distance =
-        billions ? std::abs(row->model.parameters - *billions * giga) : static_cast<double>(known.size());
+        parameters ? std::abs(row->model.parameters - *parameters) : static_cast<double>(known.size());
     if (has_term(typed, known.front())) ranked.emplace(std::pair(-terms_in_common(known, typed), distance), row);
   }
   std::vector<const ModelRow*> nearest;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 
 namespace truepeak::core {
@@ -31,7 +32,7 @@ class TermReader {
   explicit TermReader(std::string_view text) : text_(text) {}
 
   std::optional<NameTerm> next() {
-    while (at_ < text_.size() && std::string_view(" \t-_.:,()").find(peek()) != std::string_view::npos) ++at_;
+    while (at_ < text_.size() && name_separators.find(peek()) != std::string_view::npos) ++at_;
     if (at_ == text_.size()) return std::nullopt;
     const std::size_t start = at_;
     const TermKind kind = is_name_digit(peek()) ? take_figure() : take_word();
@@ -109,6 +110,17 @@ std::optional<int> tokens_of_context(const NameTerm& term) {
   const auto count = parse_number<int>(std::string_view(term.text).substr(0, term.text.size() - 1));
   if (!count || *count > most_ks_of_context) return std::nullopt;
   return *count * tokens_in_a_k * (term.text.ends_with('m') ? tokens_in_a_k : 1);
+}
+
+std::optional<double> parameters_in(const NameTerms& terms, NameTerm::Kind kind) {
+  const auto term = std::ranges::find(terms, kind, &NameTerm::kind);
+  if (term == terms.end()) return std::nullopt;
+  std::string_view text = term->text;
+  if (text.starts_with('a')) text.remove_prefix(1);
+  if (!text.ends_with('b') && !text.ends_with('m')) return std::nullopt;
+  const auto count = parse_number<double>(text.substr(0, text.size() - 1));
+  if (!count) return std::nullopt;
+  return *count * (text.ends_with('b') ? giga : mega);
 }
 
 bool says_nothing_of_shape(const NameTerm& term) {

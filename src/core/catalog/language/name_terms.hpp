@@ -9,6 +9,8 @@
 
 namespace truepeak::core {
 
+inline constexpr std::string_view name_separators = " \t-_.:,()";
+
 struct NameTerm {
   enum class Kind {
     word,      // llama, coder
@@ -32,6 +34,9 @@ NameTerms name_terms(std::string_view name);
 
 // What a term of the kind `context` says.
 std::optional<int> tokens_of_context(const NameTerm& term);
+
+// What the first term of this kind says, if it is one such as "8b" or "a400m".
+std::optional<double> parameters_in(const NameTerms& terms, NameTerm::Kind kind);
 
 // Whether the term tells of a model's maker, training or file, and so nothing of its shape.
 bool says_nothing_of_shape(const NameTerm& term);

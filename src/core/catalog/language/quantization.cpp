@@ -22,8 +22,6 @@ struct QuantizationRow {
   Quantization quantization;
   std::vector<std::string> spellings;  // without separators, and its id first
   bool usual = false;
-
-  [[nodiscard]] bool is_in(bool gguf) const { return gguf ? quantization.in_gguf : quantization.in_safetensors; }
 };
 
 std::string without_separators(std::string_view name) {
@@ -54,7 +52,7 @@ const std::vector<QuantizationRow>& quantization_rows() {
 // Of the rows that share a spelling, that for the kind of file comes first, and then that whose id it is.
 std::optional<Quantization> listed_quantization(std::string_view spelling, std::optional<bool> gguf) {
   const auto rank = [&](const QuantizationRow& row) {
-    return std::pair(gguf && row.is_in(*gguf), row.spellings.front() == spelling);
+    return std::pair(gguf && row.quantization.is_in(*gguf), row.spellings.front() == spelling);
   };
   const QuantizationRow* best = nullptr;
   for (const QuantizationRow& row : quantization_rows()) {
@@ -137,7 +135,7 @@ Quantization find_quantization(std::string_view name) {
 
 Quantization quantization_near(double bits, bool gguf) {
   const auto distance = [&](const QuantizationRow& row) {
-    return std::pair(!row.usual || !row.is_in(gguf), std::abs(row.quantization.bits - bits));
+    return std::pair(!row.usual || !row.quantization.is_in(gguf), std::abs(row.quantization.bits - bits));
   };
   return std::ranges::min_element(quantization_rows(), {}, distance)->quantization;
 }

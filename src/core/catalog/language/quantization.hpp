@@ -35,6 +35,8 @@ struct Quantization {
   double embedding_bits = 0;
   std::optional<double> fallback_bits;        // of a matrix whose rows do not fill whole blocks of 256 weights
   std::optional<double> beside_experts_bits;  // of the other matrices of a model with experts, where they get more
+
+  [[nodiscard]] bool is_in(bool gguf) const { return gguf ? in_gguf : in_safetensors; }
 };
 
 // In any common spelling. Nothing for an unknown one.

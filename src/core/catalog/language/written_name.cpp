@@ -10,13 +10,10 @@
 namespace truepeak::core {
 namespace {
 
-constexpr std::string_view name_separators = " \t-_.:,()";
 constexpr std::string_view decimal_digits = "0123456789";
 
 // The longest spellings, such as "UD-Q4_K_XL-4.85bpw", have so many pieces between separators.
 constexpr std::size_t most_pieces_of_a_quantization = 7;
-
-bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 void drop_ending(std::string& text, std::string_view ending) {
   if (text.ends_with(ending)) text.resize(text.size() - ending.size());
@@ -76,15 +73,15 @@ WrittenName read_written_name(std::string_view name) {
 
   WrittenName written;
   const bool from_hub = path.starts_with("hf.co/") || path.starts_with("huggingface.co/");
-  const bool tagged = !parts.empty() && mentions(parts.back(), ":");
+  const bool tagged = !parts.empty() && contains(parts.back(), ":");
   // Ollama runs "hf.co/...", and llama.cpp takes a repository with a quantization after a colon.
-  written.ollama_tag = path.starts_with("hf.co/") || (tagged && (from_hub || !mentions(path, "gguf")));
+  written.ollama_tag = path.starts_with("hf.co/") || (tagged && (from_hub || !contains(path, "gguf")));
   written.gguf = written.ollama_tag || tagged;
   written.could_be_ollama_family = path.find_first_of("/: ") == std::string::npos;
 
   for (; !parts.empty() && names_no_model(written.bare); parts.pop_back()) {
     written.bare = parts.back();
-    written.gguf = written.gguf || mentions(written.bare, "gguf");
+    written.gguf = written.gguf || contains(written.bare, "gguf");
     for (const std::string_view ending : {".gguf", ".safetensors", ".bin"}) drop_ending(written.bare, ending);
     drop_shard_number(written.bare);
     // Hugging Face's cache names a folder "models--owner--repository".
@@ -97,7 +94,7 @@ WrittenName read_written_name(std::string_view name) {
     trim_separators(written.bare);
   }
   // Models that were trained for their quantization are published for llama.cpp in this one.
-  if (written.gguf && !written.quantization && mentions(written.bare, "-qat")) written.quantization = "Q4_0";
+  if (written.gguf && !written.quantization && contains(written.bare, "-qat")) written.quantization = "Q4_0";
   return written;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "core/evidence/evidence.hpp"
@@ -28,6 +29,8 @@ struct GpuState {
   std::uint64_t reasons_seen = 0;
   ErrorCounts errors;
   std::vector<const PastedGpu*> sources;
+
+  [[nodiscard]] bool has_tokens() const { return std::ranges::any_of(sources, &PastedGpu::has_tokens); }
 };
 
 // Nothing for a name that nvidia-smi's table has cut to fit.

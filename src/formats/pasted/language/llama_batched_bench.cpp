@@ -69,21 +69,20 @@ class LlamaBatchedBenchReader : public LlamaReader {
     const Entry* prompt_rate = either("s_pp t/s", "speed_pp");
     const Entry* generated_rate = either("s_tg t/s", "speed_tg");
     const Entry* batch = either("b", "pl");
-    const auto count = [&](std::string_view key) { return entry_of(record, key) ? entry_of(record, key)->count() : 0; };
-    if (prompt_rate == nullptr || generated_rate == nullptr || count("pp") + count("tg") == 0)
+    if (prompt_rate == nullptr || generated_rate == nullptr || count_of(record, "pp") + count_of(record, "tg") == 0)
       return note_cut_line(record.back().line);
     if (batch != nullptr && batch->count() == 0) batch->refuse("is not a possible number of sequences");
 
     LlamaSetup setup = log_.setup();
     for (const Entry& entry : record) setup.set(entry);
     const LlamaRun run = log_.run_of(setup);
-    const double prompt = count("pp");
-    const double generated = count("tg");
+    const double prompt = count_of(record, "pp");
+    const double generated = count_of(record, "tg");
     const int sequences = batch == nullptr ? 1 : batch->count();
-    const double depth = batch == nullptr ? count("n_kv") : 0;
+    const double depth = batch == nullptr ? count_of(record, "n_kv") : 0;
     const std::string suffix = batch == nullptr ? fmt::format("@ d{}", depth) : fmt::format("x {}", sequences);
     // A prompt that all sequences share is processed, and cached, only once.
-    const bool shared = setup.shared_prompt || count("n_kv") == prompt + sequences * generated;
+    const bool shared = setup.shared_prompt || count_of(record, "n_kv") == prompt + sequences * generated;
     if (prompt > 0) {
       store_rate({.test = fmt::format("pp{} {}", prompt, suffix),
                   .counted = core::Counted::prompt,

@@ -41,15 +41,11 @@ core::TokenRate test_of_record(const Record& record, const Entry& rate) {
     if (auto named = bench_test(test->value)) return *std::move(named);
     test->refuse("is not one such as pp512, tg128 or tg128 @ d4096");
   }
-  const auto count = [&](std::string_view key) {
-    const Entry* entry = entry_of(record, key);
-    return entry == nullptr ? 0 : entry->count();
-  };
-  const int prompt = count("n_prompt");
-  const int generated = count("n_gen");
+  const int prompt = count_of(record, "n_prompt");
+  const int generated = count_of(record, "n_gen");
   std::string name = prompt > 0 ? fmt::format("pp{}", prompt) : "";
   if (generated > 0) name += fmt::format("{}tg{}", prompt > 0 ? "+" : "", generated);
-  if (count("n_depth") > 0) name += fmt::format(" @ d{}", count("n_depth"));
+  if (count_of(record, "n_depth") > 0) name += fmt::format(" @ d{}", count_of(record, "n_depth"));
   if (auto counted = bench_test(name)) return *std::move(counted);
   rate.refuse("has no count of tokens in n_prompt or n_gen");
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/text.hpp"
+#include "core/evidence/language_work.hpp"
 #include "formats/pasted/language/command_line.hpp"
 #include "formats/pasted/language/tensor_patterns.hpp"
 #include "formats/pasted/reader.hpp"
@@ -189,8 +190,8 @@ LlamaRun LlamaSetup::run_on(const std::vector<LlamaDevice>& listed) const {
   }
   LlamaRun run{settings};
   place_tensors(tensor_rules, run.settings);
-  constexpr int usual_micro_batch = 512;
-  if (batch_ && *batch_ <= settings.micro_batch.value_or(usual_micro_batch)) run.settings.micro_batch = batch_;
+  if (batch_ && *batch_ <= settings.micro_batch.value_or(core::LanguageWork::usual_micro_batch))
+    run.settings.micro_batch = batch_;
   // The layers that were asked for count for nothing once llama.cpp fits the model itself.
   if (fitted_) run.settings.gpu_layers.reset();
   if (no_device_ || (settings.backends && runs_on_cpu(*settings.backends))) {

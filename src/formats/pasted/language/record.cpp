@@ -74,6 +74,11 @@ const Entry* entry_of(const Record& record, std::string_view key) {
   return found == record.end() ? nullptr : &*found;
 }
 
+int count_of(const Record& record, std::string_view key) {
+  const Entry* entry = entry_of(record, key);
+  return entry == nullptr ? 0 : entry->count();
+}
+
 std::string plain_value(std::string_view raw) {
   constexpr std::string_view padding = " \t*`";
   raw = raw.substr(0, raw.find_last_not_of(padding) + 1);

@@ -32,6 +32,8 @@ using Record = std::vector<Entry>;
 inline constexpr std::size_t most_entries = 200;
 
 const Entry* entry_of(const Record& record, std::string_view key);
+// 0 if there is no such entry.
+int count_of(const Record& record, std::string_view key);
 // With one space between words, and no Markdown emphasis at its ends. A pattern keeps the asterisks inside it.
 std::string plain_value(std::string_view raw);
 // How C and Go print the rate of a phase that took no time.

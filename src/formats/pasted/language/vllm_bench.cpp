@@ -170,17 +170,14 @@ class VllmBenchReader : public Reader {
          {"successful requests", "benchmark duration", "total input tokens", "total generated tokens"}) {
       if (entry_of(values, label) == nullptr) return false;
     }
-    const auto count = [&](std::string_view label) {
-      return entry_of(values, label) ? entry_of(values, label)->count() : 0;
-    };
     const auto seconds = [&](std::string_view label) {
       const Entry* mean = entry_of(values, label);
       return mean == nullptr || is_no_rate(mean->value) ? std::nullopt : std::optional(mean->amount() / 1000);
     };
-    served.requests = count("successful requests");
-    served.failed = count("failed requests");
-    served.prompt_tokens = count("total input tokens");
-    served.generated_tokens = count("total generated tokens");
+    served.requests = count_of(values, "successful requests");
+    served.failed = count_of(values, "failed requests");
+    served.prompt_tokens = count_of(values, "total input tokens");
+    served.generated_tokens = count_of(values, "total generated tokens");
     if (served.requests == 0 || served.generated_tokens == 0) return false;
     const Entry& duration = *entry_of(values, "benchmark duration");
     served.seconds = duration.amount();

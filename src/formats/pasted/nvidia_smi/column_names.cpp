@@ -18,14 +18,6 @@ std::string_view without_unit(std::string_view heading) {
   return has_unit ? heading.substr(0, heading.rfind(' ')) : heading;
 }
 
-std::string letters_and_digits(std::string_view name) {
-  std::string kept;
-  for (const char letter : name) {
-    if (is_letter(letter) || is_digit(letter)) kept += lower(letter);
-  }
-  return kept;
-}
-
 // Whether `seen` is `name` with a slip in one place, or with up to half of it cut off one end.
 bool is_damaged_form(std::string_view seen, std::string_view name) {
   const bool long_name = name.size() > 6;
@@ -49,11 +41,11 @@ ColumnNames::ColumnNames(std::span<const std::pair<std::string_view, Field>> col
 }
 
 void ColumnNames::add(std::string_view name, std::optional<Field> field) {
-  columns_[letters_and_digits(name)] = {std::string(name), field};
+  columns_[core::letters_and_digits(name)] = {std::string(name), field};
 }
 
 const ColumnNames::Column* ColumnNames::find(std::string_view heading) const {
-  const auto found = columns_.find(letters_and_digits(without_unit(heading)));
+  const auto found = columns_.find(core::letters_and_digits(without_unit(heading)));
   return found == columns_.end() ? nullptr : &found->second;
 }
 
@@ -66,12 +58,13 @@ std::optional<std::string> ColumnNames::note_if_damaged(std::string_view heading
   constexpr std::size_t longest_shown = 80;
   if (find(heading) != nullptr) return std::nullopt;
   const std::string_view name = without_unit(heading);
-  const std::string seen = letters_and_digits(name);
-  const std::string first = letters_and_digits(first_word(name));
-  const std::string last = letters_and_digits(last_word(name));
+  const std::string seen = core::letters_and_digits(name);
+  const std::string first = core::letters_and_digits(first_word(name));
+  const std::string last = core::letters_and_digits(last_word(name));
   for (const auto& [letters, column] : columns_) {
     // A reason is often shortened to the part after its dot.
-    const bool is_own_part = contains(column.name, "reasons.") && seen == letters_and_digits(after(column.name, "."));
+    const bool is_own_part =
+        contains(column.name, "reasons.") && seen == core::letters_and_digits(after(column.name, "."));
     if (!column.field || (letters != first && letters != last && !is_own_part && !is_damaged_form(seen, letters)))
       continue;
     return fmt::format("The column '{}' is left out. If it is {}, give it that name.", heading.substr(0, longest_shown),
