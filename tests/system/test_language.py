@@ -273,3 +273,8 @@ def test_a_bare_rate_is_judged_once_it_is_said_what_it_is():
     flags = "--gpu 3090 --parameters 7B --tokens-per-second 140 --metric"
     assert answer(flags, "decode").verdict == "healthy"
     assert answer(flags, "train").verdict == "limited"
+
+
+@pytest.mark.parametrize(("kept", "verdict"), [(60, "limited"), (40, "suspect")])
+def test_a_lowered_limit_excuses_a_further_fall_but_not_any(kept, verdict):
+    assert answer(f"--gpu 4090 --power-limit 300 --before 100t/s --got {kept}t/s").verdict == verdict
