@@ -138,6 +138,20 @@ core::Window Harness::bursts(Workload& workload, double pace, const BurstPlan& p
   return window;
 }
 
+core::Window Harness::single_calls(Workload& workload, double pace) {
+  constexpr std::uint64_t most_discarded = 50;
+  constexpr double longest_discarded_seconds = 1;
+  const std::uint64_t discarded = std::min(most_discarded, units_for(longest_discarded_seconds, pace));
+  workload.stage();
+  const auto timings = timer_.one_by_one([&] { workload.restore(); }, [&] { workload.run(1); }, 3 * discarded);
+  workload.check();
+  core::Window window;
+  for (const Timing& timing : std::span(timings).subspan(discarded))
+    window.samples.push_back(sample_of(timing, workload.describe().work_per_unit));
+  warm_ = false;
+  return window;
+}
+
 core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule) {
   const std::uint64_t units = units_in_sample(workload, std::max(sample_seconds, timer_.shortest_seconds()), pace);
   const double work = workload.describe().work_per_unit * static_cast<double>(units);

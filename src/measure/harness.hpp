@@ -39,6 +39,10 @@ class Harness {
   // The rate once the board has settled. Nothing if an interruption came before that.
   std::optional<core::Window> sustain(Workload& workload, double pace, StoppingRule rule);
 
+  // One round of mamf-finder's method: 100 single units after 50 that do not count, with a restore() before each. Long
+  // units get fewer.
+  core::Window single_calls(Workload& workload, double pace);
+
   // The warm-up that the next sustained window needs. Windows that follow one another, hungriest first, share one.
   [[nodiscard]] double warm_up_seconds() const { return settle_seconds(warm_); }
   // The board has rested, and needs the whole warm-up again.

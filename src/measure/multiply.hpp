@@ -13,6 +13,7 @@ struct MultiplyJob {
   std::uint64_t batch = 1;
   core::Layout layout = core::Layout::nt;
   core::Data data = core::Data::random;
+  bool cold = false;  // its restore() empties the cache, and fills the output with noise
 
   bool operator==(const MultiplyJob&) const = default;
 };

@@ -42,6 +42,15 @@ void Timer::repeat(const Work& work, const std::function<bool(const Timing&)>& m
   }
 }
 
+std::vector<Timing> Timer::one_by_one(const Work& prepare, const Work& work, std::size_t times) {
+  std::vector<Timing> timings;
+  while (timings.size() < times) {
+    prepare();
+    timings.push_back(once(work, 0));
+  }
+  return timings;
+}
+
 std::unique_ptr<Multiply> Target::make_multiply(const MultiplyJob& /*job*/) { throw CannotRun(shapes_need_a_gpu); }
 
 core::Shape Target::checkup_shape(const Benchmark& /*benchmark*/) const { throw CannotRun(shapes_need_a_gpu); }

@@ -81,6 +81,10 @@ class Timer {
   // How many samples that is.
   [[nodiscard]] virtual int samples_ahead() const { return 0; }
 
+  // Times the work so many times, each time straight after `prepare`, which is not timed. Like the timers of other
+  // tools, it counts what a single launch costs.
+  virtual std::vector<Timing> one_by_one(const Work& prepare, const Work& work, std::size_t times);
+
   // The share of the device's time that this process gets at present.
   virtual double time_share() = 0;
 };

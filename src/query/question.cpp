@@ -214,7 +214,7 @@ core::Reported answer(const Question& question, const core::Board& board, const 
   if (state.facts.mig.value_or(false) && !question.facts.any() && !is_pcie(e.metric))
     account.doubts.push_back({"MIG splits this GPU into slices. Give your slice's --sms and its share of --bus-bits."});
   result.ledger = ledger_of(std::move(account), question, result.value);
-  if (board.confidence == core::Confidence::reported && board.rates.unconfirmed.contains(e.metric)) {
+  if (board.confidence == core::Confidence::reported && board.rates.is_unconfirmed(e.metric)) {
     notes.emplace_back(
         "This rate differs between boards of this compute capability, and that of a professional board was assumed. If "
         "yours is a GeForce, put that word into --gpu.");

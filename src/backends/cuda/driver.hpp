@@ -69,6 +69,8 @@ struct Driver : DeviceQueries {
   TRUEPEAK_IMPORT(cuEventDestroy);
   TRUEPEAK_IMPORT(cuEventRecord);
   TRUEPEAK_IMPORT(cuEventSynchronize);
+  // The headers map this name to a second version, which came only with CUDA 12.8.
+  Import<CUresult(float*, CUevent, CUevent)> milliseconds_between = {library, "cuEventElapsedTime"};
 };
 
 // These load the driver on first use. They throw NoGpu without one, and DeviceUnusable if it is too old for them.

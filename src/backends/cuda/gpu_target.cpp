@@ -21,6 +21,7 @@ constexpr std::pair<std::string_view, Factory> factories[] = {
     {"fp32", make_fma},
     {"fp16", make_fma},
     {"tensor", make_tensor},
+    {"sparse", make_tensor},
     {"memory", make_memory},
     {"pcie", make_pcie},
     {"p2p", make_peer_copy},
@@ -67,10 +68,12 @@ class GpuTarget : public measure::Target {
 
  private:
   void require_format(const measure::Benchmark& benchmark) const {
-    const auto& rates = context_.board().rates.dense;
-    if (benchmark.metric && is_compute(*benchmark.metric) && !rates.empty() && !rates.contains(*benchmark.metric)) {
-      throw measure::CannotRun("this board has no hardware for this number format");
-    }
+    const core::RateClass& rates = context_.board().rates;
+    if (!benchmark.metric || !is_compute(*benchmark.metric) || rates.dense.empty() || rates.of(*benchmark.metric))
+      return;
+    throw measure::CannotRun(rates.of(dense_twin(*benchmark.metric))
+                                 ? "this board has no hardware for sparse matrices"
+                                 : "this board has no hardware for this number format");
   }
 
   cublasLtHandle_t lt_handle() {

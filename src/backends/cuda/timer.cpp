@@ -60,6 +60,28 @@ class StampTimer : public measure::Timer {
     }
   }
 
+  // Stamps would add their own launches to a single call, so here CUDA's events give the time, and there is no clock.
+  std::vector<measure::Timing> one_by_one(const Work& prepare, const Work& work, std::size_t times) override {
+    std::vector<std::array<Event, 2>> brackets(times);
+    for (auto& bracket : brackets) {
+      for (Event& event : bracket) create(event, driver().cuEventCreate, CU_EVENT_DEFAULT);
+    }
+    for (const auto& [before, after] : brackets) {
+      prepare();
+      driver().cuEventRecord(before.get(), context_.stream());
+      work();
+      driver().cuEventRecord(after.get(), context_.stream());
+    }
+    context_.synchronize();
+    std::vector<measure::Timing> timings;
+    for (const auto& [before, after] : brackets) {
+      float milliseconds = 0;
+      driver().milliseconds_between(&milliseconds, before.get(), after.get());
+      timings.push_back({.seconds = static_cast<double>(milliseconds) / 1000});
+    }
+    return timings;
+  }
+
   [[nodiscard]] int samples_ahead() const override { return depth - 1; }
 
   double time_share() override {

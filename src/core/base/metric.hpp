@@ -20,6 +20,11 @@ enum class Metric {
   tensor_fp8_acc16,
   tensor_int8,
   tensor_fp4,
+  sparse_tf32,
+  sparse_bf16,
+  sparse_fp16,
+  sparse_fp8,
+  sparse_int8,
   memory_read,
   memory_write,
   memory_copy,
@@ -41,6 +46,11 @@ constexpr auto ids_of(Metric /*tag*/) {
                                {tensor_fp8_acc16, "tensor.fp8.acc16"},
                                {tensor_int8, "tensor.int8"},
                                {tensor_fp4, "tensor.fp4"},
+                               {sparse_tf32, "sparse.tf32"},
+                               {sparse_bf16, "sparse.bf16"},
+                               {sparse_fp16, "sparse.fp16"},
+                               {sparse_fp8, "sparse.fp8"},
+                               {sparse_int8, "sparse.int8"},
                                {memory_read, "memory.read"},
                                {memory_write, "memory.write"},
                                {memory_copy, "memory.copy"},
@@ -48,6 +58,7 @@ constexpr auto ids_of(Metric /*tag*/) {
                                {pcie_d2h, "pcie.d2h"}});
 }
 
+// The arithmetic on dense matrices, which is what programs and libraries use.
 inline constexpr std::array compute_metrics{Metric::fp64,        Metric::fp32,
                                             Metric::fp16,        Metric::tensor_fp64,
                                             Metric::tensor_tf32, Metric::tensor_bf16,
@@ -55,13 +66,31 @@ inline constexpr std::array compute_metrics{Metric::fp64,        Metric::fp32,
                                             Metric::tensor_fp8,  Metric::tensor_fp8_acc16,
                                             Metric::tensor_int8, Metric::tensor_fp4};
 
-constexpr bool is_compute(Metric metric) { return metric <= Metric::tensor_fp4; }
+// Tensor work on 2:4 sparse matrices, whose zeros count as work, as they do on a data sheet.
+inline constexpr std::array sparse_metrics{Metric::sparse_tf32, Metric::sparse_bf16, Metric::sparse_fp16,
+                                           Metric::sparse_fp8, Metric::sparse_int8};
+
+constexpr bool is_compute(Metric metric) { return metric <= Metric::sparse_int8; }
+constexpr bool is_sparse(Metric metric) { return in_group(id_of(metric), "sparse"); }
 constexpr bool is_memory(Metric metric) { return in_group(id_of(metric), "memory"); }
 constexpr bool is_pcie(Metric metric) { return in_group(id_of(metric), "pcie"); }
 
 // FP64 on tensor cores is rated like plain arithmetic: at the boost clock, and never sparse.
 constexpr bool has_tensor_rating(Metric metric) {
-  return in_group(id_of(metric), "tensor") && metric != Metric::tensor_fp64;
+  return is_sparse(metric) || (in_group(id_of(metric), "tensor") && metric != Metric::tensor_fp64);
+}
+
+// The same format on dense matrices.
+constexpr Metric dense_twin(Metric metric) {
+  using enum Metric;
+  switch (metric) {
+    case sparse_tf32: return tensor_tf32;
+    case sparse_bf16: return tensor_bf16;
+    case sparse_fp16: return tensor_fp16;
+    case sparse_fp8: return tensor_fp8;
+    case sparse_int8: return tensor_int8;
+    default: return metric;
+  }
 }
 
 // The same format with FP32 accumulation.
@@ -70,8 +99,9 @@ constexpr Metric with_fp32_accumulation(Metric metric) {
   return metric == Metric::tensor_fp8_acc16 ? Metric::tensor_fp8 : metric;
 }
 
-// "bf16" for "tensor.bf16".
+// "bf16" for "tensor.bf16" and "sparse.bf16".
 constexpr std::string_view format_of(Metric metric) {
+  metric = dense_twin(metric);
   return id_of(metric).substr(in_group(id_of(metric), "tensor") ? std::string_view("tensor.").size() : 0);
 }
 
@@ -84,6 +114,7 @@ struct ElementBytes {
 constexpr ElementBytes element_bytes(Metric metric) {
   using enum Metric;
   constexpr double half_a_byte = 0.5;
+  metric = dense_twin(metric);
   if (metric == fp64 || metric == tensor_fp64) return {sizeof(double), sizeof(double)};
   if (metric == fp32 || metric == tensor_tf32) return {sizeof(float), sizeof(float)};
   if (metric == tensor_int8) return {1, 4};

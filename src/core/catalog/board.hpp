@@ -33,11 +33,19 @@ struct RateClass {
   std::string name;
   std::string capability;
   std::map<Metric, double> dense;
-  std::map<Metric, double> sparse;
+  std::map<Metric, double> sparse;         // by the dense twin
   std::optional<double> block_scaled_fp8;  // where that instruction is faster than plain FP8
   std::set<Metric> unconfirmed;            // too doubtful to accuse a board with
   bool restricted = false;                 // a mining card's: its firmware may slow any of them thirtyfold
   std::string source;
+
+  // Nothing where the SMs lack this arithmetic.
+  [[nodiscard]] std::optional<double> of(Metric metric) const {
+    const auto& rates = is_sparse(metric) ? sparse : dense;
+    const auto rate = rates.find(dense_twin(metric));
+    return rate == rates.end() ? std::nullopt : std::optional(rate->second);
+  }
+  [[nodiscard]] bool is_unconfirmed(Metric metric) const { return unconfirmed.contains(dense_twin(metric)); }
 };
 
 // A card with several GPUs (K80, M60, M10, A16) has a row for one of them. Where a third-party table and a driver's

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <climits>
 
 #include "core/base/quantity.hpp"
@@ -18,14 +19,22 @@ std::optional<double> peak(const Board& board, Metric metric) {
     if (!board.bus_bits || !board.gbps_per_pin) return std::nullopt;
     return *board.bus_bits / CHAR_BIT * *board.gbps_per_pin * giga;
   }
-  const auto rate = board.rates.dense.find(metric);
-  if (rate == board.rates.dense.end() || board.boost_mhz <= 0) return std::nullopt;
-  return board.sms * rate->second * rated_clock_mhz(board, metric) * mega;
+  const auto rate = board.rates.of(metric);
+  if (!rate || board.boost_mhz <= 0) return std::nullopt;
+  return board.sms * *rate * rated_clock_mhz(board, metric) * mega;
 }
 
 std::optional<double> sparse_peak(const Board& board, Metric metric) {
   if (!board.rates.sparse.contains(metric)) return std::nullopt;
   return board.sms * board.rates.sparse.at(metric) * rated_clock_mhz(board, metric) * mega;
+}
+
+std::optional<Metric> headline_metric(const Board& board) {
+  using enum Metric;
+  // Among equal peaks, the first is the one that NVIDIA advertises.
+  constexpr std::array candidates{sparse_fp8, sparse_int8, tensor_int8, tensor_fp16, fp32, fp16};
+  const Metric highest = std::ranges::max(candidates, {}, [&](Metric each) { return peak(board, each).value_or(0); });
+  return board.segment != Segment::cpu && peak(board, highest) ? std::optional(highest) : std::nullopt;
 }
 
 bool fits(const Board& board, std::optional<double> bytes) {

@@ -11,12 +11,16 @@ namespace truepeak::core {
 // The clock at which the data sheet rates this arithmetic.
 double rated_clock_mhz(const Board& board, Metric metric);
 
-// The dense peak: arithmetic at its rated clock, memory at its bandwidth, PCIe in one direction. Nothing
+// The peak: arithmetic at its rated clock, memory at its bandwidth, PCIe in one direction. Nothing
 // where the board lacks the unit or we lack the facts.
 std::optional<double> peak(const Board& board, Metric metric);
 
-// The same for 2:4 sparse matrices, where the board has a rate for them.
+// That of a dense metric's format on 2:4 sparse matrices. Unlike `peak`, it knows the formats that have no benchmark.
 std::optional<double> sparse_peak(const Board& board, Metric metric);
+
+// The arithmetic with the board's highest peak, which is the figure on its box. FP4 is left out, as no kernel of ours
+// measures it.
+std::optional<Metric> headline_metric(const Board& board);
 
 // Whether so many bytes fit into the board's memory; they do where either size is unknown.
 bool fits(const Board& board, std::optional<double> bytes);

@@ -17,6 +17,9 @@ struct KernelTile {
   int rows = 0;
   int columns = 0;
   int splits = 1;
+  // From Hopper on, blocks run in clusters, which take so many neighbouring tiles down and across at once.
+  int cluster_rows = 1;
+  int cluster_columns = 1;
 };
 
 struct Trial {

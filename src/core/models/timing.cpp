@@ -41,7 +41,7 @@ std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& w
   time.cached =
       !is_pcie(metric) && !work.cold_cache && bytes > 0 && bytes <= usable_l2 * board.l2_mb.value_or(0) * mebibyte;
   if (is_compute(metric))
-    time.arithmetic_seconds = *amount / (board.sms * board.rates.dense.at(metric) * clock_mhz * mega);
+    time.arithmetic_seconds = *amount / (board.sms * board.rates.of(metric).value() * clock_mhz * mega);
   time.roofline_seconds =
       std::max(time.arithmetic_seconds, time.cached ? bytes / l2_rate(board) : time.traffic_seconds);
 

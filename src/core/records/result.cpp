@@ -39,6 +39,13 @@ Figure sustained_figure(const Window& window, Unit unit) {
   return figure;
 }
 
+ColdFigure cold_figure(const Window& window) {
+  return {.fastest = rate_of(std::ranges::max(window.samples, {}, rate_of)),
+          .median = rate_of(median_sample(window.samples)),
+          .mean = rate_of(combine(window.samples)),
+          .calls = window.samples.size()};
+}
+
 Figure main_figure(const Measured& measured, Unit unit) {
   return measured.sustained ? sustained_figure(*measured.sustained, unit) : burst_figure(measured.burst, unit);
 }

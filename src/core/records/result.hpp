@@ -20,6 +20,7 @@ struct Measured {
   Window burst;
   std::optional<Window> sustained;
   Details details;
+  std::optional<Window> cold;  // single calls of a multiply, with the cache emptied before each
 
   // The one that the ledger explains.
   [[nodiscard]] const Window& main_window() const { return sustained ? *sustained : burst; }
@@ -87,6 +88,16 @@ struct Figure {
   std::optional<double> power_w;
   std::optional<double> drift;
 };
+
+// Of single calls. The fastest is what mamf-finder's records quote.
+struct ColdFigure {
+  double fastest = 0;
+  double median = 0;
+  double mean = 0;  // all the work over all the time
+  std::uint64_t calls = 0;
+};
+
+ColdFigure cold_figure(const Window& window);
 
 // The median burst.
 Figure burst_figure(const Window& window, Unit unit);

@@ -23,7 +23,7 @@ constexpr double may_share_the_link_below = 0.9;
 std::optional<Doubt> unconfirmed_rate(const Evidence& e) {
   if (e.board.rates.restricted && is_compute(e.metric))
     return Doubt{"A mining card's firmware may slow its arithmetic by design.", 0, most_unconfirmed_factor};
-  if (!e.board.rates.unconfirmed.contains(e.metric)) return std::nullopt;
+  if (!e.board.rates.is_unconfirmed(e.metric)) return std::nullopt;
   const double reach = e.reported ? most_unconfirmed_factor : HUGE_VAL;
   return Doubt{unconfirmed_doubt, 1 / reach, reach};
 }

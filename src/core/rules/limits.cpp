@@ -61,7 +61,7 @@ double highest_clock_mhz(const Evidence& e) {
 }
 
 double arithmetic_limit(const Evidence& e) {
-  double rate = e.board.rates.dense.at(e.metric);
+  double rate = e.board.rates.of(e.metric).value();
   if (e.by_library() && e.metric == Metric::tensor_fp8) rate = e.board.rates.block_scaled_fp8.value_or(rate);
   return e.board.sms * rate * highest_clock_mhz(e) * mega;
 }

@@ -32,6 +32,7 @@ core::Window read_window(const Json& json) {
 core::Measured read_measured(const Json& evidence) {
   core::Measured measured{.burst = read_window(field_of(evidence, "burst"))};
   if (evidence.contains("sustained")) measured.sustained = read_window(evidence.at("sustained"));
+  if (evidence.contains("cold")) measured.cold = read_window(evidence.at("cold"));
   for (const auto& detail : field_of(evidence, "details").items()) {
     if (detail.value().is_number()) read_into(detail.value(), detail.key().c_str(), measured.details[detail.key()]);
   }
@@ -64,12 +65,17 @@ Json result_json(const core::Result& result) {
   json["verified"] = true;
   json["burst"] = core::burst_figure(measured->burst, unit);
   if (measured->sustained) json["sustained"] = core::sustained_figure(*measured->sustained, unit);
+  if (measured->cold) {
+    const auto [fastest, median, mean, calls] = core::cold_figure(*measured->cold);
+    json["cold"] = {{"fastest", fastest}, {"median", median}, {"mean", mean}, {"calls", calls}};
+  }
   put(json, "interactions_per_second", core::interactions_per_second(result));
   put(json, "roofline", result.roofline);
   put(json, "speedup", result.speedup);
   put(json, "ledger", result.ledger);
   json["evidence"] = {{"details", measured->details}, {"burst", window_json(measured->burst)}};
   if (measured->sustained) json["evidence"]["sustained"] = window_json(*measured->sustained);
+  if (measured->cold) json["evidence"]["cold"] = window_json(*measured->cold);
   return json;
 }
 

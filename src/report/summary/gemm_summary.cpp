@@ -58,6 +58,8 @@ std::string main_loss_text(const core::Result& result) {
   return step != nullptr ? fmt::format("{} {:.0f}%", id_of(step->cause), -100 * step->change()) : "";
 }
 
+std::string rate_cell(double rate) { return rate < core::giga ? "<0.001" : core::format_number(rate / core::tera); }
+
 // The unit of the column of rates, which may hold both kinds.
 std::string rate_heading(std::span<const core::Result* const> results) {
   const auto integers = std::ranges::count(results, core::Metric::tensor_int8, &core::Result::metric);
@@ -92,6 +94,10 @@ Table shapes_table(std::span<const core::Result* const> results,
                {rate_heading(results), true},
                {"Tuned", true},
                {"Main loss"}}};
+  constexpr std::ptrdiff_t cold_column = 5;
+  const bool with_cold =
+      std::ranges::any_of(results, [](const auto* each) { return each->measured()->cold.has_value(); });
+  if (with_cold) table.columns.insert(table.columns.begin() + cold_column, {"Cold", true});
   for (const core::Result* result : results) {
     const core::Work work = core::work_of(*result);
     if (!work.shape) continue;
@@ -100,8 +106,11 @@ Table shapes_table(std::span<const core::Result* const> results,
     table.rows.push_back({shape_text(*work.shape, work.batch) + (goal.empty() ? "" : ", fastest " + goal),
                           result->id.substr(result->id.find('.') + 1), std::string(id_of(work.layout)),
                           core::format_seconds(work.shape->operations() * static_cast<double>(work.batch) / rate),
-                          rate < core::giga ? "<0.001" : core::format_number(rate / core::tera), best_cell(*result),
-                          loss_cell(*result, main_loss_text(*result))});
+                          rate_cell(rate), best_cell(*result), loss_cell(*result, main_loss_text(*result))});
+    if (!with_cold) continue;
+    const auto& cold = result->measured()->cold;
+    table.rows.back().insert(table.rows.back().begin() + cold_column,
+                             cold ? rate_cell(core::cold_figure(*cold).fastest) : "-");
   }
   return table;
 }

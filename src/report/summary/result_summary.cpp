@@ -48,6 +48,11 @@ Facts facts_of(const core::Result& result, const core::Device& device) {
   Facts facts{{"burst", figure_text(core::burst_figure(measured.burst, result.unit()), result)}};
   if (measured.sustained)
     facts.push_back({"sustained", figure_text(core::sustained_figure(*measured.sustained, result.unit()), result)});
+  if (measured.cold) {
+    const core::ColdFigure cold = core::cold_figure(*measured.cold);
+    facts.push_back({"cold cache", fmt::format("{} in the fastest of {} single calls; the median is {}",
+                                               result.text_of(cold.fastest), cold.calls, result.text_of(cold.median))});
+  }
   for (const auto& [key, name] :
        {std::pair{"pageable_rate", "pageable"}, std::pair{"queued_launch_seconds", "queued"}}) {
     if (measured.details.contains(key))

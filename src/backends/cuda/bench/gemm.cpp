@@ -38,6 +38,13 @@ const GemmFormat& format_for(std::string_view benchmark) {
   return gemm_format(benchmark.substr(benchmark.find('.') + 1));
 }
 
+// Beside the matrices.
+std::uint64_t scratch_bytes_of(const Context& context, const measure::MultiplyJob& job) {
+  const GemmFormat& format = format_for(job.benchmark);
+  return LtMultiply::scratch_bytes(format, job.shape) +
+         (job.cold ? Matrices::eviction_bytes(context, {job.shape, job.batch, job.layout}, format.output) : 0);
+}
+
 void require_room(const Context& context, const measure::MultiplyJob& job, std::uint64_t copies) {
   constexpr double beyond_any_board = 1e15;
   const GemmFormat& format = format_for(job.benchmark);
@@ -50,7 +57,7 @@ void require_room(const Context& context, const measure::MultiplyJob& job, std::
   const double vectors = static_cast<double>(job.batch) *
                          static_cast<double>(2 * job.shape.m + job.shape.n + job.shape.k) * sizeof(double);
   context.require_memory(static_cast<std::uint64_t>(std::min(matrices + further_copies + vectors, beyond_any_board)) +
-                         LtMultiply::scratch_bytes(format, job.shape));
+                         scratch_bytes_of(context, job));
 }
 
 bool has_watchdog(const Context& context) {
@@ -118,8 +125,14 @@ class Gemm : public measure::Multiply {
   }
 
   void stage() override {
-    multiply_.use_scratch(matrices_.stage(LtMultiply::scratch_bytes(format_, job_.shape)));
+    const Address scratch = matrices_.stage(scratch_bytes_of(context_, job_));
+    multiply_.use_scratch(scratch);
+    if (job_.cold) matrices_.stage_eviction(scratch + LtMultiply::scratch_bytes(format_, job_.shape));
     record();  // the matrices may have moved
+  }
+
+  void restore() override {
+    if (job_.cold) matrices_.evict();
   }
 
   void run(std::uint64_t units) override {

@@ -22,6 +22,16 @@ std::uint64_t stride_of(std::uint64_t elements, Element element) {
   return (bytes_of(elements, element) + 255) / 256 * 256;
 }
 
+std::uint64_t output_bytes(const Geometry& geometry, Element output) {
+  return bytes_of(geometry.batch * geometry.shape.m * geometry.shape.n, output);
+}
+
+// mamf-finder writes 256 MiB on every GPU. The time that this takes is a rest for the tensor cores, so it is part of
+// the method.
+std::uint64_t zero_bytes(const Context& context) {
+  return std::max(std::uint64_t{256} << 20U, 2 * context.gpu().l2_bytes);
+}
+
 std::uint64_t blocks_for(std::uint64_t threads) { return (threads + matrix_threads - 1) / matrix_threads; }
 
 }  // namespace
@@ -44,16 +54,34 @@ Address Matrices::stage(std::uint64_t scratch_bytes) {
   const std::uint64_t batch = geometry_.batch;
   const std::uint64_t a_bytes = copies_ * a_stride_;
   const std::uint64_t b_bytes = copies_ * b_stride_;
-  const std::uint64_t c_bytes = bytes_of(batch * m * n, output_);
+  const std::uint64_t c_bytes = output_bytes(geometry_, output_);
   const std::uint64_t vector_bytes = (n + batch * (k + 2 * m)) * sizeof(double);
   Address scratch = 0;
   context_.carve({{a_, a_bytes}, {b_, b_bytes}, {c_, c_bytes}, {vectors_, vector_bytes}, {scratch, scratch_bytes}});
-  for (const auto& [operand, words] : {std::pair{a_, a_bytes / 8}, std::pair{b_, b_bytes / 8}}) {
-    context_.launch(fill_operands_, blocks_for(words), matrix_threads,
-                    FillArgs{operand, words, fresh_seed(), input_, fill_});
-  }
+  fill(a_, a_bytes, input_, fill_);
+  fill(b_, b_bytes, input_, fill_);
   context_.set_bytes(c_, 0xFF, c_bytes);  // NaN in every float format
   return scratch;
+}
+
+void Matrices::fill(Address to, std::uint64_t bytes, Element element, Fill values) const {
+  context_.launch(fill_operands_, blocks_for(bytes / 8), matrix_threads,
+                  FillArgs{to, bytes / 8, fresh_seed(), element, values});
+}
+
+std::uint64_t Matrices::eviction_bytes(const Context& context, Geometry geometry, Element output) {
+  return zero_bytes(context) + output_bytes(geometry, output);
+}
+
+void Matrices::stage_eviction(Address room) {
+  zeros_ = room;
+  noise_ = room + zero_bytes(context_);
+  fill(noise_, output_bytes(geometry_, output_), output_, Fill::random);
+}
+
+void Matrices::evict() const {
+  context_.set_bytes(zeros_, 0, zero_bytes(context_));
+  driver().cuMemcpyDtoDAsync(c_, noise_, output_bytes(geometry_, output_), context_.stream());
 }
 
 double Matrices::check(double tolerance) const {

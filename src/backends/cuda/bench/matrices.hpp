@@ -20,6 +20,13 @@ class Matrices {
   // Fills every copy of A and B, poisons C, and returns `scratch_bytes` more of device memory.
   Address stage(std::uint64_t scratch_bytes);
 
+  // The memory that evict() needs, which the caller takes from the scratch.
+  static std::uint64_t eviction_bytes(const Context& context, Geometry geometry, Element output);
+  void stage_eviction(Address room);
+  // Empties L2 by writing zeros elsewhere, and then overwrites C with random values. A multiply that wrote the values
+  // that C already holds would draw less power.
+  void evict() const;
+
   // Freivalds' test: for a vector x of random signs, C x must equal A (Bᵀ x). It reads every element of
   // C at a sliver of the multiply's cost, and the first copy of A and B. Throws WrongResult; returns the largest
   // relative error.
@@ -31,6 +38,8 @@ class Matrices {
   [[nodiscard]] Address c() const { return c_; }
 
  private:
+  void fill(Address to, std::uint64_t bytes, Element element, Fill values) const;
+
   Context& context_;
   Geometry geometry_;
   Element input_;
@@ -45,6 +54,8 @@ class Matrices {
   Address a_ = 0;
   Address b_ = 0;
   Address c_ = 0;
+  Address zeros_ = 0;
+  Address noise_ = 0;    // as large as C
   Address vectors_ = 0;  // double[n + batch (k + 2m)]
 };
 

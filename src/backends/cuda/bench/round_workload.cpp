@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "backends/cuda/bench/sparse_operand.hpp"
 #include "backends/cuda/workloads.hpp"
 
 namespace truepeak::cuda {
@@ -31,9 +32,7 @@ class RoundWorkload : public measure::Workload {
 
   void stage() override {
     if (operands_.empty()) {
-      const std::uint64_t seed = fresh_seed();
-      for (std::size_t i = 0; i < kernel_.operand_bytes / 8; ++i)
-        operands_.push_back(operand_word(kernel_.operand, fill_, kernel_.operand_deviation, seed, i));
+      operands_ = operands_for(kernel_, fill_, fresh_seed());
       expected_ = kernel_.reference(operands_);
     }
     const std::uint64_t result_bytes = round_threads * words_per_thread() * 4;
@@ -105,9 +104,18 @@ class RoundWorkload : public measure::Workload {
 std::uint32_t passes_for(const core::Board& board, core::Metric metric, double operations_per_pass) {
   constexpr double cycles_per_round = 32768;
   constexpr double slowest_rate = 4;  // FP64 on a GeForce, which a board that we do not know may be
-  const auto known = board.rates.dense.find(metric);
-  const double rate = known == board.rates.dense.end() ? slowest_rate : known->second;
+  const double rate = board.rates.of(metric).value_or(slowest_rate);
   return static_cast<std::uint32_t>(std::max(1.0, std::round(cycles_per_round * rate / operations_per_pass)));
+}
+
+std::vector<std::uint64_t> operands_for(const RoundKernel& kernel, Fill fill, std::uint64_t seed) {
+  std::vector<std::uint64_t> words;
+  for (std::size_t i = 0; i < kernel.operand_bytes / 8; ++i) {
+    words.push_back(8 * i < kernel.operand_bytes - kernel.position_bytes
+                        ? operand_word(kernel.operand, fill, kernel.operand_deviation, seed, i)
+                        : random_positions(kernel.operand, seed, i));
+  }
+  return words;
 }
 
 std::unique_ptr<measure::Workload> make_rounds(Context& context, RoundKernel kernel, core::Data data) {

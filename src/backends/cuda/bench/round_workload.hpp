@@ -24,6 +24,7 @@ struct RoundKernel {
   Element operand = Element::fp32;
   double operand_deviation = 1;
   std::size_t operand_bytes = 0;
+  std::size_t position_bytes = 0;  // the last of those, which say where a sparse matrix has its values
   Element result = Element::fp32;
   std::size_t results_per_thread = 0;
   // The right results of one round, thread after thread, and the error allowed in any of them, as a
@@ -45,6 +46,9 @@ RoundKernel tensor_kernel(core::Metric metric, TensorInstruction instruction, st
 // The passes that make a round long enough to hide its bookkeeping, and no longer, since the last
 // rounds of a launch leave some SMs idle.
 std::uint32_t passes_for(const core::Board& board, core::Metric metric, double operations_per_pass);
+
+// A sparse matrix's positions are random with any fill.
+std::vector<std::uint64_t> operands_for(const RoundKernel& kernel, Fill fill, std::uint64_t seed);
 
 std::unique_ptr<measure::Workload> make_rounds(Context& context, RoundKernel kernel, core::Data data);
 

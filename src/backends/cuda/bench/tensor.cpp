@@ -4,10 +4,12 @@
 #include <numeric>
 
 #include "backends/cuda/bench/round_workload.hpp"
+#include "backends/cuda/bench/sparse_operand.hpp"
 #include "backends/cuda/bench/tensor_kernel.hpp"
 #include "backends/cuda/workloads.hpp"
 
 extern "C" const char truepeak_tensor_mma_fatbin[];
+extern "C" const char truepeak_tensor_sparse_mma_fatbin[];
 extern "C" const char truepeak_tensor_wgmma_fatbin[];
 
 namespace truepeak::cuda {
@@ -38,8 +40,26 @@ constexpr TensorFormat tensor_formats[] = {
     {"int8", Metric::tensor_int8, Element::int8, Element::int32, many_passes, 0},
 };
 
+// The kernels that share an instruction.
+struct TensorFamily {
+  const char* image;
+  const char* prefix;
+  const char* instruction;
+  TensorTile tile;
+};
+
+TensorFamily family_of(TensorInstruction instruction, bool sparse) {
+  if (instruction == TensorInstruction::wgmma) {
+    return sparse ? TensorFamily{truepeak_tensor_wgmma_fatbin, "wgmma_sparse", "wgmma.sp", sparse_wgmma_tile}
+                  : TensorFamily{truepeak_tensor_wgmma_fatbin, "wgmma", "wgmma", wgmma_tile};
+  }
+  return sparse ? TensorFamily{truepeak_tensor_sparse_mma_fatbin, "mma_sparse", "mma.sp", sparse_mma_tile}
+                : TensorFamily{truepeak_tensor_mma_fatbin, "mma", "mma.sync", mma_tile};
+}
+
+// With the zeros of a sparse matrix.
 std::size_t row_length(TensorTile tile, Element operand) {
-  return static_cast<std::size_t>(tile.steps * tensor_step_bytes * 8 / bits_of(operand));
+  return static_cast<std::size_t>(tile.b_row_bytes * 8 / bits_of(operand));
 }
 
 // `sweeps` times A Bᵀ, in the order in which the threads hold it.
@@ -47,14 +67,19 @@ std::vector<double> tensor_reference(TensorTile tile, Element operand, double sw
                                      std::span<const std::uint64_t> operands) {
   const std::size_t k = row_length(tile, operand);
   const auto columns = static_cast<std::size_t>(tile.columns);
-  std::vector<double> rows((tensor_rows + columns) * k);
-  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = element_at(operand, operands.data(), i);
+  const auto rows_from = [&](int offset, std::size_t count) {
+    std::vector<double> rows(count * k);
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = element_at(operand, operands.data() + offset / 8, i);
+    return rows;
+  };
+  const auto a_rows = tile.sparse ? expanded_rows(tile, operand, operands) : rows_from(0, tensor_rows);
+  const auto b_rows = rows_from(tile.b_offset, columns);
 
   std::vector<double> results;
   for (std::size_t thread = 0; thread < round_threads; ++thread) {
     for (std::size_t i = 0; i < columns / 2; ++i) {
-      const double* a = &rows[(thread / 32 * 16 + thread % 32 / 4 + i % 4 / 2 * 8) * k];
-      const double* b = &rows[(tensor_rows + i / 4 * 8 + thread % 4 * 2 + i % 2) * k];
+      const double* a = &a_rows[(thread / 32 * 16 + thread % 32 / 4 + i % 4 / 2 * 8) * k];
+      const double* b = &b_rows[(i / 4 * 8 + thread % 4 * 2 + i % 2) * k];
       results.push_back(sweeps * std::inner_product(a, a + k, b, 0.0));
     }
   }
@@ -64,8 +89,9 @@ std::vector<double> tensor_reference(TensorTile tile, Element operand, double sw
 // Throws CannotRun where the peak takes an instruction that we have had no hardware to test.
 TensorInstruction instruction_for(const std::string& capability, const measure::Benchmark& benchmark) {
   const auto rely_on_library = [&](std::string_view needed) {
-    throw measure::CannotRun(fmt::format(
-        "its peak needs {}, which none of truepeak's kernels uses; the gemm results stand in for it", needed));
+    throw measure::CannotRun(
+        fmt::format("its peak needs {}, which none of truepeak's kernels uses{}", needed,
+                    is_sparse(benchmark.metric.value()) ? "" : "; the gemm results stand in for it"));
   };
   if (benchmark.metric == Metric::tensor_fp64) return TensorInstruction::mma;
   if (capability == "9.0") return TensorInstruction::wgmma;
@@ -81,14 +107,15 @@ TensorInstruction instruction_for(const std::string& capability, const measure::
 }  // namespace
 
 RoundKernel tensor_kernel(Metric metric, TensorInstruction instruction, std::uint32_t passes) {
-  const TensorFormat& format = *std::ranges::find(tensor_formats, metric, &TensorFormat::metric);
+  const TensorFormat& format = *std::ranges::find(tensor_formats, dense_twin(metric), &TensorFormat::metric);
+  const TensorFamily family = family_of(instruction, is_sparse(metric));
   const bool warpgroup = instruction == TensorInstruction::wgmma;
-  const TensorTile tile = warpgroup ? wgmma_tile : mma_tile;
+  const TensorTile tile = family.tile;
   passes = warpgroup ? 1 : std::min(passes, format.most_passes);
   const double sweeps = static_cast<double>(passes) * tile.sweeps;
-  return {.image = warpgroup ? truepeak_tensor_wgmma_fatbin : truepeak_tensor_mma_fatbin,
-          .name = fmt::format("{}_{}", warpgroup ? "wgmma" : "mma", format.suffix),
-          .instruction = warpgroup ? "wgmma" : "mma.sync",
+  return {.image = family.image,
+          .name = fmt::format("{}_{}", family.prefix, format.suffix),
+          .instruction = family.instruction,
           // One block multiplies while another adds up its checksum.
           .blocks_per_sm = warpgroup ? 2 : 4,
           .passes = passes,
@@ -96,7 +123,8 @@ RoundKernel tensor_kernel(Metric metric, TensorInstruction instruction, std::uin
               2 * sweeps * tensor_rows * tile.columns * static_cast<double>(row_length(tile, format.operand)),
           .operand = format.operand,
           .operand_deviation = usual_deviation(format.operand),
-          .operand_bytes = static_cast<std::size_t>((tensor_rows + tile.columns) * tile.steps) * tensor_step_bytes,
+          .operand_bytes = static_cast<std::size_t>(tile.bytes),
+          .position_bytes = static_cast<std::size_t>(tile.bytes - tile.positions_offset),
           .result = format.result,
           .results_per_thread = static_cast<std::size_t>(tile.columns / 2),
           .reference =

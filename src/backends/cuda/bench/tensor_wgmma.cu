@@ -19,13 +19,14 @@
 #define BIND_4(d, i) "+r"(d[i]), "+r"(d[i + 1]), "+r"(d[i + 2]), "+r"(d[i + 3])
 #define BIND_16(d, i) BIND_4(d, i), BIND_4(d, i + 4), BIND_4(d, i + 8), BIND_4(d, i + 12)
 #define BIND_64(d, i) BIND_16(d, i), BIND_16(d, i + 16), BIND_16(d, i + 32), BIND_16(d, i + 48)
-#define INPUTS "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "r"(keep)
+#define INPUTS "r"(a.values[0]), "r"(a.values[1]), "r"(a.values[2]), "r"(a.values[3]), "l"(b), "r"(keep)
 
-// D = A B + (keep ? D : 0), for 32-bit accumulators and for pairs of 16-bit ones.
+// D = A B + (keep ? D : 0), for 32-bit accumulators, for pairs of 16-bit ones, and for a sparse A.
 #define WGMMA_32(Name, types, options)                                                          \
   struct Name {                                                                                 \
     static constexpr int words = 128;                                                           \
-    static __device__ void multiply(Word (&d)[words], const Word (&a)[4], Descriptor b, Word keep) { \
+    static constexpr TensorTile tile = wgmma_tile;                                              \
+    static __device__ void multiply(Word (&d)[words], const Slice& a, Descriptor b, Word keep) { \
       asm volatile("{ .reg .pred keep; setp.ne.b32 keep, %133, 0;"                              \
                    "wgmma.mma_async.sync.aligned.m64n256" types " {" FIRST_64 ", " NEXT_64 "}," \
                    "{%128, %129, %130, %131}, %132, keep" options "; }"                         \
@@ -35,11 +36,23 @@
 #define WGMMA_16(Name, types, options)                                                          \
   struct Name {                                                                                 \
     static constexpr int words = 64;                                                            \
-    static __device__ void multiply(Word (&d)[words], const Word (&a)[4], Descriptor b, Word keep) { \
+    static constexpr TensorTile tile = wgmma_tile;                                              \
+    static __device__ void multiply(Word (&d)[words], const Slice& a, Descriptor b, Word keep) { \
       asm volatile("{ .reg .pred keep; setp.ne.b32 keep, %69, 0;"                               \
                    "wgmma.mma_async.sync.aligned.m64n256" types " {" FIRST_64 "},"              \
                    "{%64, %65, %66, %67}, %68, keep" options "; }"                              \
                    : BIND_64(d, 0) : INPUTS);                                                   \
+    }                                                                                           \
+  }
+#define WGMMA_SPARSE(Name, types, options)                                                      \
+  struct Name {                                                                                 \
+    static constexpr int words = 128;                                                           \
+    static constexpr TensorTile tile = sparse_wgmma_tile;                                       \
+    static __device__ void multiply(Word (&d)[words], const Slice& a, Descriptor b, Word keep) { \
+      asm volatile("{ .reg .pred keep; setp.ne.b32 keep, %133, 0;"                              \
+                   "wgmma.mma_async.sp.sync.aligned.m64n256" types " {" FIRST_64 ", " NEXT_64 "}," \
+                   "{%128, %129, %130, %131}, %132, %134, 0, keep" options "; }"                \
+                   : BIND_64(d, 0), BIND_64(d, 64) : INPUTS, "r"(a.positions));                 \
     }                                                                                           \
   }
 // clang-format on
@@ -50,6 +63,12 @@ namespace {
 using Word = std::uint32_t;
 using Descriptor = std::uint64_t;
 
+// A thread's part of A, for one instruction.
+struct Slice {
+  Word values[4];
+  Word positions;
+};
+
 WGMMA_32(Tf32, "k8.f32.tf32.tf32", ", 1, 1");
 WGMMA_32(Bf16, "k16.f32.bf16.bf16", ", 1, 1, 0");
 WGMMA_32(Fp16, "k16.f32.f16.f16", ", 1, 1, 0");
@@ -57,9 +76,13 @@ WGMMA_16(Fp16Acc16, "k16.f16.f16.f16", ", 1, 1, 0");
 WGMMA_32(Fp8, "k32.f32.e4m3.e4m3", ", 1, 1");
 WGMMA_16(Fp8Acc16, "k32.f16.e4m3.e4m3", ", 1, 1");
 WGMMA_32(Int8, "k32.s32.s8.s8", "");
+WGMMA_SPARSE(SparseTf32, "k16.f32.tf32.tf32", ", 1, 1");
+WGMMA_SPARSE(SparseBf16, "k32.f32.bf16.bf16", ", 1, 1, 0");
+WGMMA_SPARSE(SparseFp16, "k32.f32.f16.f16", ", 1, 1, 0");
+WGMMA_SPARSE(SparseFp8, "k64.f32.e4m3.e4m3", ", 1, 1");
+WGMMA_SPARSE(SparseInt8, "k64.s32.s8.s8", "");
 
-constexpr int row_bytes = wgmma_tile.steps * tensor_step_bytes;
-static_assert(row_bytes == 128, "the descriptor below asks for the 128-byte swizzle");
+constexpr int row_bytes = 128;  // of B: the descriptor below asks for the 128-byte swizzle
 
 // Copies B into shared memory, with each row's 16-byte chunks permuted as the swizzle expects.
 __device__ Descriptor stage_b(Address b) {
@@ -85,22 +108,26 @@ __device__ void pin(Word (&d)[Words]) {
 
 template <typename Instruction>
 __device__ __forceinline__ void multiply_tiles(const RoundArgs& args) {
-  const Descriptor b = stage_b(args.operands + tensor_rows * row_bytes);
+  constexpr TensorTile tile = Instruction::tile;
+  static_assert(tile.b_row_bytes == row_bytes && tile.columns == wgmma_tile.columns);
+  const Descriptor b = stage_b(args.operands + tile.b_offset);
   const unsigned row = threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
-  const Word* own = pointer<Word>(args.operands + row * row_bytes) + threadIdx.x % 4;
-  Word a[wgmma_tile.steps][4];
+  const Word* own = pointer<Word>(args.operands + row * tile.a_row_bytes) + threadIdx.x % 4;
+  const Word* positions = pointer<Word>(args.operands + tile.positions_offset) + threadIdx.x;
+  Slice a[tile.steps];
 #pragma unroll
-  for (int step = 0; step < wgmma_tile.steps; ++step) {
+  for (int step = 0; step < tile.steps; ++step) {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) a[step][i] = own[step * 8 + i % 2 * (8 * row_bytes / 4) + i / 2 * 4];
+    for (int i = 0; i < 4; ++i) a[step].values[i] = own[step * 8 + i % 2 * (8 * tile.a_row_bytes / 4) + i / 2 * 4];
+    if constexpr (tile.sparse) a[step].positions = positions[step * round_threads];
   }
   run_rounds<Instruction::words>(args, [&](auto& d, Word) {
     pin(d);
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 #pragma unroll
-    for (int i = 0; i < wgmma_tile.sweeps * wgmma_tile.steps; ++i) {
-      const int step = i % wgmma_tile.steps;
-      Instruction::multiply(d, a[step], b + step * tensor_step_bytes / 16, i != 0);
+    for (int i = 0; i < tile.sweeps * tile.steps; ++i) {
+      const int step = i % tile.steps;
+      Instruction::multiply(d, a[step], b + step * tile.b_step_bytes / 16, i != 0);
     }
     asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
     pin(d);
@@ -121,6 +148,11 @@ KERNEL(wgmma_fp16_acc16, Fp16Acc16)
 KERNEL(wgmma_fp8, Fp8)
 KERNEL(wgmma_fp8_acc16, Fp8Acc16)
 KERNEL(wgmma_int8, Int8)
+KERNEL(wgmma_sparse_tf32, SparseTf32)
+KERNEL(wgmma_sparse_bf16, SparseBf16)
+KERNEL(wgmma_sparse_fp16, SparseFp16)
+KERNEL(wgmma_sparse_fp8, SparseFp8)
+KERNEL(wgmma_sparse_int8, SparseInt8)
 
 }  // namespace truepeak::cuda
 

@@ -60,7 +60,7 @@ std::optional<Finding> slow_board(const Evidence& e) {
     finding.cause = Cause::shared_device;
     finding.inconclusive = true;
     finding.advice = "Another process uses this device, and may be what slows it. Stop it and run again.";
-  } else if (e.board.rates.unconfirmed.contains(e.metric)) {
+  } else if (e.board.rates.is_unconfirmed(e.metric)) {
     finding.inconclusive = true;
     finding.advice = unconfirmed_doubt;
   } else {
