@@ -15,7 +15,7 @@ namespace {
 constexpr int burst_count = 3;
 
 constexpr double sample_seconds = 0.02;  // far below a display watchdog's limit of 2 s
-constexpr double poll_seconds = 0.04;
+constexpr double poll_seconds = 0.02;
 
 // A soak test stops this often to verify, and keeps at most this many samples and readings.
 constexpr double stretch_seconds = 5;
@@ -40,11 +40,13 @@ class Recorder {
     });
   }
 
-  [[nodiscard]] std::optional<core::Reading> latest() const {
+  [[nodiscard]] std::vector<core::Reading> so_far() const {
     const std::scoped_lock lock(mutex_);
-    if (readings_.empty()) return std::nullopt;
-    return readings_.back();
+    return readings_;
   }
+
+  // Returns at once, while a poll may still be under way.
+  void stop() { thread_.request_stop(); }
 
   std::vector<core::Reading> finish() {
     thread_ = {};  // stops and joins it
@@ -88,7 +90,8 @@ void append(core::Window& whole, const core::Window& part) {
     whole.readings.push_back(reading);
   }
   whole.time_share = (whole.time_share.value_or(1) * before + part.time_share.value() * added) / (before + added);
-  if (whole.samples.size() > most_kept) coarsen(whole, 2 * (before + added) / most_kept);
+  if (std::max(whole.samples.size(), whole.readings.size()) > most_kept)
+    coarsen(whole, 2 * (before + added) / most_kept);
 }
 
 std::uint64_t units_in_sample(const Workload& workload, double seconds, double pace) {
@@ -134,7 +137,7 @@ core::Window Harness::bursts(Workload& workload, double pace, const BurstPlan& p
   window.time_share = timer_.time_share();
   workload.check();
   window.readings = recorder.finish();
-  warm_ = false;
+  cool();
   return window;
 }
 
@@ -148,14 +151,15 @@ core::Window Harness::single_calls(Workload& workload, double pace) {
   core::Window window;
   for (const Timing& timing : std::span(timings).subspan(discarded))
     window.samples.push_back(sample_of(timing, workload.describe().work_per_unit));
-  warm_ = false;
+  cool();
   return window;
 }
 
 core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule) {
   const std::uint64_t units = units_in_sample(workload, std::max(sample_seconds, timer_.shortest_seconds()), pace);
   const double work = workload.describe().work_per_unit * static_cast<double>(units);
-  rule.warm = warm_;
+  rule.warm = state_ == BoardState::warm;
+  rule.rested = state_ == BoardState::rested;
   if (!workload.overwrites_input()) rule.queued_seconds = timer_.samples_ahead() * pace * static_cast<double>(units);
   std::vector<core::Sample> samples;
   Progress progress = Progress::going;
@@ -164,7 +168,9 @@ core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule
   Recorder recorder(sensor_, poll_seconds);
   const auto more = [&](const Timing& timing) {
     samples.push_back(sample_of(timing, work));
-    if (progress == Progress::going) progress = progress_of(rule, samples, recorder.latest());
+    if (progress == Progress::going) progress = progress_of(rule, samples, recorder.so_far());
+    // Waiting for the last poll would leave the board idle, and set its clock swinging in the next load.
+    if (progress != Progress::going) recorder.stop();
     return progress == Progress::going && !interrupted_();
   };
   if (workload.overwrites_input()) {
@@ -175,13 +181,14 @@ core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule
   }
   core::Window window{.readings = recorder.finish(), .time_share = timer_.time_share()};
   workload.check();
-  warm_ = progress != Progress::calm;
+  state_ = progress == Progress::calm ? BoardState::calm : BoardState::warm;
 
   const double skipped = progress == Progress::calm ? handover_seconds : settle_seconds(rule.warm);
   const auto settled = after(samples, skipped);
   window.samples.assign(settled.begin(), settled.end());
+  const auto stale = window.readings.size() - after(window.readings, skipped).size();
+  window.readings.erase(window.readings.begin(), window.readings.begin() + static_cast<std::ptrdiff_t>(stale));
   for (core::Reading& reading : window.readings) reading.seconds -= skipped;
-  std::erase_if(window.readings, [](const core::Reading& reading) { return reading.seconds < 0; });
   return window;
 }
 

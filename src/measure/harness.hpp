@@ -44,17 +44,20 @@ class Harness {
   core::Window single_calls(Workload& workload, double pace);
 
   // The warm-up that the next sustained window needs. Windows that follow one another, hungriest first, share one.
-  [[nodiscard]] double warm_up_seconds() const { return settle_seconds(warm_); }
+  [[nodiscard]] double warm_up_seconds() const { return settle_seconds(state_ == BoardState::warm); }
   // The board has rested, and needs the whole warm-up again.
-  void cool() { warm_ = false; }
+  void cool() { state_ = BoardState::rested; }
 
  private:
+  // What the board comes straight from: no load, one that was far from its limits, or one that was near them.
+  enum class BoardState { rested, calm, warm };
+
   core::Window stretch(Workload& workload, double pace, StoppingRule rule);
 
   Timer& timer_;
   Sensor* sensor_;
   std::function<bool()> interrupted_;
-  bool warm_ = false;  // the board comes straight from a long load
+  BoardState state_ = BoardState::rested;
 };
 
 }  // namespace truepeak::measure

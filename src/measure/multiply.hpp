@@ -42,8 +42,8 @@ class Multiply : public Workload {
   // turn, and all write the same output.
   [[nodiscard]] virtual std::unique_ptr<Multiply> on_copies(std::uint64_t copies) const = 0;
 
-  // The chosen kernel on another k. Running it throws CannotRun if the kernel does not take that.
-  [[nodiscard]] virtual std::unique_ptr<Multiply> at_depth(std::uint64_t k) const = 0;
+  // The chosen kernel on another shape. Running it throws CannotRun if the kernel does not take that.
+  [[nodiscard]] virtual std::unique_ptr<Multiply> at_shape(core::Shape shape) const = 0;
 };
 
 }  // namespace truepeak::measure

@@ -49,6 +49,9 @@ std::string in_words(const PredictRequest& request, core::Metric metric) {
 core::Prediction predict_on(const PredictRequest& request, const core::AskedMetric& asked, const core::Board& board,
                             Notes& notes) {
   core::Evidence e{.board = board, .reported = true, .work = work_on(request, asked.metric, board)};
+  if (is_sparse(asked.metric))
+    throw core::BadInput("truepeak has no model of a library's sparse multiply",
+                         "`truepeak spec` gives the sparse peaks");
   check_work(e.work, asked.metric);
   if (!amount_of(e.work, asked.metric)) {
     throw core::BadInput("nothing says how much work there is",

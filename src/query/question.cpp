@@ -162,6 +162,12 @@ void check_work(const core::Work& work, core::Metric metric) {
   };
   refuse(!is_compute(metric) && (work.shape || work.flops), work.shape ? "--shape" : "--flops",
          "give --size for a transfer");
+  refuse(is_sparse(metric) && (work.shape || work.flops || work.may_be_a_program()),
+         work.shape   ? "--shape"
+         : work.flops ? "--flops"
+                      : "a program's speed",
+         "truepeak has no model of a library's sparse multiply; give its rate, with the zeros counted, to `explain "
+         "--got`");
   refuse(is_compute(metric) && work.size, "--size", "give --shape, or --flops and --bytes, for arithmetic");
   refuse(!is_pcie(metric) && work.host_memory, "--host-memory", "it describes pcie.h2d and pcie.d2h");
   if (is_compute(metric) && work.bytes && !work.flops)

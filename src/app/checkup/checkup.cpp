@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "app/devices/failures.hpp"
 #include "backends/cuda/nvtx.hpp"
@@ -12,10 +13,13 @@
 namespace truepeak::app {
 namespace {
 
-// Leaves time to release the device and write the results within 30 s.
-constexpr double deadline_seconds = 28.4;
-// What a window that ends early takes, with its checks.
-constexpr double calm_window_seconds = 0.38;
+// Leaves time to release the device and write the results within 18 s.
+constexpr double deadline_seconds = 17.5;
+// Where loading the libraries was slow, the windows still get this time, since cutting them would spoil their figures.
+constexpr double least_sustained_seconds = 13.5;
+// What a window usually takes, with its checks: one at the power limit, and one that stays clear of it.
+constexpr double limited_window_seconds = 0.48;
+constexpr double calm_window_seconds = 0.22;
 // A GPU that has waited this long for the others must warm up again.
 constexpr double cooling_seconds = 0.2;
 
@@ -27,15 +31,23 @@ struct Entry {
   double pace = 0;
 };
 
-// The work that draws the most power comes first, so that the windows which need a warm board follow one another.
+// The loads that can reach the power limit, in the order in which they run. They follow one another without a pause,
+// each at about the clock of the one before, because a jump sets the clock swinging for seconds. Sparse work starts, as
+// it does not overshoot on a cool board. Work at a high clock comes late, as it keeps a swing going.
+constexpr std::string_view hungry_loads[] = {
+    "sparse",           "tensor.fp4",    "tensor.fp16", "tensor.fp8", "tensor.bf16",    "tensor.fp16.acc16",
+    "tensor.fp8.acc16", "tensor.tf32",   "tensor.int8", "gemm.tf32",  "gemm.int8",      "gemm.bf16",
+    "gemm.fp16.acc16",  "gemm.fp8.fast", "gemm.fp16",   "gemm.fp8",   "gemm.fp8.acc16", "gemm.fp4",
+    "gemm.fp64",        "tensor.fp64",   "gemm.fp32",   "fp64",       "memory.read"};
+
+// The others come after them all.
 int power_rank(const Entry* entry) {
-  const auto metric = entry->result.metric;
-  const bool by_library = core::in_group(entry->benchmark.id, "gemm");
-  if (metric && has_tensor_rating(*metric)) return by_library ? 0 : 1;
-  if (by_library || metric == core::Metric::tensor_fp64) return 2;
-  if (metric == core::Metric::fp64 || metric == core::Metric::fp16) return 3;
-  // Reads can reach the power limit too. From a cool start the controller overshoots, which costs them 1%.
-  return metric && is_memory(*metric) ? 4 : 5;
+  const std::string_view id = core::in_group(entry->benchmark.id, "sparse") ? "sparse" : entry->benchmark.id;
+  return static_cast<int>(std::ranges::find(hungry_loads, id) - std::begin(hungry_loads));
+}
+
+double usual_seconds(const Entry* entry) {
+  return power_rank(entry) < std::ssize(hungry_loads) ? limited_window_seconds : calm_window_seconds;
 }
 
 // GPUs share the host's memory, cores and PCIe switches, so side by side these would only measure one another.
@@ -78,9 +90,14 @@ class Checkup {
     }
     std::ranges::stable_sort(queue, {}, power_rank);
     steps_ = done_ + queue.size();
+    const double deadline = std::max(deadline_seconds, since.seconds() + least_sustained_seconds);
+    double reserved = std::transform_reduce(queue.begin(), queue.end(), 0.0, std::plus<>{}, usual_seconds);
     for (Entry* entry : queue) {
       if (fault_ || observer_.interrupted()) return;
-      measure::StoppingRule rule = member_ != nullptr ? window_with_other_gpus(*entry) : window_by_deadline(since);
+      reserved -= usual_seconds(entry);
+      measure::StoppingRule rule =
+          member_ != nullptr ? window_with_other_gpus(*entry) : window_within(deadline - since.seconds() - reserved);
+      rule.paced_by_clock = entry->result.metric && is_compute(*entry->result.metric);
       attempt(*entry, "sustained", [&] {
         auto& measured = std::get<core::Measured>(entry->result.outcome);
         rule.burst_clock_mhz = core::median_sample(measured.burst.samples).clock_mhz;
@@ -97,9 +114,8 @@ class Checkup {
   }
 
  private:
-  [[nodiscard]] measure::StoppingRule window_by_deadline(const measure::Stopwatch& since) const {
-    const double spare = deadline_seconds - since.seconds() - harness_.warm_up_seconds() -
-                         calm_window_seconds * static_cast<double>(steps_ - done_ - 1);
+  [[nodiscard]] measure::StoppingRule window_within(double seconds) const {
+    const double spare = seconds - harness_.warm_up_seconds();
     return {plan_.duration.value_or(std::clamp(spare, measure::shortest_window_seconds, measure::power_cycle_seconds)),
             !plan_.duration};
   }

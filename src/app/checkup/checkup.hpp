@@ -30,7 +30,7 @@ struct Observer {
 
 // Measures the benchmarks on one device: first all bursts, while it is cool, and then the
 // sustained windows back to back, so that each warms the board for the next. `since` started with the
-// work on this device, and keeps a check-up within its half minute. `member` is null unless other GPUs are loaded too.
+// work on this device, and keeps a check-up within its 18 seconds. `member` is null unless other GPUs are loaded too.
 core::DeviceRun check_device(measure::Target& target, measure::Sensor* sensor,
                              const std::vector<measure::Benchmark>& benchmarks, const Plan& plan,
                              const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member);

@@ -8,6 +8,7 @@
 
 #include "app/checkup/selection.hpp"
 #include "app/devices/open_device.hpp"
+#include "core/catalog/peaks.hpp"
 #include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "core/subjects/workload/workload_ledger.hpp"
@@ -45,7 +46,11 @@ void measure_on(const OpenDevice& opened, const std::vector<Selected>& selected,
                 RunOutcome& outcome, Lockstep::Member* member = nullptr) {
   std::vector<measure::Benchmark> checkup;
   std::vector<measure::Benchmark> workloads;
+  const auto headline = core::headline_metric(core::identify(opened.target().device()));
   for (const Selected& each : selected) {
+    // Of the sparse formats, the check-up has time only for the one on the box.
+    if (request.benchmarks.empty() && core::in_group(each.benchmark.id, "sparse") && each.benchmark.metric != headline)
+      continue;
     std::ranges::copy(measure::cases_of(each.benchmark, request.matrices),
                       std::back_inserter(core::is_workload(each.benchmark.id) ? workloads : checkup));
   }

@@ -46,7 +46,8 @@ class GemmSession {
     core::Result failure = result_for(kind);
     failure.params.erase("shape");
     std::vector<std::pair<const char*, Contender>> winners;
-    run_.cut_short = !attempt(failure, [&] { winners = search(kind, failure); });
+    run_.cut_short =
+        !attempt(failure, [&] { winners = request_.cold ? search_cold(kind, failure) : search(kind, failure); });
     errors_.check(failure);
     if (failure.failed()) winners.clear();
     if (failure.failed() || failure.unavailable()) run_.results.push_back(failure);
@@ -68,18 +69,23 @@ class GemmSession {
       result.outcome = core::Failed{"not run, because the device had failed"};
       return result;
     }
-    run_.cut_short = !attempt(result, [&] { study_.measure(contender, result); });
+    run_.cut_short = !attempt(result, [&] {
+      study_.measure(contender, result);
+      if (request_.cold) std::get<core::Measured>(result.outcome).cold = study_.cold_calls(contender.job);
+    });
     errors_.check(result);
     return result;
   }
 
-  [[nodiscard]] std::vector<core::Shape> shapes_to_try(core::Metric metric) const {
-    constexpr std::size_t count = 64;
+  [[nodiscard]] std::vector<core::Shape> shapes_to_try(core::Metric metric, std::size_t count) const {
     const core::Board board = core::identify(run_.device);
     if (metric == core::Metric::fp64 && core::peak(board, core::Metric::tensor_fp64))
       metric = core::Metric::tensor_fp64;
     if (!core::peak(board, metric)) throw measure::CannotRun("this board has no known peak for this number format");
-    return core::promising_shapes(board, metric, static_cast<double>(run_.device.gpu.value().memory_bytes) / 4, count);
+    const double bytes = static_cast<double>(run_.device.gpu.value().memory_bytes) / 4;
+    auto shapes = (request_.cold ? core::promising_cold_shapes : core::promising_shapes)(board, metric, bytes, count);
+    if (shapes.empty()) throw measure::CannotRun("too little device memory for any large shape");
+    return shapes;
   }
 
   // Keeps the shape at hand in the parameters of `failure`.
@@ -87,18 +93,17 @@ class GemmSession {
     constexpr double burst_seconds = 28;
     constexpr std::size_t finalists = 14;
     const measure::Stopwatch since;
-    const auto shapes = shapes_to_try(failure.metric.value());
+    const auto shapes = shapes_to_try(failure.metric.value(), 64);
     const std::size_t steps = shapes.size() + (request_.plan.bursts_only ? 0 : finalists);
     std::vector<Contender> field;
     for (const core::Shape shape : shapes) {
       if (observer_.interrupted()) return {};
-      if (since.seconds() > burst_seconds) break;
+      if (!field.empty() && since.seconds() > burst_seconds) break;
       job.shape = shape;
       failure.params["shape"] = to_string(shape);
       observer_.on_step(to_string(shape) + ", burst", field.size(), steps);
       field.push_back(study_.fastest_proposal(job));
     }
-    if (field.empty()) throw measure::CannotRun("too little device memory for any large shape");
     std::ranges::sort(field, std::greater<>{}, &Contender::rate);
     const Contender burst = field.front();
     if (request_.plan.bursts_only) return {{"burst", burst}};
@@ -116,6 +121,38 @@ class GemmSession {
     return {{"sustained", sustained}, {"burst", burst}};
   }
 
+  // Each heat gives fewer shapes more time, because a short trial is at the mercy of the clock's swings.
+  std::vector<std::pair<const char*, Contender>> search_cold(MultiplyJob job, core::Result& failure) {
+    struct Heat {
+      std::size_t shapes;
+      double seconds;
+    };
+    constexpr Heat heats[] = {{120, 24}, {24, 13}, {5, 11}};
+    std::vector<Contender> field;
+    for (const core::Shape shape : shapes_to_try(failure.metric.value(), heats[0].shapes)) {
+      job.shape = shape;
+      field.push_back({job});
+    }
+    std::size_t done = 0;
+    for (const auto [shapes, seconds] : heats) {
+      field.resize(std::min(field.size(), shapes));
+      const measure::Stopwatch since;
+      for (std::size_t timed = 0; timed < field.size(); ++timed) {
+        if (observer_.interrupted()) return {};
+        Contender& contender = field[timed];
+        failure.params["shape"] = to_string(contender.job.shape);
+        observer_.on_step(to_string(contender.job.shape), done++, heats[0].shapes + heats[1].shapes + heats[2].shapes);
+        const double left = seconds - since.seconds();
+        // A round has a least length, so the least promising shapes may find no time.
+        contender.rate =
+            left > 0 ? study_.cold_rate(contender.job, std::min(left, 0.9 * seconds / static_cast<double>(shapes))) : 0;
+      }
+      std::ranges::stable_sort(field, std::greater<>{}, &Contender::rate);
+      if (request_.plan.bursts_only) break;
+    }
+    return {{"cold", field.front()}};
+  }
+
   const GemmRequest& request_;
   const Observer& observer_;
   MultiplyStudy study_;
@@ -127,6 +164,10 @@ class GemmSession {
 
 std::string multiply_benchmark(std::string_view metric) {
   const core::AskedMetric asked = core::read_metric(metric);
+  if (is_sparse(asked.metric)) {
+    throw core::BadInput("`gemm` times only dense multiplies",
+                         fmt::format("`truepeak run {}` measures that peak", id_of(asked.metric)));
+  }
   if (!is_compute(asked.metric))
     throw core::BadInput(fmt::format("{} is not a matrix multiply", id_of(asked.metric)),
                          "give a format such as bf16, fp8 or fp32");

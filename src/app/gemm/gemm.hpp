@@ -15,6 +15,7 @@ struct JobList {
 struct GemmRequest {
   JobList jobs;
   std::optional<measure::MultiplyJob> find;  // instead: search for the fastest shape of this kind
+  bool cold = false;                         // also time single calls by mamf-finder's method, and search by those
   DeviceRequest devices;
   Plan plan;
 };

@@ -76,7 +76,8 @@ Experimenter::MaybeTrial Experimenter::if_possible(std::string_view name, const 
 void Experimenter::vary_depth(const measure::MultiplyJob& job, const measure::Multiply& multiply, core::Metric metric,
                               core::Experiments& runs) {
   const auto at_depth = [&](std::string_view name, std::uint64_t depth) {
-    return if_possible(name, [&] { return trial(*multiply.at_depth(depth), {job.shape.m, job.shape.n, depth}); });
+    const core::Shape shape{job.shape.m, job.shape.n, depth};
+    return if_possible(name, [&] { return trial(*multiply.at_shape(shape), shape); });
   };
   const std::uint64_t k = job.shape.k;
   const auto line = static_cast<std::uint64_t>(core::Alignment::whole_line / element_bytes(metric).input);

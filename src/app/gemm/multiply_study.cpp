@@ -22,6 +22,7 @@ MultiplyStudy::MultiplyStudy(const OpenDevice& opened, const Plan& plan, const O
     : target_(opened.target()),
       timer_(target_.timer()),
       plan_(plan),
+      interrupted_(observer.interrupted),
       harness_(timer_, opened.sensor(), observer.interrupted),
       experimenter_(target_) {}
 
@@ -46,6 +47,35 @@ double MultiplyStudy::sustained_rate(const Contender& contender) {
   multiply->choose(contender.proposal);
   const auto window = harness_.sustain(*multiply, put_into_graph(*multiply, timer_).seconds, {});
   return window ? rate_of(core::combine(window->samples)) : 0;
+}
+
+std::vector<core::Window> MultiplyStudy::cold_rounds(measure::MultiplyJob job, double seconds) {
+  const JobRanges ranges(job);
+  const cuda::NvtxRange range("single calls");
+  job.cold = true;
+  const auto multiply = target_.make_multiply(job);
+  multiply->stage();
+  multiply->run(1);  // loads the kernel, untimed
+  const double pace = timer_.once([&] { multiply->run(1); }, 0).seconds;
+  const measure::Stopwatch since;
+  std::vector<core::Window> rounds;
+  while (rounds.empty() || (since.seconds() < seconds && !interrupted_()))
+    rounds.push_back(harness_.single_calls(*multiply, pace));
+  return rounds;
+}
+
+double MultiplyStudy::cold_rate(const measure::MultiplyJob& job, double seconds) {
+  const auto rounds = cold_rounds(job, seconds);
+  // The first third still runs at the clock that the shape before has left, which can be 10% off.
+  const auto counted = std::span(rounds).subspan((rounds.size() + 1) / 3);
+  double sum = 0;
+  for (const core::Window& round : counted) sum += core::cold_figure(round).fastest;
+  return sum / static_cast<double>(counted.size());
+}
+
+core::Window MultiplyStudy::cold_calls(const measure::MultiplyJob& job) {
+  constexpr double settling_seconds = 2.5;
+  return cold_rounds(job, plan_.bursts_only ? 0 : settling_seconds).back();
 }
 
 void MultiplyStudy::measure(const Contender& contender, core::Result& result) {

@@ -27,15 +27,25 @@ class MultiplyStudy {
   // The mean rate of a load that follows another straight away.
   double sustained_rate(const Contender& contender);
 
+  // By mamf-finder's method, with the library's first pick: the mean of the fastest calls of the rounds in that time.
+  double cold_rate(const measure::MultiplyJob& job, double seconds);
+
+  // The last round of that method, after enough of them for the clock to settle.
+  core::Window cold_calls(const measure::MultiplyJob& job);
+
   // Fills in the result's metric and outcome.
   void measure(const Contender& contender, core::Result& result);
 
   [[nodiscard]] const std::vector<std::string>& notes() const { return experimenter_.notes(); }
 
  private:
+  // At least one, and until the time is over.
+  std::vector<core::Window> cold_rounds(measure::MultiplyJob job, double seconds);
+
   measure::Target& target_;
   measure::Timer& timer_;
   Plan plan_;
+  std::function<bool()> interrupted_;
   measure::Harness harness_;
   Experimenter experimenter_;
 };

@@ -23,6 +23,11 @@ using core::Subject;
 // A thousand block sizes must fit into half a minute. Moving data stays far from the power limit at this duty.
 constexpr measure::BurstPlan brief_bursts{.rest_seconds = 0.001, .seconds = 0.0015};
 
+core::Shape cube_of(double value) {
+  const auto side = static_cast<std::uint64_t>(value);
+  return {side, side, side};
+}
+
 // Measures the points of a sweep on one device. Its functions throw what a workload throws.
 class PointMeter {
  public:
@@ -58,10 +63,10 @@ class PointMeter {
     if (request_.data != core::Data::random) measure::prove(*make(value, core::Data::random));
     core::Measured measured;
     double pace = 0;
-    if (auto* multiply = dynamic_cast<measure::Multiply*>(workload.get())) {
+    auto* multiply = dynamic_cast<measure::Multiply*>(workload.get());
+    if (multiply != nullptr) {
       // The library's first pick, which is what a program gets.
       pace = put_into_graph(*multiply, target_.timer()).seconds;
-      measured.details = core::details_of({.tile = multiply->tile()});
     } else {
       // A transfer would compare itself with pageable memory, which takes ten times as long.
       if (topic_.subject != Subject::transfer) measured.details = workload->prepare(target_.timer());
@@ -69,6 +74,9 @@ class PointMeter {
     }
     measured.burst =
         harness_.bursts(*workload, pace, topic_.subject == Subject::blocks ? brief_bursts : measure::BurstPlan{});
+    if (multiply != nullptr)
+      measured.details =
+          core::details_of({.whole = on_whole_tiles(*multiply, cube_of(value)), .tile = multiply->tile()});
     result.outcome = std::move(measured);
 
     const measure::Description description = workload->describe();
@@ -92,10 +100,23 @@ class PointMeter {
   }
 
  private:
+  // A tile that overhangs the matrix can take longer than a whole one.
+  std::optional<core::Trial> on_whole_tiles(const measure::Multiply& multiply, core::Shape shape) try {
+    const auto tile = multiply.tile();
+    if (!tile || in_whole_tiles(shape, *tile) == shape) return std::nullopt;
+    const core::Shape grown = in_whole_tiles(shape, *tile);
+    const auto other = multiply.at_shape(grown);
+    const GraphPace pace = put_into_graph(*other, target_.timer());
+    const core::Sample middle = median_sample(harness_.bursts(*other, pace.seconds).samples);
+    return core::Trial{grown, grown.operations() / rate_of(middle), middle.clock_mhz};
+  } catch (const measure::CannotRun&) {
+    return std::nullopt;
+  }
+
   [[nodiscard]] std::unique_ptr<measure::Workload> make(double value, core::Data data) const {
     const auto whole = static_cast<std::uint64_t>(value);
     if (on_gpu_ && topic_.subject == Subject::multiply)
-      return target_.make_multiply({.benchmark = topic_.id, .shape = {whole, whole, whole}, .data = data});
+      return target_.make_multiply({.benchmark = topic_.id, .shape = cube_of(value), .data = data});
     if (!on_gpu_ && request_.axis != core::Axis::size) throw measure::CannotRun("this sweep needs an NVIDIA GPU");
     measure::Benchmark benchmark = measure::benchmark_named(topic_.id);
     benchmark.metric = topic_.metric;

@@ -87,6 +87,10 @@ void add_gemm(CLI::App& program, Options& options) {
                     ->allow_extra_args(false);
   command.flag("--find", "Search for the fastest shape instead, which takes under a minute", gemm.find)
       ->excludes(shapes, files, batch);
+  command.flag(
+      "--cold",
+      "Also time single calls with an empty cache, as mamf-finder does; --find then searches for the fastest of those",
+      gemm.request.cold);
   offer(command.list("--device", "The GPUs to measure: all, or their CUDA numbers or UUIDs, as in 0,2; default: GPU 0",
                      gemm.request.devices.names),
         {"all"});

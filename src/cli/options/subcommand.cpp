@@ -20,7 +20,7 @@ CLI::Option* one_of(CLI::Option* option, const Words& words) {
 Words format_words() {
   Words words;
   for (const std::string& id : ids_as_words<core::Metric>()) {
-    if (is_compute(core::from_id<core::Metric>(id).value()))
+    if (is_dense_arithmetic(core::from_id<core::Metric>(id).value()))
       words.push_back(core::in_group(id, "tensor") ? id.substr(id.find('.') + 1) : id);
   }
   core::remove_repeats(words);

@@ -12,7 +12,8 @@ namespace {
 
 // Smaller differences between experiments are within their scatter.
 constexpr double cold_matters_above = 0.05;
-// The model of a multiply is seldom this far off.
+// The model of a multiply is off by the first figure in one shape of ten, and seldom by the second.
+constexpr double slow_kernel_shows_above = 1.1;
 constexpr double far_beyond_the_model = 1.6;
 
 std::vector<Candidate> shortfall_candidates(const Evidence& e) {
@@ -73,13 +74,18 @@ void remark_on_experiments(const Evidence& e, const Experiments& experiments, do
         "slower, as measured.",
         100 * lost));
   }
+  if (low || !e.timing) return;
+  const double beyond_the_steps = e.timing->call_seconds() / e.timing->total_seconds;
+  if (beyond_the_steps > slow_kernel_shows_above) {
+    remarks.candidates.push_back(
+        {Cause::slow_kernel,
+         "this kernel is as slow at other values of k; try a slightly different m or n, or a newer cuBLAS"});
+  }
   // A slow board slows the experiments too, and without a control would pass for a slow kernel.
-  if (low || experiments.control || !e.timing || !e.timing->modelled_seconds) return;
-  if (const double modelled = *e.timing->modelled_seconds;
-      e.timing->with_misalignment_seconds > far_beyond_the_model * modelled) {
+  if (!experiments.control && beyond_the_steps > far_beyond_the_model) {
     remarks.closing.push_back(
         fmt::format("This shape should take about {}. Run `truepeak run {}` to see whether the board is at fault.",
-                    format_seconds(modelled), e.benchmark));
+                    format_seconds(e.timing->total_seconds), e.benchmark));
   }
 }
 

@@ -19,9 +19,10 @@ std::string share_of_peak(const Evidence& e, double got) {
                        format_quantity(bandwidth, Metric::memory_read));
   }
   double limit = peak(e.board, e.metric).value();
-  std::string name = is_compute(e.metric)  ? "dense peak"
-                     : is_memory(e.metric) ? "peak memory bandwidth"
-                                           : "PCIe link's peak";
+  std::string name = is_sparse(e.metric)    ? "sparse peak"
+                     : is_compute(e.metric) ? "dense peak"
+                     : is_memory(e.metric)  ? "peak memory bandwidth"
+                                            : "PCIe link's peak";
   if (is_compute(e.metric) && e.clock_mhz) {
     limit *= *e.clock_mhz / rated_clock_mhz(e.board, e.metric);
     name += fmt::format(" at {:.0f} MHz", *e.clock_mhz);
@@ -46,7 +47,7 @@ std::string program_summary(const Evidence& e, const Standing& standing) {
 std::vector<std::string> missing_flags(const Evidence& e) {
   std::vector<std::string> flags;
   if (e.assumed_clock) flags.emplace_back("--clock (the SM clock under load)");
-  if (is_compute(e.metric) && !e.work.may_be_a_program() && !traffic_of(e.work, e.metric))
+  if (is_dense_arithmetic(e.metric) && !e.work.may_be_a_program() && !traffic_of(e.work, e.metric))
     flags.emplace_back("--shape (or --flops and --bytes)");
   if (!is_compute(e.metric) && !e.timing) flags.emplace_back("--size");
   if (is_pcie(e.metric) && !e.conditions.link) flags.emplace_back("--link");

@@ -153,6 +153,12 @@ void guess_slow_link(const Evidence& e, double explained, Guesses& guesses) {
 }  // namespace
 
 void guess_shortfall(const Evidence& e, double explained, Guesses& guesses) {
+  if (is_sparse(e.metric)) {
+    guesses.add(Cause::slow_kernel, very_common, "time the same multiply on dense matrices, and explain that rate");
+    guesses.add_if_near(explained / 2, Cause::op_counting, common,
+                        "count 2mnk operations, with the zeros, as the data sheet does");
+    return;
+  }
   if (is_pcie(e.metric)) {
     guess_slow_link(e, explained, guesses);
   } else {

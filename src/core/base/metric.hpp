@@ -72,6 +72,7 @@ inline constexpr std::array sparse_metrics{Metric::sparse_tf32, Metric::sparse_b
 
 constexpr bool is_compute(Metric metric) { return metric <= Metric::sparse_int8; }
 constexpr bool is_sparse(Metric metric) { return in_group(id_of(metric), "sparse"); }
+constexpr bool is_dense_arithmetic(Metric metric) { return is_compute(metric) && !is_sparse(metric); }
 constexpr bool is_memory(Metric metric) { return in_group(id_of(metric), "memory"); }
 constexpr bool is_pcie(Metric metric) { return in_group(id_of(metric), "pcie"); }
 

@@ -53,6 +53,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return upper;
+}
+
 // Each number is padded with zeros, so that the text sorts as the numbers do.
 std::string natural_key(std::string name) {
   constexpr std::size_t width = 20;

@@ -22,6 +22,7 @@ std::string letters_and_digits(std::string_view text);
 // Empty text has no parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 
 // "1 host", "2 hosts"
 std::string count_of(std::integral auto count, std::string_view noun) {

@@ -43,7 +43,9 @@ UsualNoise usual_noise(const Topic& topic, Timed window, bool on_cpu) {
 }
 
 double scatter_at_power_limit(const Topic& topic, bool on_cpu) {
-  return !on_cpu && (in_group(topic.id, "tensor") || in_group(topic.id, "gemm")) ? power_limit_scatter : 0;
+  return !on_cpu && (in_group(topic.id, "tensor") || in_group(topic.id, "sparse") || in_group(topic.id, "gemm"))
+             ? power_limit_scatter
+             : 0;
 }
 
 double noise_of_samples(const Level& one, const Level& other, Timed window) {

@@ -68,13 +68,13 @@ AskedMetric read_metric(std::string_view text) {
   if (id == "gemm.fp8.fast") return {Metric::tensor_fp8, id};
   if (id == "memory") return {Metric::memory_copy};
   const bool multiply = id.starts_with("gemm.");
-  const bool tensor = id.starts_with("tensor.");
+  const bool has_group = multiply || id.starts_with("tensor.") || id.starts_with("sparse.");
+  const std::size_t format_at = has_group ? id.find('.') + 1 : 0;
   const std::string rest =
-      (tensor ? "tensor." : "") +
-      std::string(as_format(std::string_view(id).substr(multiply || tensor ? id.find('.') + 1 : 0)));
+      (multiply ? "" : id.substr(0, format_at)) + std::string(as_format(std::string_view(id).substr(format_at)));
   for (const char* group : {"", "tensor.", "memory.", "pcie."}) {
     const auto metric = from_id<Metric>(group + rest);
-    if (metric && (!multiply || is_compute(*metric)))
+    if (metric && (!multiply || is_dense_arithmetic(*metric)))
       return {*metric, multiply ? std::optional(multiply_id(*metric)) : std::nullopt};
   }
   const auto ids = ids_of(Metric{});

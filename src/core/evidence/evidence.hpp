@@ -99,7 +99,7 @@ struct Evidence {
   [[nodiscard]] bool memory_bound() const { return timing && timing->memory_bound(); }
   [[nodiscard]] bool cached() const { return timing && timing->cached; }
   [[nodiscard]] bool limited_by_memory() const { return (is_memory(metric) || memory_bound()) && !cached(); }
-  [[nodiscard]] bool by_experiment() const { return timing && timing->modelled_seconds; }
+  [[nodiscard]] bool by_experiment() const { return timing && timing->by_other_depths_seconds; }
   [[nodiscard]] Basis basis() const { return reported ? Basis::reported : Basis::measured; }
 };
 

@@ -11,19 +11,23 @@ namespace {
 constexpr std::pair<const char*, std::optional<Trial> Experiments::*> trial_names[] = {
     {"shallow", &Experiments::shallow}, {"deep", &Experiments::deep},       {"best", &Experiments::best},
     {"padded", &Experiments::padded},   {"fuller", &Experiments::fuller},   {"eager", &Experiments::eager},
-    {"cold", &Experiments::cold},       {"control", &Experiments::control}, {"minimal", &Experiments::minimal}};
+    {"cold", &Experiments::cold},       {"control", &Experiments::control}, {"minimal", &Experiments::minimal},
+    {"whole", &Experiments::whole}};
 
 void save_tile(Details& details, const std::string& prefix, const std::optional<KernelTile>& tile) {
   if (!tile) return;
   details[prefix + "tile_m"] = tile->rows;
   details[prefix + "tile_n"] = tile->columns;
   details[prefix + "splits"] = tile->splits;
+  if (tile->cluster_rows * tile->cluster_columns == 1) return;
+  details[prefix + "cluster_m"] = tile->cluster_rows;
+  details[prefix + "cluster_n"] = tile->cluster_columns;
 }
 
 std::optional<KernelTile> saved_tile(const Details& details, const std::string& prefix) {
   if (!details.contains(prefix + "tile_m")) return std::nullopt;
-  const auto whole = [&](const char* key) { return static_cast<int>(details.at(prefix + key)); };
-  return KernelTile{whole("tile_m"), whole("tile_n"), whole("splits")};
+  const auto whole = [&](const char* key) { return static_cast<int>(find_detail(details, prefix + key).value_or(1)); };
+  return KernelTile{whole("tile_m"), whole("tile_n"), whole("splits"), whole("cluster_m"), whole("cluster_n")};
 }
 
 double tiles_along(std::uint64_t length, int side) { return std::ceil(static_cast<double>(length) / side); }
@@ -78,9 +82,20 @@ double share_of_peak(const Trial& trial, const Board& board, Metric metric) {
 }
 
 Tiling tiling_of(const KernelTile& tile, Shape shape, std::uint64_t batch) {
-  return {
-      tile.rows, tile.columns, tile.splits,
-      tiles_along(shape.m, tile.rows) * tiles_along(shape.n, tile.columns) * static_cast<double>(batch) * tile.splits};
+  const double layers = static_cast<double>(batch) * tile.splits;
+  const double tiles = tiles_along(shape.m, tile.rows) * tiles_along(shape.n, tile.columns) * layers;
+  const double clusters = tiles_along(shape.m, tile.rows * tile.cluster_rows) *
+                          tiles_along(shape.n, tile.columns * tile.cluster_columns) * layers;
+  return {.rows = tile.rows,
+          .columns = tile.columns,
+          .splits = tile.splits,
+          .tiles = tiles,
+          .empty_tiles = clusters * tile.cluster_rows * tile.cluster_columns - tiles};
+}
+
+Shape in_whole_tiles(Shape shape, const KernelTile& tile) {
+  return {static_cast<std::uint64_t>(tiles_along(shape.m, tile.rows) * tile.rows),
+          static_cast<std::uint64_t>(tiles_along(shape.n, tile.columns) * tile.columns), shape.k};
 }
 
 double overhang_of(const Tiling& tiling, Shape shape) {
@@ -88,8 +103,12 @@ double overhang_of(const Tiling& tiling, Shape shape) {
          tiles_along(shape.n, tiling.columns) * tiling.columns / static_cast<double>(shape.n);
 }
 
+double places_of(const Tiling& tiling, Shape shape, int sms) {
+  return tiling.whole_waves(sms) * sms / tiling.tiles * overhang_of(tiling, shape);
+}
+
 Shape filled_shape(Shape shape, const Tiling& tiling, int sms) {
-  const double room = std::min(std::ceil(tiling.tiles / sms) * sms / tiling.tiles + 1e-9,
+  const double room = std::min(tiling.whole_waves(sms) * sms / tiling.tiles + 1e-9,
                                most_work_of_a_substitute / overhang_of(tiling, shape));
   if (room < 1) return shape;
   const double down = tiles_along(shape.m, tiling.rows);

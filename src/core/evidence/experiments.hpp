@@ -39,6 +39,7 @@ struct Experiments {
   std::optional<Trial> fuller;  // with more tiles in the same waves
   std::optional<Trial> eager;   // launched call by call, not in a graph; for advice alone
   std::optional<Trial> cold;    // on copies of the operands in turn, so that they come from memory and not from L2
+  std::optional<Trial> whole;   // in a sweep: the same kernel, with the output grown to fill the tiles at its edges
   // These two are run once for all the multiplies of a format.
   std::optional<Trial> control;  // large and in whole waves: whether the board reaches what healthy ones do
   std::optional<Trial> minimal;  // one tile and one step of k: what a call costs
@@ -59,8 +60,14 @@ double share_of_peak(const Trial& trial, const Board& board, Metric metric);
 
 Tiling tiling_of(const KernelTile& tile, Shape shape, std::uint64_t batch);
 
+// With m and n rounded up.
+Shape in_whole_tiles(Shape shape, const KernelTile& tile);
+
 // The area of whole tiles over that of the output.
 double overhang_of(const Tiling& tiling, Shape shape);
+
+// The room in whole waves of whole tiles over the area of the output.
+double places_of(const Tiling& tiling, Shape shape, int sms);
 
 // The largest shape, with the same k, whose tiles take no more waves, and which is still a substitute. That may be the
 // shape itself.

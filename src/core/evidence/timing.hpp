@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 namespace truepeak::core {
@@ -18,7 +19,10 @@ struct Tiling {
   int columns = 0;
   int splits = 1;  // of k, summed up by a second kernel
   double tiles = 0;
-  double seconds = 0;  // without the launch
+  double seconds = 0;      // without the launch
+  double empty_tiles = 0;  // beyond the output's edges: they fill up a cluster, and take an SM's turn like any other
+
+  [[nodiscard]] double whole_waves(int sms) const { return std::ceil((tiles + empty_tiles) / sms); }
 };
 
 // The seconds that one run of some work takes, as one cause after another is let in.
@@ -30,15 +34,19 @@ struct Timing {
   double ceiling_seconds = 0;                        // at what healthy boards reach
   double this_board_seconds = 0;                     // at what it reached in a control experiment, if that is less
   double whole_waves_seconds = 0;                    // of whole tiles
-  double best_kernel_seconds = 0;                    // for this layout, or of those that were tried
+  double best_kernel_seconds = 0;                    // with what this layout, or the size of these tiles, costs
   double with_misalignment_seconds = 0;              // with the rows where they really start
   double default_kernel_seconds = 0;                 // with the library's first pick, or with a workload's serial steps
   double total_seconds = 0;                          // with the launch
-  std::optional<double> modelled_seconds;            // the model's total, where experiments gave the times
-  bool beats_typical = false;  // an experiment was faster than the model's ceiling, and took its place
+  double streaming_seconds = 0;                      // to move the data once, at the rate of healthy boards
+  // Of a call, going by the same kernel at other depths. It is too close to the result to size a step, and so it only
+  // sets the healthy range and what a remedy gains.
+  std::optional<double> by_other_depths_seconds;
+  bool real_tiles = false;  // `tiling` is that of the kernel that ran
   bool cached = false;
   std::optional<Tiling> tiling;  // behind `whole_waves_seconds`
 
+  [[nodiscard]] double call_seconds() const { return by_other_depths_seconds.value_or(total_seconds); }
   [[nodiscard]] double launch_seconds() const { return total_seconds - default_kernel_seconds; }
   [[nodiscard]] bool memory_bound() const { return arithmetic_seconds > 0 && traffic_seconds > arithmetic_seconds; }
 };

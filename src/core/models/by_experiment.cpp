@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
@@ -23,37 +24,57 @@ std::optional<double> seconds_by_other_depths(const Evidence& e, const Experimen
   return seconds > 0 ? std::optional(seconds) : std::nullopt;
 }
 
-// How much longer than the ceiling a kernel takes for the empty places in these tiles and their last wave. They cost
-// arithmetic, but no traffic.
-double cost_of_empty_places(const Evidence& e, Shape shape, const Tiling& tiling, double ceiling) {
-  const double waves = tiling.tiles / e.board.sms;
-  const double places = std::ceil(waves) / waves * overhang_of(tiling, shape);
-  const double clock_mhz = e.clock_mhz.value_or(rated_clock_mhz(e.board, e.metric));
-  const double busy = evenly_spread_seconds({e.board, e.metric, clock_mhz, shape, e.work.batch, 0});
-  return 1 + (places - 1) * busy / ceiling;
+// What a kernel's tiles cost, as ratios of times. They follow from the sizes alone, so they cannot take up another
+// loss.
+struct TileCosts {
+  Tiling tiling;
+  double empty_places = 1;
+  double own = 1;  // of tiles too small to be fed at the full rate, a split k, and the layout
+
+  [[nodiscard]] double total() const { return empty_places * own; }
+};
+
+// Where the library does not say which tile it took, the model's best stands in.
+TileCosts costs_of(const Evidence& e, const std::optional<KernelTile>& tile) {
+  const Timing& model = e.timing.value();
+  if (!tile) {
+    return {model.tiling.value(), model.whole_waves_seconds / model.ceiling_seconds,
+            model.best_kernel_seconds / model.whole_waves_seconds};
+  }
+  const Multiply multiply{e.board,
+                          e.metric,
+                          e.clock_mhz.value_or(rated_clock_mhz(e.board, e.metric)),
+                          e.work.shape.value(),
+                          e.work.batch,
+                          model.streaming_seconds,
+                          e.work.layout};
+  const Tiling tiling = tiling_with(multiply, *tile);
+  const double in_waves =
+      evenly_spread_seconds(with_rows_along_k(multiply), places_of(tiling, multiply.shape, e.board.sms));
+  return {tiling, in_waves / model.ceiling_seconds, std::max(1.0, tiling.seconds / in_waves)};
 }
 
-// Divides what the fastest kernel loses against the ceiling among the board, the tiles and the kernel itself. Each of
-// the first two takes no more than its evidence shows. `cost_of_tiles` is a ratio of times.
-void divide_the_loss(const Evidence& e, double cost_of_tiles, Timing& time) {
-  time.beats_typical = time.best_kernel_seconds < time.ceiling_seconds;
-  time.ceiling_seconds = std::min(time.ceiling_seconds, time.best_kernel_seconds);
-  time.this_board_seconds = std::min(time.ceiling_seconds / control_shortfall(e).value_or(1), time.best_kernel_seconds);
-  time.whole_waves_seconds = time.this_board_seconds * std::max(1.0, cost_of_tiles);
-  // Anything smaller would get no step, and so be lost from the chain.
-  if ((1 + policy::smallest_step) * time.whole_waves_seconds > time.best_kernel_seconds)
-    time.whole_waves_seconds = time.best_kernel_seconds;
-}
+// The losses that a change of the kernel showed, as ratios of times, beyond what the other kernel's tiles account for.
+struct KernelCosts {
+  double misalignment = 1;
+  double first_pick = 1;
+};
 
-// Without the line, only the control experiment can correct the model.
-Timing slowed_as_the_control(const Evidence& e) {
-  Timing time = e.timing.value();
-  const double launch = time.launch_seconds();
-  for (double* seconds : {&time.this_board_seconds, &time.whole_waves_seconds, &time.best_kernel_seconds,
-                          &time.with_misalignment_seconds, &time.default_kernel_seconds})
-    *seconds /= control_shortfall(e).value_or(1);
-  time.total_seconds = time.default_kernel_seconds + launch;
-  return time;
+// `busy` gives a trial's time without its launch, and `own_seconds` is that of the measured kernel.
+KernelCosts kernel_costs(const Evidence& e, const Experiments& runs, double own_seconds, const auto& busy) {
+  const Timing& model = e.timing.value();
+  double seconds = own_seconds;
+  double by_tiles = costs_of(e, runs.tile).total();
+  // A trial that is no faster explains nothing.
+  const auto change_to = [&](const Trial& trial) {
+    const double faster = std::max(busy(trial), seconds / 100);
+    if (faster >= seconds) return 1.0;
+    const double other_tiles = costs_of(e, trial.tile).total();
+    return std::max(1.0, std::exchange(seconds, faster) / faster * other_tiles / std::exchange(by_tiles, other_tiles));
+  };
+  const double first_pick = runs.best ? change_to(*runs.best) : 1;
+  return {runs.padded ? change_to(*runs.padded) : model.with_misalignment_seconds / model.best_kernel_seconds,
+          first_pick};
 }
 
 }  // namespace
@@ -83,54 +104,44 @@ std::optional<double> control_shortfall(const Evidence& e) {
 Timing timing_by_experiment(const Evidence& e, double kept) {
   const Timing& model = e.timing.value();
   const Experiments& runs = e.experiments.value();
-  const Shape shape = e.work.shape.value();
-  const auto line = seconds_by_other_depths(e, runs, shape);
-  if (!line) return slowed_as_the_control(e);
   Timing time = model;
-  time.modelled_seconds = model.total_seconds;
-  time.total_seconds = kept * *line;
-
   double launch = model.launch_seconds();
-  if (runs.minimal) {
-    launch = runs.minimal->seconds * runs.minimal->time_share.value_or(1);
-    // The minimal multiply does not wait for the memory, so that wait stays with the model.
-    if (!time.cached) time.ceiling_seconds += dram_start_seconds;
+  KernelCosts kernel{.misalignment = model.with_misalignment_seconds / model.best_kernel_seconds};
+  if (const auto line = seconds_by_other_depths(e, runs, e.work.shape.value())) {
+    const double call = kept * *line;
+    time.by_other_depths_seconds = call;
+    if (runs.minimal) {
+      launch = runs.minimal->seconds * runs.minimal->time_share.value_or(1);
+      // The minimal multiply does not wait for the memory, so that wait stays with the model.
+      if (!time.cached) time.ceiling_seconds += dram_start_seconds;
+    }
+    launch = std::min(launch, longest_launch_share * (runs.best ? std::min(call, kept * runs.best->seconds) : call));
+    const auto busy = [&](const Trial& trial) { return kept * seconds_at_clock(e, trial) - launch; };
+    kernel = kernel_costs(e, runs, call - launch, busy);
+    if (runs.cold && time.cached && time.memory_bound()) {
+      // L2 cannot lift the rate above the arithmetic's peak.
+      time.roofline_seconds =
+          std::max(time.arithmetic_seconds, time.traffic_seconds / std::max(1.0, busy(*runs.cold) / (call - launch)));
+      time.ceiling_seconds = std::max(time.ceiling_seconds, time.roofline_seconds);
+    }
   }
-  const double fastest_call = runs.best ? std::min(time.total_seconds, kept * runs.best->seconds) : time.total_seconds;
-  launch = std::min(launch, longest_launch_share * fastest_call);
-  const auto busy = [&](const Trial& trial) { return kept * seconds_at_clock(e, trial) - launch; };
-  // A trial that is no faster explains nothing.
-  const auto at_most = [&](const Trial& trial, double seconds) {
-    return std::clamp(busy(trial), seconds / 100, seconds);
+
+  const TileCosts tiles = costs_of(e, runs.tile);
+  const double shortfall = control_shortfall(e).value_or(1);
+  // A longer wait for the memory hides the tiles' costs, and does not multiply them.
+  const auto with_cost = [&](double cost) {
+    return std::max(time.ceiling_seconds,
+                    model.ceiling_seconds * cost + (time.cached ? 0 : time.ceiling_seconds - model.ceiling_seconds)) /
+           shortfall;
   };
-  time.default_kernel_seconds = time.total_seconds - launch;
-  const double unpadded = runs.best ? at_most(*runs.best, time.default_kernel_seconds) : time.default_kernel_seconds;
-  const double padded_by_model = std::clamp(unpadded * model.best_kernel_seconds / model.with_misalignment_seconds,
-                                            std::min(time.ceiling_seconds, unpadded), unpadded);
-  time.with_misalignment_seconds = unpadded;
-  time.best_kernel_seconds = runs.padded ? at_most(*runs.padded, unpadded) : padded_by_model;
-
-  if (runs.cold && time.cached && time.memory_bound()) {
-    // L2 cannot lift the rate above the arithmetic's peak.
-    time.roofline_seconds = std::max(
-        time.arithmetic_seconds, time.traffic_seconds / std::max(1.0, busy(*runs.cold) / time.default_kernel_seconds));
-    time.ceiling_seconds = std::max(time.ceiling_seconds, time.roofline_seconds);
-  }
-
-  auto tile = runs.tile;  // of the fastest kernel
-  if (runs.best && unpadded < time.default_kernel_seconds) tile = runs.best->tile;
-  if (runs.padded && time.best_kernel_seconds < unpadded) tile = runs.padded->tile;
-  double cost_of_tiles = model.whole_waves_seconds / model.ceiling_seconds;
-  if (tile) {
-    time.tiling = tiling_of(*tile, shape, e.work.batch);
-    cost_of_tiles = std::max(cost_of_tiles, cost_of_empty_places(e, shape, *time.tiling, time.ceiling_seconds));
-  }
-  if (runs.fuller && busy(*runs.fuller) > 0) {
-    const double more_work = runs.fuller->shape.operations() / shape.operations();
-    if (more_work <= most_work_of_a_substitute)
-      cost_of_tiles = std::max(cost_of_tiles, time.best_kernel_seconds * more_work / busy(*runs.fuller));
-  }
-  divide_the_loss(e, cost_of_tiles, time);
+  time.tiling = tiles.tiling;
+  time.real_tiles = runs.tile.has_value();
+  time.this_board_seconds = with_cost(1);
+  time.whole_waves_seconds = with_cost(tiles.empty_places);
+  time.best_kernel_seconds = with_cost(tiles.total());
+  time.with_misalignment_seconds = time.best_kernel_seconds * kernel.misalignment;
+  time.default_kernel_seconds = time.with_misalignment_seconds * kernel.first_pick;
+  time.total_seconds = time.default_kernel_seconds + launch;
   return time;
 }
 

@@ -53,13 +53,15 @@ Tiling best_tiling_in(const KernelFamily& family, const Multiply& multiply, Alig
   const double partial_sums_seconds = outputs_of(multiply) * family.seconds_a_partial_sum;
 
   Tiling best{.seconds = HUGE_VAL};
-  for (const KernelTile tile : family.tiles) {
+  for (KernelTile tile : family.tiles) {
     const double step_cycles = tile_step_cycles(family, tile, multiply.metric, rate);
     const double output_cycles =
         tile.rows * tile.columns * output * family.cycles_an_output_byte / row_share(alignment.output);
     for (const int splits : family.splits) {
-      const double tiles = tiling_of({tile.rows, tile.columns, splits}, multiply.shape, multiply.batch).tiles;
-      const double whole_waves = std::ceil(tiles / multiply.board.sms);
+      tile.splits = splits;
+      const Tiling tiling = tiling_of(tile, multiply.shape, multiply.batch);
+      const double tiles = tiling.tiles;
+      const double whole_waves = tiling.whole_waves(multiply.board.sms);
       const double waves =
           std::lerp(whole_waves, std::max(1.0, tiles / multiply.board.sms), family.idle_share_regained);
       double depth = static_cast<double>(multiply.shape.k) / splits;
@@ -72,7 +74,7 @@ Tiling best_tiling_in(const KernelFamily& family, const Multiply& multiply, Alig
         const double writing = (waves - 1 + family.last_output_cost) * output_cycles / hertz;
         const double busy = norm(stepping, loading, operand_overlap) + writing;
         const double seconds = norm(busy, multiply.memory_seconds, family.memory_overlap) + summing;
-        if (seconds < best.seconds) best = {tile.rows, tile.columns, splits, tiles, seconds};
+        if (seconds < best.seconds) best = {tile.rows, tile.columns, splits, tiles, seconds, tiling.empty_tiles};
       }
       if (whole_waves > family.splits_up_to_waves) break;
     }
@@ -120,7 +122,7 @@ Multiply with_rows_along_k(Multiply multiply) {
   return multiply;
 }
 
-double evenly_spread_seconds(const Multiply& multiply) {
+double evenly_spread_seconds(const Multiply& multiply, double places) {
   const double rate = operations_a_cycle(multiply);
   const KernelFamily family = kernel_family(multiply, {});
   const double hertz = multiply.clock_mhz * mega;
@@ -136,7 +138,7 @@ double evenly_spread_seconds(const Multiply& multiply) {
   const double outputs = outputs_of(multiply) - last_wave * std::max(0.0, 1 - family.last_output_cost);
   const double cycles = static_cast<double>(multiply.batch) * multiply.shape.operations() / rate * layout_cost +
                         outputs * bytes.output * family.cycles_an_output_byte;
-  return norm(cycles / multiply.board.sms / hertz, multiply.memory_seconds, family.memory_overlap) +
+  return norm(places * cycles / multiply.board.sms / hertz, multiply.memory_seconds, family.memory_overlap) +
          first_writes_seconds(multiply, family);
 }
 
@@ -144,6 +146,16 @@ Tiling best_tiling(const Multiply& multiply, Alignment alignment) {
   Tiling best{.seconds = HUGE_VAL};
   for (const KernelFamily& family : eligible_families(multiply, alignment))
     best = std::ranges::min(best, best_tiling_in(family, multiply, alignment), {}, &Tiling::seconds);
+  return best;
+}
+
+Tiling tiling_with(const Multiply& multiply, const KernelTile& tile) {
+  Tiling best{.seconds = HUGE_VAL};
+  for (KernelFamily& family : eligible_families(multiply, {})) {
+    family.tiles = {tile};
+    family.splits = {tile.splits};
+    best = std::ranges::min(best, best_tiling_in(family, multiply, {}), {}, &Tiling::seconds);
+  }
   return best;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/base/shape.hpp"
 #include "core/catalog/board.hpp"
+#include "core/evidence/experiments.hpp"
 #include "core/evidence/timing.hpp"
 #include "core/evidence/work.hpp"
 
@@ -38,13 +39,21 @@ double overlapped(double compute_seconds, double memory_seconds);
 // The same multiply in the layout of a linear layer, which every tensor core can read as it is.
 Multiply with_rows_along_k(Multiply multiply);
 
-// As if the work spread evenly over the SMs in tiles of the best size. It holds what the layout costs.
-double evenly_spread_seconds(const Multiply& multiply);
+// As if the work spread evenly over the SMs in tiles of the best size. It holds what the layout costs. `places` is
+// the room in the tiles and waves for each element of the result: what stays empty costs arithmetic, but no traffic.
+double evenly_spread_seconds(const Multiply& multiply, double places = 1);
 
 Tiling best_tiling(const Multiply& multiply, Alignment alignment);
+
+// With this tile and no other, on rows that are aligned.
+Tiling tiling_with(const Multiply& multiply, const KernelTile& tile);
 
 // The shapes that the model expects most of, best first: few enough to time them all. Each fits into `bytes`, and is
 // short enough to finish before power management reacts.
 std::vector<Shape> promising_shapes(const Board& board, Metric metric, double bytes, std::size_t count);
+
+// The same for single calls with the cache emptied before each. These are short, since the time that this takes is a
+// rest which lets the clock stay high.
+std::vector<Shape> promising_cold_shapes(const Board& board, Metric metric, double bytes, std::size_t count);
 
 }  // namespace truepeak::core

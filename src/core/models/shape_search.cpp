@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/quantity.hpp"
 #include "core/catalog/peaks.hpp"
 #include "core/models/multiply.hpp"
 #include "core/models/timing.hpp"
@@ -35,6 +36,39 @@ std::vector<Ranking> rankings_at_depth(const Board& board, Metric metric, double
   return rankings;
 }
 
+// Of the shapes with about so many operations.
+Ranking cold_ranking(const Board& board, Metric metric, double bytes, double operations) {
+  constexpr std::uint64_t step = 128;
+  constexpr std::uint64_t longest_side = 12288;
+  constexpr std::uint64_t most_oblong = 12;
+  constexpr double depth_step = 512;
+  // Three waves of the largest tiles. With more, k would be too short.
+  const auto most_outputs = static_cast<std::uint64_t>(board.sms) * 3 * 256 * 128;
+  Ranking ranking;
+  for (std::uint64_t m = step; m <= longest_side; m += step) {
+    for (std::uint64_t n = m; n <= std::min(most_oblong * m, longest_side) && m * n <= most_outputs; n += step) {
+      const double k = std::round(operations / Shape{m, n, 1}.operations() / depth_step) * depth_step;
+      const Work work{.shape = Shape{m, n, static_cast<std::uint64_t>(k)}, .cold_cache = true};
+      if (k < depth_step || traffic_of(work, metric) > bytes) continue;
+      const double seconds = timing_of(board, metric, work, board.boost_mhz, 1).value().total_seconds;
+      const Shape shape = work.shape.value();
+      ranking.emplace(shape.operations() / seconds, shape);
+      // To the model this is the same, but the library may pick another kernel.
+      if (m != n) ranking.emplace(shape.operations() / seconds, Shape{n, m, shape.k});
+    }
+  }
+  return ranking;
+}
+
+std::vector<Shape> taken_in_turn(std::vector<Ranking> rankings, std::size_t count) {
+  std::vector<Shape> shapes;
+  for (std::size_t turn = 0; shapes.size() < count && turn < count * rankings.size(); ++turn) {
+    Ranking& ranking = rankings[turn % rankings.size()];
+    if (!ranking.empty()) shapes.push_back(ranking.extract(ranking.begin()).mapped());
+  }
+  return shapes;
+}
+
 }  // namespace
 
 // The model knows nothing of power, which favours some depths and sizes, so each of them gets its turn.
@@ -46,12 +80,19 @@ std::vector<Shape> promising_shapes(const Board& board, Metric metric, double by
       if (!ranking.empty()) rankings.push_back(std::move(ranking));
     }
   }
-  std::vector<Shape> shapes;
-  for (std::size_t turn = 0; shapes.size() < count && turn < count * rankings.size(); ++turn) {
-    Ranking& ranking = rankings[turn % rankings.size()];
-    if (!ranking.empty()) shapes.push_back(ranking.extract(ranking.begin()).mapped());
-  }
-  return shapes;
+  return taken_in_turn(std::move(rankings), count);
+}
+
+std::vector<Shape> promising_cold_shapes(const Board& board, Metric metric, double bytes, std::size_t count) {
+  // In times of the emptying. On an H100 or H200, calls of 100 to 400 microseconds are the fastest.
+  constexpr std::array lengths{1.5, 2.1, 3.0, 4.3};
+  constexpr double emptied_bytes = 256 * mebibyte;
+  constexpr double unknown_bandwidth = 500 * giga;
+  const double rest = emptied_bytes / peak(board, Metric::memory_write).value_or(unknown_bandwidth);
+  std::vector<Ranking> rankings;
+  for (const double length : lengths)
+    rankings.push_back(cold_ranking(board, metric, bytes, length * rest * peak(board, metric).value()));
+  return taken_in_turn(std::move(rankings), count);
 }
 
 }  // namespace truepeak::core

@@ -47,6 +47,7 @@ std::optional<Timing> timing_of(const Board& board, Metric metric, const Work& w
 
   const double channel_share = is_compute(metric) ? typical(board, "memory.copy").value().usual : ceiling;
   const double streaming = time.cached ? bytes / l2_rate(board) : time.traffic_seconds / channel_share;
+  time.streaming_seconds = streaming;
   if (is_compute(metric) && work.shape) {
     const Multiply multiply{board, metric, clock_mhz, *work.shape, work.batch, streaming, work.layout};
     time.ceiling_seconds = evenly_spread_seconds(with_rows_along_k(multiply));

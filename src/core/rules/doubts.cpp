@@ -52,6 +52,8 @@ std::optional<Doubt> unseen_setting(const Evidence& e) {
 }
 
 std::optional<Doubt> library_speed(const Evidence& e) {
+  if (e.reported && is_sparse(e.metric))
+    return Doubt{"A library's sparse multiply stays far below the peak, and is often little faster than a dense one."};
   if (e.reported) return std::nullopt;
   const bool cpu = e.board.segment == Segment::cpu;
   if (e.footprint && !in_group(e.benchmark, "memory")) {

@@ -74,7 +74,8 @@ double oddness(const Origin& origin, const SheetLine& own) {
   const SheetLine& line = origin.line;
   const Metric theirs = with_fp32_accumulation(line.metric);
   const Metric ours = with_fp32_accumulation(own.metric);
-  double sum = origin.extra_oddness + (line.sparse ? odd::sparsity : 0) + (line.board != own.board ? odd::board : 0);
+  double sum = origin.extra_oddness + (line.sparse != own.sparse ? odd::sparsity : 0) +
+               (line.board != own.board ? odd::board : 0);
   if ((theirs != line.metric) != (ours != own.metric)) sum += odd::accumulator;
   if (theirs != ours) sum += format_of(theirs) == format_of(ours) ? odd::tensor_cores_or_not : odd::format;
   return sum;
@@ -182,12 +183,12 @@ std::vector<Finding> walk_from(const Origin& origin, const SheetLine& own, doubl
     go(Cause::wrong_board, twin.rate() ? twin : own,
        fmt::format("that is the {} of the {}, another board", at.name(), at.board->name));
   }
-  if (at.sparse) {
+  if (at.sparse && !own.sparse) {
     go(Cause::sparsity, {own.board, at.metric}, "that figure is for 2:4 sparse matrices; yours are dense");
   }
   const Metric plain = with_fp32_accumulation(at.metric);
   if (plain != at.metric && at.metric != own.metric) {
-    go(Cause::accumulate, {own.board, plain},
+    go(Cause::accumulate, {own.board, plain, at.sparse},
        "that figure needs FP16 accumulation; with FP32 accumulation this board runs at half the rate",
        plain == own.metric ? accumulation_advice(plain) : "");
   }
@@ -195,18 +196,19 @@ std::vector<Finding> walk_from(const Origin& origin, const SheetLine& own, doubl
     go(Cause::accumulate, own, "that figure is for FP32 accumulation; FP16 accumulation is faster");
   } else {
     const bool eight_bit = element_bytes(at.metric).input == 1;
-    go(Cause::precision, own,
+    go(Cause::precision, {own.board, own.metric, at.sparse},
        fmt::format("that figure is for {}, not {}",
                    eight_bit ? fmt::format("8-bit {}", id_of(at.metric)) : std::string(id_of(at.metric)),
                    id_of(own.metric)));
   }
+  go(Cause::sparsity, own, "that figure is for dense matrices; yours are 2:4 sparse");
   return steps;
 }
 
 }  // namespace
 
 std::vector<Finding> steps_to_peak(const Board& board, Metric metric, double expected) {
-  const SheetLine own{&board, metric};
+  const SheetLine own{&board, dense_twin(metric), is_sparse(metric)};
   const double own_peak = own.rate().value();
   auto origins = origins_for(own);
   std::erase_if(origins, [&](const Origin& origin) { return !matches(origin, own, expected); });

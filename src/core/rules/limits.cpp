@@ -138,7 +138,10 @@ Edges healthy_edges(const Evidence& e, std::span<const Finding> findings) {
     if (!ceiling) return without_a_range;
     const Edges edges = measured_edges(e, *ceiling);
     // The catalog's range is for the check-up's own shape. Any other also has the error of its model.
-    return e.work.shape ? lower_of(edges, {small_work.healthy_from, 1}) : edges;
+    if (!e.work.shape) return edges;
+    // The steps leave out how good the library's kernel is on this shape, which the runs at other depths show.
+    return lower_of(edges, {small_work.healthy_from, 1})
+        .times(e.timing ? e.timing->total_seconds / e.timing->call_seconds() : 1);
   }
   Edges edges = modelled_edges(e);
   for (const Finding& finding : findings) {

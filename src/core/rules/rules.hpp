@@ -46,6 +46,9 @@ Metric rated_metric(const Evidence& e);
 // What healthy boards reach in large work of this kind.
 std::optional<Typical> ceiling_of(const Evidence& e);
 
+// By the state of the board apart from its clock, which slows a multiply's experiments as much as the multiply.
+double kept_by_board(const Evidence& e);
+
 // What large pageable transfers reach where pinned ones reach `pinned_rate`.
 Typical pageable_share(const Board& board, double pinned_rate);
 

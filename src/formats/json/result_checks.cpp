@@ -16,9 +16,9 @@ void require_detail(const core::Details& details, const std::string& key) {
 // The details of an experiment have its name and a dot in front.
 void check_details(const core::Details& details) {
   // They are saved as real numbers, and the rules count with these.
-  constexpr std::pair<std::string_view, double> most_of[] = {{"m", 1e10},         {"n", 1e10},       {"k", 1e10},
-                                                             {"tile_m", 32768},   {"tile_n", 32768}, {"splits", 1e9},
-                                                             {"call_bytes", 1e18}};
+  constexpr std::pair<std::string_view, double> most_of[] = {
+      {"m", 1e10},     {"n", 1e10},         {"k", 1e10},         {"tile_m", 32768},   {"tile_n", 32768},
+      {"splits", 1e9}, {"cluster_m", 1024}, {"cluster_n", 1024}, {"call_bytes", 1e18}};
   constexpr std::pair<std::string_view, const char*> comes_with[] = {{"tile_m", "tile_n"},
                                                                      {"tile_m", "splits"},
                                                                      {"seconds", "m"},
@@ -55,7 +55,8 @@ void check_call(const core::Result& result, const core::Details& details) {
 
 // A metric's own benchmark runs against that metric, and a multiply against a limit of arithmetic.
 bool fits_its_metric(std::string_view id, core::Metric metric) {
-  if (core::in_group(id, "gemm")) return is_compute(metric);
+  if (core::in_group(id, "gemm")) return is_dense_arithmetic(metric);
+  if (is_sparse(metric)) return id == id_of(metric);
   return core::from_id<core::Metric>(id).value_or(metric) == metric;
 }
 
@@ -69,6 +70,7 @@ void require_usable(const core::Result& result, const core::Device& device, core
   const core::Measured* measured = result.measured();
   const bool is_multiply = kind == core::RunKind::gemm || (params.contains("shape") && params.contains("layout"));
   if (is_multiply) check_multiply(params);
+  if (is_multiply && result.metric && is_sparse(*result.metric)) refuse_field("metric", "does not fit a multiply");
   if (core::in_group(result.id, "gemm") && params.contains("shape"))
     core::read_shape("'shape'", core::text_in(params, "shape"));
   if (measured == nullptr) return;

@@ -68,7 +68,7 @@ core::MultiplyCost read_multiply(const Json& json) {
   take(json, "metric", multiply.metric);
   take(json, "alignment_bytes", multiply.alignment_bytes);
   take(json, "calls", multiply.calls);
-  if (!is_compute(multiply.metric)) refuse_field("metric", "does not fit a multiply");
+  if (!is_dense_arithmetic(multiply.metric)) refuse_field("metric", "does not fit a multiply");
   require_positive("batch", static_cast<double>(multiply.batch));
   require_positive("alignment_bytes", multiply.alignment_bytes);
   return {multiply};

@@ -137,7 +137,7 @@ core::AskedMetric training_metric(const LanguageFlags& flags, const core::Board&
     throw core::BadInput(fmt::format("no arithmetic is done in {}", known->id),
                          "QLoRA unpacks its weights to 16 bits, so leave out --quant");
   const core::AskedMetric asked = core::read_metric(*flags.quantization);
-  if (!is_compute(asked.metric))
+  if (!is_dense_arithmetic(asked.metric))
     throw core::BadInput(fmt::format("training cannot be in '{}'", *flags.quantization), "give --quant bf16 or fp8");
   return asked;
 }

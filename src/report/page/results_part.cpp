@@ -135,15 +135,22 @@ DevicePart results_part(const core::DeviceRun& run, core::RunKind kind) {
 
   const Results shown = ledgers_to_show(run, results);
   for (const core::Result* result : shown) part.sections.push_back(result_section(*result, run.device));
+  if (const core::Result* headline = results.size() > 2 ? headline_result(run) : nullptr) {
+    Section& section = part.sections.emplace_back(
+        Section{"The figure on the box", {Paragraph{headline_sentence(*headline, run.device)}}});
+    if (std::ranges::count(shown, headline) == 0)
+      section.blocks.emplace_back(waterfall_of(*headline, headline->ledger->steps));
+  }
   part.sections.push_back({"Against the peak", {peak_bars(results)}});
   if (const Table speedups = speedups_table(run); !speedups.rows.empty())
     part.sections.push_back({"Against the CPU", {speedup_bars(run), speedups, Paragraph{speedups_key}}});
   part.sections.push_back({"Clock and power under load", sustained_plots(run)});
   part.sections.push_back({"Roofline", {roofline_plot(run)}});
   if (results.size() > shown.size())
-    part.sections.push_back(kind == core::RunKind::gemm
-                                ? Section{"Results", {shapes_table(results, loss_with_verdict), Paragraph{shapes_key}}}
-                                : Section{"Results", {results_table(results)}});
+    part.sections.push_back(
+        kind == core::RunKind::gemm
+            ? Section{"Results", {shapes_table(results, loss_with_verdict), Paragraph{shapes_key(results)}}}
+            : Section{"Results", {results_table(results)}});
   for (const core::Result* result : std::span(results).first(std::min(results.size(), most_folded_ledgers))) {
     if (std::ranges::count(shown, result) > 0) continue;
     part.sections.emplace_back(result_section(*result, run.device)).shown = Shown::folded;

@@ -44,11 +44,8 @@ const core::Step* main_loss(const core::Ledger& ledger) {
 std::string best_cell(const core::Result& result) {
   if (!result.ledger) return "?";
   const auto& steps = result.ledger->steps;
-  if (const auto step = std::ranges::find_if(steps, is_first_picks_loss); step != steps.end()) {
-    // Of the whole call, whose launch stays.
-    const double time_saved = steps.back().from * (1 / step->to - 1 / step->from);
-    return fmt::format("{:+.0f}%", 100 * time_saved / (1 - time_saved));
-  }
+  if (const auto step = std::ranges::find_if(steps, is_first_picks_loss); step != steps.end())
+    return fmt::format("{:+.0f}%", 100 * step->recoverable / (1 - step->recoverable));
   const auto runs = core::experiments_in(result.measured()->details);
   return runs && runs->other_proposals_timed > 0 && !runs->best ? "0%" : "?";
 }
@@ -59,6 +56,10 @@ std::string main_loss_text(const core::Result& result) {
 }
 
 std::string rate_cell(double rate) { return rate < core::giga ? "<0.001" : core::format_number(rate / core::tera); }
+
+bool has_cold_calls(std::span<const core::Result* const> results) {
+  return std::ranges::any_of(results, [](const auto* each) { return each->measured()->cold.has_value(); });
+}
 
 // The unit of the column of rates, which may hold both kinds.
 std::string rate_heading(std::span<const core::Result* const> results) {
@@ -95,8 +96,7 @@ Table shapes_table(std::span<const core::Result* const> results,
                {"Tuned", true},
                {"Main loss"}}};
   constexpr std::ptrdiff_t cold_column = 5;
-  const bool with_cold =
-      std::ranges::any_of(results, [](const auto* each) { return each->measured()->cold.has_value(); });
+  const bool with_cold = has_cold_calls(results);
   if (with_cold) table.columns.insert(table.columns.begin() + cold_column, {"Cold", true});
   for (const core::Result* result : results) {
     const core::Work work = core::work_of(*result);
@@ -113,6 +113,12 @@ Table shapes_table(std::span<const core::Result* const> results,
                              cold ? rate_cell(core::cold_figure(*cold).fastest) : "-");
   }
   return table;
+}
+
+std::string shapes_key(std::span<const core::Result* const> results) {
+  return fmt::format(
+      "{}Tuned is the gain from the library's fastest kernel over its default one, or ? if the others were not timed.",
+      has_cold_calls(results) ? "Cold is the rate of the fastest single call with an empty cache. " : "");
 }
 
 std::string shape_text(core::Shape shape, std::uint64_t batch) {

@@ -43,8 +43,8 @@ std::string candidate_sentence(const core::Candidate& candidate);
 Table shapes_table(std::span<const core::Result* const> results,
                    Cell (*loss_cell)(const core::Result&, const std::string&));
 
-inline constexpr const char* shapes_key =
-    "Tuned is the gain from the library's fastest kernel over its default one, or ? if the others were not timed.";
+// What the columns of the table of these shapes mean.
+std::string shapes_key(std::span<const core::Result* const> results);
 
 // "16 x 128x128x64".
 std::string shape_text(core::Shape shape, std::uint64_t batch);

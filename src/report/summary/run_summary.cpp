@@ -7,6 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/base/text.hpp"
+#include "core/catalog/peaks.hpp"
 #include "core/records/result.hpp"
 #include "core/subjects/device/device_verdict.hpp"
 #include "report/summary/result_summary.hpp"
@@ -91,6 +93,30 @@ const Result* most_telling(const core::DeviceRun& run) {
       telling = &result;
   }
   return telling;
+}
+
+const Result* headline_result(const core::DeviceRun& run) {
+  const auto metric = run.device.gpu ? core::headline_metric(core::identify(run.device)) : std::nullopt;
+  if (!metric) return nullptr;
+  const auto found = std::ranges::find(run.results, id_of(*metric), &Result::id);
+  return found != run.results.end() && found->ledger && found->peak ? &*found : nullptr;
+}
+
+std::string headline_sentence(const Result& headline, const core::Device& device) {
+  const core::Metric metric = headline.metric.value();
+  const auto in_fp4 = core::sparse_peak(core::identify(device), core::Metric::tensor_fp4);
+  const std::string figure =
+      fmt::format("{}, for {}{}", headline.text_of(headline.peak.value()), core::upper_case(format_of(metric)),
+                  is_sparse(metric) ? " on sparse matrices" : "");
+  const std::string box =
+      in_fp4 ? fmt::format("{}, for FP4 on sparse matrices, which truepeak cannot measure. The next is {}",
+                           core::format_quantity(*in_fp4, core::Metric::tensor_fp4), figure)
+             : figure;
+  const core::Measured& measured = *headline.measured();
+  return fmt::format(
+      "The data sheet's highest figure is {}. This GPU reached {} in a burst{}.", box,
+      headline.text_of(core::burst_figure(measured.burst, headline.unit()).value),
+      measured.sustained ? fmt::format(", and sustained {}", headline.text_of(main_value(headline))) : "");
 }
 
 std::string_view why_it_tells(const core::DeviceRun& run, const Result& telling) {

@@ -45,4 +45,10 @@ std::string how_to_decide(const core::DeviceRun& run);
 std::vector<std::string> warnings_and_notes(const core::DeviceUse& run);
 std::vector<std::string> notes_on(const core::AnyRun& run);
 
+// The result that runs against the figure on the board's box; null if it was not measured.
+const core::Result* headline_result(const core::DeviceRun& run);
+
+// Sets that figure beside what was reached.
+std::string headline_sentence(const core::Result& headline, const core::Device& device);
+
 }  // namespace truepeak::report

@@ -83,6 +83,12 @@ std::string summary(const core::DeviceRun& run, const Style& style) {
   };
   add(workloads_table(run), interactions_sentence(run));
   add(speedups_table(run), speedups_key);
+  // One in trouble gets its ledger among the others that are.
+  if (const Result* headline = headline_result(run); headline != nullptr && verdict_on(*headline) == Verdict::healthy) {
+    const auto& steps = headline->ledger->steps;
+    return text + "\n" + wrap(headline_sentence(*headline, run.device)) +
+           step_lines(steps, "peak", headline->scale(steps.front().from)) + "\n" + wrap(tally_of(run));
+  }
   const Result* telling = most_telling(run);
   const bool has_gap =
       telling != nullptr && verdict_on(*telling) == Verdict::healthy && !core::is_workload(telling->id);
@@ -95,7 +101,7 @@ std::string shapes_summary(const core::DeviceRun& run, const Style& style) {
     if (result.measured() != nullptr) measured.push_back(&result);
   }
   return "\n" + table_text(shapes_table(measured, loss_cell), style) +
-         wrap("", fmt::format("{} {}", shapes_key, tally_of(run)), 0);
+         wrap("", fmt::format("{} {}", shapes_key(measured), tally_of(run)), 0);
 }
 
 std::string render_device(const core::DeviceRun& run, core::RunKind kind, bool one_of_several, const Style& style) {

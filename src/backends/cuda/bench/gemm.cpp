@@ -148,9 +148,9 @@ class Gemm : public measure::Multiply {
     record();
   }
 
-  [[nodiscard]] std::unique_ptr<measure::Multiply> at_depth(std::uint64_t k) const override {
+  [[nodiscard]] std::unique_ptr<measure::Multiply> at_shape(core::Shape shape) const override {
     measure::MultiplyJob job = job_;
-    job.shape.k = k;
+    job.shape = shape;
     require_runnable(context_, job, clock_share_);
     return std::make_unique<Gemm>(context_, handle_, job, clock_share_, multiply_.kernel(chosen_));
   }

@@ -157,8 +157,9 @@ void LtMultiply::use_scratch(Address scratch) {
   set_scales(scratch + workspace_bytes);
 }
 
-std::uint32_t LtMultiply::setting(std::size_t algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute) const {
-  std::uint32_t value = 0;
+template <typename Value>
+Value LtMultiply::setting(std::size_t algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute) const {
+  Value value = 0;
   std::size_t written = 0;
   cublaslt().cublasLtMatmulAlgoConfigGetAttribute(&proposals_.at(algorithm).algo, attribute, &value, sizeof value,
                                                   &written);
@@ -185,10 +186,19 @@ std::optional<core::KernelTile> LtMultiply::tile(std::size_t algorithm) const {
   static constexpr Named tiles[] = {
 #include <lt_tiles.inc>
   };
+  static constexpr Named clusters[] = {
+#include <lt_clusters.inc>
+  };
   const Named* named = std::ranges::find(tiles, setting(algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID), &Named::id);
   if (named == std::end(tiles)) return std::nullopt;
   // The library's rows are our columns.
-  return core::KernelTile{named->columns, named->rows, splits(algorithm)};
+  core::KernelTile tile{named->columns, named->rows, splits(algorithm)};
+  const auto cluster_id = setting<std::uint16_t>(algorithm, CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID);
+  if (const Named* cluster = std::ranges::find(clusters, cluster_id, &Named::id); cluster != std::end(clusters)) {
+    tile.cluster_rows = cluster->columns;
+    tile.cluster_columns = cluster->rows;
+  }
+  return tile;
 }
 
 bool LtMultiply::uses_fp64_tensor_cores(std::size_t algorithm) const {

@@ -43,7 +43,8 @@ class LtMultiply {
   void run(std::size_t algorithm, const Matrices& matrices, std::uint64_t copy = 0) const;
 
  private:
-  [[nodiscard]] std::uint32_t setting(std::size_t algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute) const;
+  template <typename Value = std::uint32_t>
+  [[nodiscard]] Value setting(std::size_t algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute) const;
   [[nodiscard]] int splits(std::size_t algorithm) const;
   void set(cublasLtMatmulDescAttributes_t attribute, auto value) const;
   void set_scales(Address scales) const;

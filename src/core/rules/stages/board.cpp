@@ -118,6 +118,8 @@ std::optional<Finding> shared_device(const Evidence& e) {
   return finding;
 }
 
+double kept_by_board(const Evidence& e) { return kept_by(run_rules(e, {memory_clock, ecc, shared_device})); }
+
 std::vector<Finding> board_stage(const Evidence& e) { return run_rules(e, {memory_clock, ecc, link, shared_device}); }
 
 }  // namespace truepeak::core::rules

@@ -56,7 +56,7 @@ std::optional<Finding> launch_overhead(const Evidence& e) {
           ? std::min(1.0, time.traffic_seconds / ceiling_of(e).value_or(Typical{}).usual / time.total_seconds)
           : kept;
   offer_remedy(finding, "Do more in each call, by batching or fusing", worth);
-  if (runs.eager && runs.eager->seconds > slower_without_a_graph_above * time.total_seconds) {
+  if (runs.eager && runs.eager->seconds > slower_without_a_graph_above * time.call_seconds()) {
     finding.advice +=
         fmt::format(" This ran in a CUDA graph; without one, a call takes {}.", format_seconds(runs.eager->seconds));
   }

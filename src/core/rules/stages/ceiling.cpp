@@ -25,12 +25,6 @@ std::optional<Finding> practical_ceiling(const Evidence& e) {
   Finding finding{.cause = Cause::practical_ceiling, .kept = ceiling->usual, .basis = Basis::typical};
   if (const auto& time = e.timing) {
     finding.kept = time->with_extra_traffic_seconds.value_or(time->roofline_seconds) / time->ceiling_seconds;
-    if (time->beats_typical) {
-      finding.basis = Basis::experiment;
-      finding.evidence = fmt::format("the fastest of this run's experiments reached {:.1f}% of {}", 100 * finding.kept,
-                                     e.memory_bound() ? "that" : "the peak per clock cycle");
-      return finding;
-    }
     // A roof that was itself measured may leave nothing to take off.
     if (e.by_experiment() && time->ceiling_seconds == time->roofline_seconds) return std::nullopt;
   }

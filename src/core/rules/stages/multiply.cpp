@@ -28,15 +28,17 @@ std::string measured_gain_text(double gain) { return speed_text(gain) + ", as me
 
 std::string waves_text(const Evidence& e, const Tiling& tiling, Shape shape) {
   const double waves = tiling.tiles / e.board.sms;
-  const double whole_waves = std::ceil(waves);
+  const double whole_waves = tiling.whole_waves(e.board.sms);
   const bool one = tiling.tiles == 1;
-  std::string text = fmt::format("{}{:.0f} {}{} of {}x{}", e.by_experiment() ? "" : "at best ", tiling.tiles,
+  std::string text = fmt::format("{}{:.0f} {}{} of {}x{}", e.timing->real_tiles ? "" : "at best ", tiling.tiles,
                                  is_small(tiling) ? "small " : "", one ? "tile" : "tiles", tiling.rows, tiling.columns);
   if (tiling.splits > 1) text += fmt::format(" (k split in {})", tiling.splits);
   text += fmt::format(" {} {:.{}f} of {:.0f} {} on {} SMs", one ? "fills" : "fill", waves,
                       waves < few_waves_below ? 2 : 1, whole_waves, whole_waves > 1 ? "waves" : "wave", e.board.sms);
   if (overhang_of(tiling, shape) > overhang_shows_above)
     text += fmt::format(", and {} the matrix's edges", one ? "overhangs" : "overhang");
+  if (whole_waves > std::ceil(waves))
+    text += fmt::format("; the kernel runs them in groups, which adds {:.0f} empty ones", tiling.empty_tiles);
   return text;
 }
 
@@ -45,8 +47,9 @@ bool advise_by_experiment(const Evidence& e, const Timing& time, Shape shape, Fi
   const auto& fuller = e.experiments.value().fuller;
   if (!fuller) return false;
   const double more_work = fuller->shape.operations() / shape.operations();
-  const double gain = more_work * time.total_seconds / seconds_at_clock(e, *fuller);
+  const double gain = more_work * time.call_seconds() / seconds_at_clock(e, *fuller);
   if (gain < worth_another_shape_from || more_work > most_work_of_a_substitute) return false;
+  finding.basis = Basis::experiment;
   finding.recoverable = std::min(1 - 1 / gain, 1 - finding.kept);
   finding.advice = fmt::format("A shape of {} leaves fewer SMs idle, and its rate is {}.", to_string(fuller->shape),
                                measured_gain_text(gain));
@@ -60,8 +63,8 @@ std::optional<Finding> quantization(const Evidence& e) {
   const Shape shape = *e.work.shape;
   const double kept = time.this_board_seconds / time.whole_waves_seconds;
   if (negligible(kept)) return std::nullopt;
-  const Basis basis = e.by_experiment() ? Basis::experiment : Basis::model;
-  Finding finding{.cause = Cause::quantization, .kept = kept, .basis = basis, .evidence = waves_text(e, tiling, shape)};
+  Finding finding{
+      .cause = Cause::quantization, .kept = kept, .basis = Basis::model, .evidence = waves_text(e, tiling, shape)};
   // A home-made kernel has tiles of its own.
   if (kept > usual_tile_loss_above || e.work.code == Code::own_kernel) return finding;
   if (e.by_experiment() && (advise_by_experiment(e, time, shape, finding) || !is_small(tiling))) return finding;
@@ -77,27 +80,21 @@ std::optional<Finding> quantization(const Evidence& e) {
   return finding;
 }
 
+std::string why_the_kernel_is_slow(const Evidence& e, const Timing& time) {
+  if (!time.real_tiles || (e.metric == Metric::tensor_tf32 && e.work.layout != Layout::nt))
+    return fmt::format("in the layout {}, the kernel must transpose the numbers as it loads them",
+                       id_of(e.work.layout));
+  const Tiling& tiling = time.tiling.value();
+  if (tiling.splits > 1) return fmt::format("the kernel splits k in {} parts, and must add them up", tiling.splits);
+  return fmt::format("tiles of {}x{} wait for their loads and stores", tiling.rows, tiling.columns);
+}
+
 // No run showed a way round this loss, so it is not the user's to win back.
 std::optional<Finding> slow_kernel(const Evidence& e) {
   if (!e.timing) return std::nullopt;
-  const Timing& time = *e.timing;
-  const double kept = time.whole_waves_seconds / time.best_kernel_seconds;
+  const double kept = e.timing->whole_waves_seconds / e.timing->best_kernel_seconds;
   if (negligible(kept)) return std::nullopt;
-  if (!e.experiments || !e.by_experiment()) {
-    return Finding{.cause = Cause::slow_kernel,
-                   .kept = kept,
-                   .basis = Basis::model,
-                   .evidence = fmt::format("in the layout {}, the kernel must transpose the numbers as it loads them",
-                                           id_of(e.work.layout))};
-  }
-  const char* which = "at other values of k too, this kernel";
-  if (time.with_misalignment_seconds < time.default_kernel_seconds) which = "even the library's best kernel";
-  if (e.experiments->padded && time.best_kernel_seconds < time.with_misalignment_seconds)
-    which = "even with padded rows, the kernel";
-  return Finding{.cause = Cause::slow_kernel,
-                 .kept = kept,
-                 .basis = Basis::experiment,
-                 .evidence = fmt::format("{} is slower than expected", which)};
+  return Finding{Cause::slow_kernel, kept, Basis::model, why_the_kernel_is_slow(e, *e.timing)};
 }
 
 std::optional<Finding> alignment(const Evidence& e) {
@@ -121,7 +118,7 @@ std::optional<Finding> alignment(const Evidence& e) {
   if (e.by_experiment() && e.experiments && e.experiments->padded) {
     // There the padded multiply ran long enough to reach its own clock.
     const Trial& trial = *e.experiments->padded;
-    const double gain = e.timing->total_seconds / (narrow ? trial.seconds : seconds_at_clock(e, trial));
+    const double gain = e.timing->call_seconds() / (narrow ? trial.seconds : seconds_at_clock(e, trial));
     finding.basis = Basis::experiment;
     finding.recoverable = std::max(0.0, 1 - 1 / gain);
     if (gain > 1) finding.advice = fmt::format("{}: {}.", remedy, measured_gain_text(gain));
@@ -142,14 +139,16 @@ std::optional<Finding> first_pick(const Evidence& e) {
   if (!e.timing || !e.experiments || !e.experiments->best || !e.by_experiment()) return std::nullopt;
   const Timing& time = *e.timing;
   const double kept = time.with_misalignment_seconds / time.default_kernel_seconds;
-  if (negligible(kept)) return std::nullopt;
+  const double gain = time.call_seconds() / (seconds_at_clock(e, *e.experiments->best) * kept_by_board(e));
+  // Where its tiles are all that slows the first pick, the step is empty, but the advice holds.
+  if (gain < 1 + policy::smallest_step) return std::nullopt;
   const auto& tile = e.experiments->best->tile;
-  const double gain = time.total_seconds / (time.launch_seconds() + time.with_misalignment_seconds);
   return Finding{.cause = Cause::slow_kernel,
                  .kept = kept,
                  .basis = Basis::experiment,
                  .evidence = "the library's first pick is slower than another of its kernels" +
-                             (tile ? fmt::format(", with tiles of {}x{}", tile->rows, tile->columns) : ""),
+                             (tile ? fmt::format(", with tiles of {}x{}", tile->rows, tile->columns) : "") +
+                             (negligible(kept) ? "; the steps above hold that loss" : ""),
                  .recoverable = 1 - 1 / gain,
                  .advice = fmt::format("Time the kernels that the library offers and keep the best: {}.",
                                        measured_gain_text(gain))};

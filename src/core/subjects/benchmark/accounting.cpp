@@ -100,12 +100,7 @@ Evidence with_timing(Evidence e) {
   };
   e.timing = time_at(e.clock_mhz.value_or(rated_clock_mhz(e.board, e.metric)));
   if (e.footprint) e.timing = timing_of_workload(e, rules::ceiling_of(e).value().usual);
-  if (e.experiments) {
-    double kept = 1;
-    for (const rules::Rule rule : {rules::memory_clock, rules::ecc, rules::shared_device})
-      kept *= rule(e).value_or(Finding{}).kept;
-    e.timing = timing_by_experiment(e, kept);
-  }
+  if (e.experiments) e.timing = timing_by_experiment(e, rules::kept_by_board(e));
   if (!e.reported || !is_compute(e.metric) || e.clock_mhz || e.limited_by_memory()) return e;
   // The clock depends on how busy the work keeps the board, and the timing on the clock.
   e.assumed_clock = usual_clock(e);

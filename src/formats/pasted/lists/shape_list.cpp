@@ -47,7 +47,7 @@ std::optional<std::string> format_named(std::string_view name) {
   const std::string format(core::as_format(name));
   if (format == "fp8.fast") return "gemm.fp8.fast";
   try {
-    return is_compute(core::read_metric(format).metric) ? std::optional(format) : std::nullopt;
+    return is_dense_arithmetic(core::read_metric(format).metric) ? std::optional(format) : std::nullopt;
   } catch (const core::BadInput&) {
     return std::nullopt;
   }
