@@ -12,8 +12,7 @@ int main() {  // NOLINT(bugprone-exception-escape): the test then fails, as it s
   };
   for (const auto element : {cuda::Element::fp64, cuda::Element::fp32, cuda::Element::fp16})
     print(cuda::fma_kernel(element, 1));
-  for (const core::Metric metric : core::compute_metrics) {
-    if (!core::in_group(id_of(metric), "tensor") || metric == core::Metric::tensor_fp4) continue;
+  for (const core::Metric metric : cuda::tensor_kernel_metrics()) {
     print(cuda::tensor_kernel(metric, cuda::TensorInstruction::mma, 1));
     print(cuda::tensor_kernel(metric, cuda::TensorInstruction::wgmma, 1));
   }

@@ -37,10 +37,7 @@ TEST_P(MmaKernel, IsRightAndFailsWithHalfItsWork) {
   EXPECT_THROW(run_and_check(kernel), measure::WrongResult);
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, MmaKernel,
-                         testing::Values(Metric::tensor_fp64, Metric::tensor_tf32, Metric::tensor_bf16,
-                                         Metric::tensor_fp16, Metric::tensor_fp16_acc16, Metric::tensor_fp8,
-                                         Metric::tensor_fp8_acc16, Metric::tensor_int8),
+INSTANTIATE_TEST_SUITE_P(Formats, MmaKernel, testing::ValuesIn(tensor_kernel_metrics()),
                          [](const auto& each) { return tensor_kernel(each.param, TensorInstruction::mma, 1).name; });
 
 TEST_F(OnGpu, FmaFailsWithOnePassMissing) {

@@ -43,14 +43,19 @@ std::optional<Metric> metric_of(const Description& description, cudaDataType typ
   return scaled ? std::optional(Metric::tensor_fp4) : std::nullopt;
 }
 
+// The script may pair the tiles down the output.
+std::uint64_t cluster_rows() { return scripted::gpu().script.value("paired_tiles", false) ? 2 : 1; }
+
 // Whole waves of 128x256 tiles, and a quarter of the speed where rows are not 16-byte aligned.
 double paid_operations(const Layout& a, const Layout& b, const Layout& d, std::uint64_t k, Metric metric) {
   const auto sms = scripted::gpu().script.at("sms").get<std::uint64_t>();
-  const std::uint64_t tiles = (d.rows + 255) / 256 * ((d.columns + 127) / 128) * static_cast<std::uint64_t>(d.batch);
+  const std::uint64_t down = (d.columns + 128 * cluster_rows() - 1) / (128 * cluster_rows()) * cluster_rows();
+  const std::uint64_t tiles = (d.rows + 255) / 256 * down * static_cast<std::uint64_t>(d.batch);
   const auto width = static_cast<std::uint64_t>(16 / element_bytes(metric).input);
   const bool aligned = a.rows % width == 0 && b.rows % width == 0 && d.rows % 8 == 0;
+  const double ragged = d.columns % 128 == 0 ? 1 : scripted::gpu().script.value("ragged_slowdown", 1.0);
   const std::uint64_t places = (tiles + sms - 1) / sms * sms;
-  return static_cast<double>(places * 128 * 256 * 2 * k) * (aligned ? 1 : 4);
+  return static_cast<double>(places * 128 * 256 * 2 * k) * (aligned ? 1 : 4) * ragged;
 }
 
 // Whether more than an L2's worth of other operands was read since this one was.
@@ -127,8 +132,12 @@ cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* alg
 cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t*,
                                                     cublasLtMatmulAlgoConfigAttributes_t attribute, void* buffer,
                                                     std::size_t size, std::size_t*) {
-  const std::uint32_t value =
-      attribute == CUBLASLT_ALGO_CONFIG_TILE_ID ? static_cast<std::uint32_t>(CUBLASLT_MATMUL_TILE_256x128) : 1;
+  std::uint32_t value = 1;
+  if (attribute == CUBLASLT_ALGO_CONFIG_TILE_ID) value = CUBLASLT_MATMUL_TILE_256x128;
+  if (attribute == CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID) {
+    if (size != sizeof(std::uint16_t)) return CUBLAS_STATUS_INVALID_VALUE;
+    value = cluster_rows() == 2 ? CUBLASLT_CLUSTER_SHAPE_1x2x1 : CUBLASLT_CLUSTER_SHAPE_AUTO;
+  }
   std::memcpy(buffer, &value, size);
   return CUBLAS_STATUS_SUCCESS;
 }

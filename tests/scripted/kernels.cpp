@@ -21,8 +21,7 @@ std::optional<std::pair<core::Metric, RoundKernel>> round_kernel(const std::stri
                                         {core::Metric::fp16, Element::fp16}}) {
     if (const auto kernel = fma_kernel(element, passes); kernel.name == name) return std::pair{metric, kernel};
   }
-  for (const core::Metric metric : core::compute_metrics) {
-    if (!core::in_group(id_of(metric), "tensor") || metric == core::Metric::tensor_fp4) continue;
+  for (const core::Metric metric : tensor_kernel_metrics()) {
     for (const auto instruction : {TensorInstruction::mma, TensorInstruction::wgmma}) {
       if (const auto kernel = tensor_kernel(metric, instruction, passes); kernel.name == name)
         return std::pair{metric, kernel};

@@ -71,8 +71,8 @@ void Gpu::compute(const std::string& name, core::Metric metric, double operation
   const double clock_mhz = state().at(throttled ? "throttled_mhz" : "clock_mhz");
   const double efficiency = name != "matmul" ? 0.997 : metric == core::Metric::fp32 ? 0.78 : 0.96;
   // A board that truepeak does not know is offered kernels that the one whose rates it borrows lacks.
-  const auto& rates = board_.rates.dense;
-  const double rate = rates.at(script.contains("rates_of") && !rates.contains(metric) ? core::Metric::fp64 : metric);
+  const core::RateClass& rates = board_.rates;
+  const double rate = rates.of(script.contains("rates_of") && !rates.of(metric) ? core::Metric::fp64 : metric).value();
   work(name, operations / (rate * board_.sms * clock_mhz * 1e6 * efficiency * time_share()), clock_mhz);
 }
 

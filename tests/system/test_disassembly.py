@@ -20,10 +20,25 @@ WGMMA = {
     "fp8": r"QGMMA\.64x256x32\.F32\.E4M3\.E4M3",
     "fp8_acc16": r"QGMMA\.64x256x32\.F16\.E4M3\.E4M3",
     "int8": r"IGMMA\.64x256x32\.S8\.S8",
+    "sparse_tf32": r"HGMMA\.SP\.64x256x16\.F32\.TF32",
+    "sparse_bf16": r"HGMMA\.SP\.64x256x32\.F32\.BF16",
+    "sparse_fp16": r"HGMMA\.SP\.64x256x32\.F32",
+    "sparse_fp8": r"QGMMA\.SP\.64x256x64\.F32\.E4M3\.E4M3",
+    "sparse_int8": r"IGMMA\.SP\.64x256x64\.S8\.S8",
 }
 TURING = {"fp16": r"HMMA\.168(8|16)\.F32", "fp16_acc16": r"HMMA\.168(8|16)\.F16", "int8": r"IMMA\.\d+\.S8\.S8"}
-AMPERE = TURING | {"tf32": r"HMMA\.1688\.F32\.TF32", "bf16": r"HMMA\.16816\.F32\.BF16"}
-ADA = AMPERE | {"fp8": r"QMMA\.16832\.F32\.E4M3\.E4M3", "fp8_acc16": r"QMMA\.16832\.F16\.E4M3\.E4M3"}
+SPARSE = {
+    "sparse_tf32": r"HMMA\.SP\.16816\.F32\.TF32",
+    "sparse_bf16": r"HMMA\.SP\.16832\.F32\.BF16",
+    "sparse_fp16": r"HMMA\.SP\.16832\.F32",
+    "sparse_int8": r"IMMA\.SP\.16864\.S8\.S8",
+}
+AMPERE = TURING | SPARSE | {"tf32": r"HMMA\.1688\.F32\.TF32", "bf16": r"HMMA\.16816\.F32\.BF16"}
+ADA = AMPERE | {
+    "fp8": r"QMMA\.16832\.F32\.E4M3\.E4M3",
+    "fp8_acc16": r"QMMA\.16832\.F16\.E4M3\.E4M3",
+    "sparse_fp8": r"QMMA\.SP\.16864\.F32\.E4M3\.E4M3",
+}
 FP64 = {"fp64": r"DMMA\.[\dx]+"}
 FMA = {"fma_fp64": "DFMA", "fma_fp32": "FFMA", "fma_fp16": r"HFMA2(\.MMA)?"}
 
@@ -37,15 +52,15 @@ EXPECTED = {
     "sm_80": FMA | named("mma", AMPERE | FP64),
     "sm_86": FMA | named("mma", AMPERE),
     "sm_89": FMA | named("mma", ADA),
-    "sm_90a": FMA | named("mma", FP64) | named("wgmma", WGMMA),
+    "sm_90a": FMA | named("mma", FP64 | SPARSE) | named("wgmma", WGMMA),
     "sm_100": FMA | named("mma", FP64),
     "sm_120": FMA | named("mma", ADA),
 }
 
 
 def operations_of(instruction):
-    """In one block."""
-    kind, _, rest = instruction.partition(".")
+    """In one block. A sparse instruction's k takes in the zeros."""
+    kind, _, rest = instruction.replace(".SP.", ".").partition(".")
     if "FMA" in kind:
         return 2 * THREADS * (2 if kind == "HFMA2" else 1)
     m, n, k = map(int, re.match(r"(16|8|64)x?(8|256)x?(\d+)", rest).groups())
@@ -54,7 +69,7 @@ def operations_of(instruction):
 
 def arithmetic_by_kernel(architecture):
     kernels = {}
-    for image in ("fma", "tensor_mma", "tensor_wgmma"):
+    for image in ("fma", "tensor_mma", "tensor_sparse_mma", "tensor_wgmma"):
         command = [TOOLS / "cuobjdump", "-sass", "-arch", architecture, BUILD / "kernels" / f"{image}.fatbin"]
         listing = subprocess.run(command, env={"PATH": TOOLS}, capture_output=True, text=True, check=True).stdout
         for function in listing.split("Function : ")[1:]:

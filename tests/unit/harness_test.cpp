@@ -26,12 +26,14 @@ class MadeUpDevice : public Timer, public Workload {
   [[nodiscard]] Description describe() const override { return {.work_per_unit = 1}; }
   void stage() override {}
   void run(std::uint64_t units) override { units_ += units; }
+  void restore() override { ++restores; }
   void check() override {
     if (++checks > checks_that_pass) throw WrongResult("wrong");
   }
 
   std::function<double(double)> speed = [](double /*seconds*/) { return 1.0; };
   double loaded_seconds = 0;
+  int restores = 0;
   int checks = 0;
   int checks_that_pass = 1000;
 
@@ -50,10 +52,6 @@ class HarnessTest : public testing::Test {
   Harness harness{device, nullptr, [this] { return device.loaded_seconds > interrupt_at; }};
 };
 
-std::vector<core::Sample> even_samples(double seconds, double clock_mhz = 1980) {
-  return {static_cast<std::size_t>(seconds / 0.02), {0.02, 1, clock_mhz}};
-}
-
 TEST_F(HarnessTest, BurstsAreShortAndChecked) {
   const core::Window window = harness.bursts(device, harness.pace(device));
   ASSERT_EQ(window.samples.size(), 3U);
@@ -70,7 +68,7 @@ TEST_F(HarnessTest, TheSecondWindowSharesTheWarmUp) {
   sustain({});
   EXPECT_NEAR(device.loaded_seconds, 2, 0.05);
   sustain({});
-  EXPECT_NEAR(device.loaded_seconds, 3.12, 0.1);
+  EXPECT_NEAR(device.loaded_seconds, 3.08, 0.05);
 }
 
 TEST_F(HarnessTest, ASoakShowsDriftKeepsVerifyingAndStaysSmall) {
@@ -95,23 +93,13 @@ TEST_F(HarnessTest, AnInterruptionKeepsWhatHasSettled) {
   EXPECT_NEAR(sustain({600, false}).seconds, 7, 0.5);
 }
 
-TEST(Stopping, EndsEarlyOnlyWhenSteadyAndKnownToBeFarFromTheLimit) {
-  const core::Reading cool{.power_w = 300, .power_limit_w = 700};
-  EXPECT_EQ(progress_of({}, even_samples(0.4), cool), Progress::calm);
-  EXPECT_EQ(progress_of({}, even_samples(0.2), cool), Progress::going);  // the sensors lag
-  EXPECT_EQ(progress_of({}, even_samples(0.4), std::nullopt), Progress::going);
-  EXPECT_EQ(progress_of({}, even_samples(0.4), core::Reading{.power_w = 690, .power_limit_w = 700}), Progress::going);
-  EXPECT_EQ(progress_of({.may_end_early = false}, even_samples(0.4), cool), Progress::going);
-  EXPECT_EQ(progress_of({}, even_samples(1.5), cool), Progress::going);
-  auto sinking = even_samples(0.4);
-  sinking.back().work = 0.9;
-  EXPECT_EQ(progress_of({}, sinking, cool), Progress::going);
-}
-
-TEST(Stopping, AWarmBoardThatKeepsItsBurstClockIsDone) {
-  EXPECT_EQ(progress_of({.burst_clock_mhz = 1980, .warm = true}, even_samples(0.4, 1970), {}), Progress::done);
-  EXPECT_EQ(progress_of({.burst_clock_mhz = 1980, .warm = true}, even_samples(0.4, 1900), {}), Progress::going);
-  EXPECT_EQ(progress_of({.burst_clock_mhz = 1980}, even_samples(0.4, 1970), {}), Progress::going);
+TEST_F(HarnessTest, SingleCallsLeaveOutTheFirstThirdAndAreChecked) {
+  device.speed = [](double seconds) { return seconds < 0.0495 ? 1 : 0.5; };
+  const core::Window window = harness.single_calls(device, 0.001);
+  EXPECT_EQ(window.samples.size(), 100U);
+  EXPECT_DOUBLE_EQ(core::cold_figure(window).fastest, 500);
+  EXPECT_EQ(std::pair(device.restores, device.checks), std::pair(150, 1));
+  EXPECT_EQ(harness.single_calls(device, 0.25).samples.size(), 8U);
 }
 
 TEST(Verify, NotANumberNeverPasses) {

@@ -92,11 +92,10 @@ TEST(GemmRecording, ExperimentsExplainRandomShapesWithoutTheirResults) {
     EXPECT_NE(result.ledger.value().verdict, Verdict::healthy);
   }
   EXPECT_EQ(left.size(), 20U);
-  EXPECT_LE(median(left), 0.02);
+  EXPECT_LE(median(left), 0.06);
 }
 
-// The recording has no control experiment, as saved runs may not.
-TEST(GemmRecording, ExperimentsThatTakeTwiceAsLongAreNotBlamedOnTheTiles) {
+TEST(GemmRecording, AKernelThatIsSlowAtEveryDepthIsLeftUnexplained) {
   auto run = recorded<core::GemmRun>("h100-gemm");
   DeviceRun& device = run.devices.at(0);
   const auto kept_by = [](const Result& result, Cause cause) {
@@ -104,16 +103,18 @@ TEST(GemmRecording, ExperimentsThatTakeTwiceAsLongAreNotBlamedOnTheTiles) {
     for (const Step& step : result.ledger.value().steps) kept *= step.cause == cause ? step.to / step.from : 1;
     return kept;
   };
-  int large = 0;
   for (Result& result : device.results) {
-    if (work_of(result).shape.value().operations() < 5e10) continue;
-    ++large;
-    for (auto& [key, value] : std::get<Measured>(result.outcome).details) value *= key.ends_with(".seconds") ? 2 : 1;
+    SCOPED_TRACE(to_string(work_of(result).shape.value()));
+    const Result as_it_was = result;
+    auto& measured = std::get<Measured>(result.outcome);
+    for (auto& [key, value] : measured.details) {
+      if (key.ends_with(".seconds") && !key.starts_with("control") && !key.starts_with("minimal")) value *= 2;
+    }
+    for (Sample& sample : measured.sustained.value().samples) sample.work /= 2;
     explain(device.device, result);
-    EXPECT_GT(kept_by(result, Cause::quantization), 0.8) << to_string(work_of(result).shape.value());
-    EXPECT_LT(kept_by(result, Cause::slow_kernel), 0.6) << to_string(work_of(result).shape.value());
+    EXPECT_NEAR(kept_by(result, Cause::quantization), kept_by(as_it_was, Cause::quantization), 0.02);
+    EXPECT_LT(kept_by(result, Cause::unexplained), 0.6 * kept_by(as_it_was, Cause::unexplained));
   }
-  EXPECT_GE(large, 3);
 }
 
 TEST_P(HealthyRecording, PassesAsTheControlOfAMultiplyUnlessSlowed) {

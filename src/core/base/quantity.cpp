@@ -35,7 +35,8 @@ Scale scale_for(Unit unit, double magnitude) {
 }
 
 Scale scale_for(std::optional<Metric> metric, double magnitude) {
-  if (metric == Metric::tensor_int8) return magnitude < tera ? Scale{giga, "GOPS"} : Scale{tera, "TOPS"};
+  if (metric && dense_twin(*metric) == Metric::tensor_int8)
+    return magnitude < tera ? Scale{giga, "GOPS"} : Scale{tera, "TOPS"};
   return scale_for(unit_of(metric), magnitude);
 }
 

@@ -40,6 +40,9 @@ RoundKernel fma_kernel(Element element, std::uint32_t passes);
 
 enum class TensorInstruction { mma, wgmma };
 
+// Those that tensor_kernel() takes.
+std::vector<core::Metric> tensor_kernel_metrics();
+
 // `passes` is a wish: wgmma always makes one, and short accumulators allow only a few.
 RoundKernel tensor_kernel(core::Metric metric, TensorInstruction instruction, std::uint32_t passes);
 

@@ -106,6 +106,12 @@ TensorInstruction instruction_for(const std::string& capability, const measure::
 
 }  // namespace
 
+std::vector<Metric> tensor_kernel_metrics() {
+  std::vector<Metric> metrics(core::sparse_metrics.begin(), core::sparse_metrics.end());
+  for (const TensorFormat& format : tensor_formats) metrics.push_back(format.metric);
+  return metrics;
+}
+
 RoundKernel tensor_kernel(Metric metric, TensorInstruction instruction, std::uint32_t passes) {
   const TensorFormat& format = *std::ranges::find(tensor_formats, dense_twin(metric), &TensorFormat::metric);
   const TensorFamily family = family_of(instruction, is_sparse(metric));

@@ -1,0 +1,105 @@
+#include "measure/stopping.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <numbers>
+
+#include "core/evidence/statistics.hpp"
+
+namespace truepeak::measure {
+namespace {
+
+using Course = std::function<double(double seconds)>;
+
+Course flat(double level) {
+  return [level](double /*seconds*/) { return level; };
+}
+
+struct Stop {
+  Progress progress;
+  double seconds;
+  double mean_mhz;
+};
+
+// Runs a load until the rule ends it. The power is read anew every 100 ms, from `first_reading` on.
+Stop stop_of(const StoppingRule& rule, const Course& clock_mhz, const Course& watts = {}, double first_reading = 0.03) {
+  std::vector<core::Sample> samples;
+  std::vector<core::Reading> readings;
+  for (double now = 0.02;; now += 0.02) {
+    samples.push_back({0.02, clock_mhz(now - 0.01), clock_mhz(now - 0.01)});
+    const double read_at = first_reading + 0.1 * std::floor((now - first_reading) / 0.1) - 0.02;
+    if (watts) readings.push_back({.seconds = now, .power_w = watts(read_at), .power_limit_w = 700});
+    if (const Progress progress = progress_of(rule, samples, readings); progress != Progress::going) {
+      const double skipped = progress == Progress::calm ? handover_seconds : settle_seconds(rule.warm);
+      return {progress, now, core::combine(after(samples, skipped)).clock_mhz.value()};
+    }
+  }
+}
+
+const StoppingRule after_a_load{.burst_clock_mhz = 1980, .warm = true, .rested = false};
+
+TEST(Stopping, ALoadFarFromTheLimitEndsOnceTheSensorsShowIt) {
+  const Stop from_rest = stop_of({}, flat(1980), flat(300));
+  EXPECT_EQ(from_rest.progress, Progress::calm);
+  EXPECT_NEAR(from_rest.seconds, 0.31, 0.015);
+  EXPECT_NEAR(stop_of(after_a_load, flat(1980), flat(300)).seconds, 0.16, 0.001);
+}
+
+TEST(Stopping, AReadingOfTheLoadBeforeDoesNotEndAHungryOne) {
+  const Course watts = [](double seconds) { return seconds < 0 ? 300 : 760; };
+  for (const double first_reading : {0.01, 0.05, 0.09})
+    EXPECT_GT(stop_of({.burst_clock_mhz = 1980, .rested = false}, flat(1980), watts, first_reading).seconds, 1);
+}
+
+TEST(Stopping, AClockThatIsKeptAboveTheLimitWillFallUnlessItDoesNotMatter) {
+  EXPECT_GT(stop_of(after_a_load, flat(1980), flat(760)).seconds, 1);
+  EXPECT_LT(stop_of(after_a_load, flat(1980), flat(660)).seconds, 0.2);
+  StoppingRule moving_data = after_a_load;
+  moving_data.paced_by_clock = false;
+  EXPECT_LT(stop_of(moving_data, flat(1980), flat(760)).seconds, 0.2);
+}
+
+TEST(Stopping, TheBottomOfASwingIsNotCalm) {
+  const auto dip = [](double low, double high) { return [=](double seconds) { return seconds < 0.4 ? low : high; }; };
+  EXPECT_NEAR(stop_of(after_a_load, dip(1260, 1360), dip(605, 740)).mean_mhz, 1325, 12);
+}
+
+TEST(Stopping, ALoadThatDrawsTheHeldPowerEndsEarly) {
+  const Stop stop = stop_of(after_a_load, flat(1500), flat(691));
+  EXPECT_EQ(stop.progress, Progress::done);
+  EXPECT_NEAR(stop.seconds, 0.37, 0.015);
+  StoppingRule in_full = after_a_load;
+  in_full.may_end_early = false;
+  EXPECT_NEAR(stop_of(in_full, flat(1500), flat(691)).seconds, 1.09, 0.015);
+}
+
+TEST(Stopping, AClockThatNeverSwingsNeedsNoSecondCycle) {
+  EXPECT_NEAR(stop_of({}, flat(1365), flat(630)).seconds, 1.17, 0.015);
+  EXPECT_GT(stop_of(
+                {}, [](double seconds) { return seconds < 0.85 ? 1400 : 1300; }, flat(630))
+                .seconds,
+            1.9);
+}
+
+TEST(Stopping, WithoutASensorOnlyAWarmBoardAtItsBurstClockEndsEarly) {
+  EXPECT_LT(stop_of(after_a_load, flat(1970)).seconds, 0.2);
+  EXPECT_GT(stop_of(after_a_load, flat(1900)).seconds, 1);
+  EXPECT_GT(stop_of({.burst_clock_mhz = 1980}, flat(1970)).seconds, 1);
+}
+
+// On an H100 or H200, 1% more power buys about half a percent of clock.
+RC_GTEST_PROP(Stopping, TheFigureIsRightInAnyPhaseOfASwing, ()) {
+  const double phase = *rc::gen::inRange(0, 100) / 100.0;
+  const double depth = *rc::gen::inRange(0, 100) / 1000.0;
+  const auto swing = [=](double seconds) { return depth * std::sin(2 * std::numbers::pi * (seconds + phase)); };
+  const Stop stop = stop_of(
+      after_a_load, [&](double seconds) { return 1400 * (1 + swing(seconds) / 2); },
+      [&](double seconds) { return 691 * (1 + swing(seconds)); }, *rc::gen::inRange(0, 100) / 1000.0);
+  RC_ASSERT(std::abs(stop.mean_mhz / 1400 - 1) < 0.015);
+}
+
+}  // namespace
+}  // namespace truepeak::measure
