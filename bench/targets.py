@@ -1,10 +1,11 @@
 """Runs truepeak beside PyTorch on an H100 or H200, and compares the figures with the project's targets.
 
-It takes about nine minutes, keeps every run in the output folder, and exits with 1 if a target is missed.
+It takes about ten minutes, keeps every run in the output folder, and exits with 1 if a target is missed.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import time
@@ -15,14 +16,16 @@ from typing import Any
 PEERS = [sys.executable, str(Path(__file__).with_name("peers.py"))]
 AT_THE_LIMIT = ["fp64", "fp32", "tensor.tf32", "tensor.bf16", "tensor.fp16", "tensor.fp8", "tensor.int8"]
 SHARE_OF_PINS = {"memory.read": 95.5, "memory.write": 98.0, "memory.copy": 90.5}  # on the H100
+SPARSE = [f"sparse.{name}" for name in ("tf32", "bf16", "fp16", "fp8", "int8")]
 BF16_RECORD = 794.5  # TFLOPS, mamf-finder's published best on the H100
 
 
 class Run:
-    def __init__(self, program: Path, saved: Path, *arguments: str) -> None:
+    def __init__(self, program: Path, saved: Path, *arguments: str, preload: Path | None = None) -> None:
+        environment = os.environ | ({"LD_PRELOAD": str(preload.resolve())} if preload else {})
         started = time.monotonic()
         with saved.with_suffix(".txt").open("w") as text:
-            subprocess.run([program.resolve(), *arguments, "--json", saved], stdout=text, check=False)
+            subprocess.run([program.resolve(), *arguments, "--json", saved], stdout=text, env=environment, check=False)
         self.seconds = time.monotonic() - started
         self.device = json.loads(saved.read_text())["devices"][0]
         self.results = {r["id"]: r for r in self.device["results"] if r["status"] != "unavailable"}
@@ -33,7 +36,7 @@ class Run:
 
     def percent_per_cycle(self, name: str, window: str) -> float:
         result, board = self.results[name], self.device["board"]
-        rated = board["tensor_boost_mhz" if name.startswith("tensor") else "boost_mhz"]
+        rated = board["tensor_boost_mhz" if name.startswith(("tensor", "sparse")) else "boost_mhz"]
         return float(100 * result[window]["value"] / result["peak"] * rated / result[window]["clock_mhz"])
 
     def percent_unexplained(self, name: str) -> float:
@@ -53,7 +56,7 @@ class Scorecard:
 
 def score_checkups(card: Scorecard, full: list[Run], quick: list[Run]) -> None:
     runs = full + quick
-    card.check("check-up, seconds", [run.seconds for run in full], most=30)
+    card.check("check-up, seconds", [run.seconds for run in full], most=18)
     card.check("--quick, seconds", [run.seconds for run in quick], most=5)
     card.check("results not verified", [sum(not r["verified"] for r in run.results.values()) for run in runs], most=0)
     card.check(
@@ -86,6 +89,20 @@ def score_peers(card: Scorecard, full: list[Run], peers: list[dict[str, Any]]) -
         ours, theirs = median(run.value(name) for run in full), median(peer[name] for peer in peers)
         scale = 1e12 if name == "gemm.bf16" else 1e9
         card.check(f"{name} over PyTorch ({ours / scale:.1f} against {theirs / scale:.1f})", [ours / theirs], least)
+
+
+def score_sparse(card: Scorecard, program: Path, saved: Path) -> None:
+    run = Run(program, saved, "run", "sparse", "--duration", "2")
+    for name in SPARSE:
+        card.check(f"{name} sustained, % per counted cycle", [run.percent_per_cycle(name, "sustained")], 98.5, 100.5)
+
+
+def score_planted_slowdown(card: Scorecard, program: Path, folder: Path) -> None:
+    ballast, source = folder / "ballast.so", Path(__file__).with_name("ballast.cu")
+    subprocess.run(["nvcc", "-arch=native", "-shared", "-Xcompiler=-fPIC", source, "-o", ballast], check=True)
+    run = Run(program, folder / "planted.json", preload=ballast)
+    ballast.unlink()
+    card.check("without a tenth of its SMs, the GPU is suspect", [run.device["verdict"] == "suspect"], 1)
 
 
 def score_repeats(card: Scorecard, program: Path, folder: Path) -> None:
@@ -128,13 +145,14 @@ def main() -> int:
     print(full[0].device["name"])
     score_checkups(card, full, quick)
     score_peers(card, full, peers)
+    score_sparse(card, program, folder / "sparse.json")
     score_repeats(card, program, folder)
+    score_planted_slowdown(card, program, folder)
     score_sharing(card, program, folder / "shared.json")
     soak = Run(program, folder / "soak.json", "run", *options.soak, "--duration", "10")
     for name in soak.results:
-        card.check(
-            f"{name}, % from the 10 s run", [100 * (run.value(name) / soak.value(name) - 1) for run in full], -3, 3
-        )
+        differences = [100 * (run.value(name) / soak.value(name) - 1) for run in full]
+        card.check(f"{name}, % from the 10 s run", differences, -1.5, 1.5)
     return 1 if card.misses else 0
 
 

@@ -15,8 +15,6 @@ set -euo pipefail
 kept_seconds=90
 # With less, a healthy run of nccl-tests could be stopped, and look like one that hung.
 fewest_link_seconds=60
-# The check-up has no name of its own, which it would need to go beside `p2p`.
-checkup=(fma tensor gemm memory.read memory.write memory.copy memory.memcpy pcie latency.launch)
 # Only large messages show a link's speed. nccl-tests lowers the sizes that a GPU has no room for.
 nccl_flags=(--minbytes 1G --maxbytes 4G --stepfactor 2 --ngpus 1 --warmup_iters 2 --iters 5 --check 1)
 
@@ -108,7 +106,7 @@ check_nodes() {
   shift
   (($#)) || set -- --together
   if ((gpus > 1)); then
-    [[ $1 != -* ]] || set -- "${checkup[@]}" "$@"
+    [[ $1 != -* ]] || set -- checkup "$@"
     set -- p2p "$@"
   fi
   for host in "${hosts[@]}"; do

@@ -14,11 +14,11 @@ int any_whole(int least, int most) { return *rc::gen::resize(100, rc::gen::inRan
 
 core::Work any_work(core::Metric metric) {
   const auto side = [] { return static_cast<std::uint64_t>(any_size(1, 50000)); };
-  core::Work work{.code = static_cast<core::Code>(any_whole(0, is_compute(metric) ? 2 : 1))};
+  core::Work work{.code = static_cast<core::Code>(any_whole(0, is_dense_arithmetic(metric) ? 2 : 1))};
   if (sometimes()) work.data = static_cast<core::Data>(any_whole(0, 2));
   if (is_pcie(metric) && sometimes()) work.host_memory = static_cast<core::HostMemory>(any_whole(0, 1));
   work.cold_cache = sometimes();
-  if (sometimes()) return work;
+  if (sometimes() || is_sparse(metric)) return work;
   if (!is_compute(metric)) {
     work.size = any_size(1, 1e11);
   } else if (sometimes()) {

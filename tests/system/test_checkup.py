@@ -1,7 +1,7 @@
 """The check-up on scripted boards that work."""
 
 import pytest
-from machines import B200, FUTURE, H100, LAPTOP, MIG_SLICE, RTX_5090
+from machines import B200, FUTURE, H100, LAPTOP, MIG_SLICE, RTX_4090, RTX_5090
 from prose import a_line_holds, holds, quotes
 
 
@@ -14,7 +14,7 @@ def test_a_healthy_h100(machine):
     assert (outcome.status, outcome.err, outcome.saved["complete"]) == (0, "", True)
     assert outcome.device["verdict"] == "healthy"
     assert a_line_holds(outcome.out, H100["name"], "healthy")
-    assert [outcome.results[name]["verified"] for name in ids_with(outcome, "measured")] == [True] * 27
+    assert [outcome.results[name]["verified"] for name in ids_with(outcome, "measured")] == [True] * 28
     assert ids_with(outcome, "unavailable") == {"tensor.fp4", "gemm.fp4", "gemm.fp8.acc16"}
     assert all("sustained" in outcome.results[name] for name in ids_with(outcome, "measured"))
 
@@ -36,6 +36,43 @@ def test_a_4_gb_laptop_with_a_display_runs_everything(machine):
     assert outcome.results["tensor.bf16"]["params"]["instruction"] == "mma.sync"
     assert "power-cap" in outcome.steps("gemm.fp16")
     assert outcome.steps("pcie.h2d")["link"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("gpu", "name", "figures"),
+    [(H100, "sparse.fp8", ["3958 TFLOPS", "FP8"]), (RTX_5090, "sparse.int8", ["3352", "FP4", "1676 TOPS", "INT8"])],
+)
+def test_the_figure_on_the_box_stands_beside_what_was_reached(machine, gpu, name, figures):
+    outcome = machine.with_gpus(gpu).run("--quick", "--html", "page.html")
+    assert [each for each in outcome.results if each.startswith("sparse")] == [name]
+    reached = f"{outcome.results[name]['burst']['value'] / 1e12:.0f}"
+    assert holds(outcome.out, *figures, reached, "practical-ceiling", "unexplained")
+    assert holds((machine.folder / "page.html").read_text(), "on the box", *figures)
+
+
+@pytest.mark.parametrize(("gpu", "instruction"), [(H100, "wgmma.sp"), (RTX_4090, "mma.sp")])
+def test_sparse_work_is_counted_as_the_data_sheet_counts_it(machine, gpu, instruction):
+    outcome = machine.with_gpus(gpu).run("run", "sparse", "tensor", "--quick")
+    assert (outcome.status, outcome.device["verdict"]) == (0, "healthy")
+    for name in ("tf32", "bf16", "fp16", "fp8", "int8"):
+        sparse, dense = outcome.results["sparse." + name], outcome.results["tensor." + name]
+        assert (sparse["params"]["instruction"], sparse["verified"]) == (instruction, True)
+        assert sparse["peak"] == 2 * dense["peak"]
+        assert sparse["burst"]["value"] == pytest.approx(2 * dense["burst"]["value"], rel=0.002)
+
+
+def test_a_board_before_ampere_has_a_dense_figure_on_its_box(machine):
+    turing = RTX_4090 | {"name": "Tesla T4", "capability": "7.5", "sms": 40, "clock_mhz": 1590, "throttled_mhz": 1400}
+    outcome = machine.with_gpus(turing).run("--quick")
+    assert (holds(outcome.out, "130 TOPS", "INT8"), "sparse" in outcome.out) == (True, False)
+    refused = machine.run("run", "sparse.int8")
+    assert (refused.status, holds(refused.err, "sparse matrices")) == (3, True)
+
+
+def test_the_check_up_can_be_named_beside_other_benchmarks(machine):
+    plain = list(machine.with_gpus(H100).run("--quick").results)
+    named = machine.run("run", "checkup", "sparse.bf16", "--quick").results
+    assert [name for name in named if name != "sparse.bf16"] == plain != list(named)
 
 
 def test_the_saved_run_has_what_a_vendor_asks_for(machine):

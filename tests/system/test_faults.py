@@ -110,6 +110,8 @@ def test_a_launch_that_fails_midway(machine):
         ("fp32", "fma_fp32", "wrong"),
         ("fp32", "fma_fp32", "skip"),
         ("tensor.int8", "wgmma_int8", "wrong"),
+        ("sparse.fp8", "wgmma_sparse_fp8", "wrong"),
+        ("sparse.bf16", "wgmma_sparse_bf16", "skip"),
         ("gemm.bf16", "matmul", "skip"),
         ("memory.read", "memory_read", "wrong"),
         ("memory.read", "memory_read", "skip"),

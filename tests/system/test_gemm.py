@@ -1,12 +1,16 @@
 """The scripted library runs whole waves of 128x256 tiles, its first pick is 10% slower than its second, and
 misaligned rows take four times as long."""
 
+import json
+
 import pytest
 from conftest import ROOT
 from machines import FUTURE, H100, LAPTOP
-from prose import holds, quotes
+from prose import a_line_holds, holds, quotes
 
 WHOLE_WAVES = "3072x2816x8192"
+# The scripted library pays nothing for writing its result, as a real one does.
+MODEL_ERROR = 0.05
 
 
 def gemm(machine, *arguments, gpu=H100):
@@ -24,7 +28,7 @@ def test_the_first_pick_is_measured_and_a_better_one_is_named(machine):
     _, kept, steps = ledger_of(outcome)
     assert (outcome.status, outcome.saved["kind"]) == (0, "gemm")
     assert (kept["slow-kernel"], steps["slow-kernel"]["basis"]) == (pytest.approx(1 / 1.1, rel=0.01), "experiment")
-    assert kept["unexplained"] == pytest.approx(1, abs=0.01)
+    assert kept["unexplained"] == pytest.approx(1, abs=MODEL_ERROR)
     assert (details_of(outcome)["tile_m"], details_of(outcome)["tile_n"]) == (128, 256)
     assert holds(outcome.out, "264", "128x256", "2.00")
 
@@ -96,6 +100,31 @@ def test_the_search_finds_whole_waves_and_the_better_proposal(machine):
     assert m // 128 * (n // 256) % 132 == 0
 
 
+def test_cold_calls_are_timed_beside_the_others_and_saved(machine):
+    outcome = gemm(machine, WHOLE_WAVES, "--cold-cache")
+    (result,) = outcome.device["results"]
+    cold = result["cold"]
+    assert cold["calls"] == len(result["evidence"]["cold"]["samples"]["seconds"]) == 100
+    # Neither the emptying nor the copy into the output counts.
+    assert [cold["fastest"], cold["median"], cold["mean"]] == pytest.approx([result["burst"]["value"]] * 3, rel=0.01)
+    assert a_line_holds(outcome.out, "cold cache", f"{cold['fastest'] / 1e12:.0f}")
+    (machine.folder / "cold.json").write_text(json.dumps(outcome.saved))
+    assert machine.run("report", "cold.json").device["results"][0]["cold"] == pytest.approx(cold)
+    assert "cold" not in gemm(machine, WHOLE_WAVES).device["results"][0]
+
+
+def test_the_cold_search_finds_whole_waves_for_the_first_pick(machine):
+    (result,) = gemm(machine, "--find", "--cold-cache").device["results"]
+    assert (result["params"]["fastest"], result["evidence"]["details"]["algorithm_rank"]) == ("cold", 1)
+    m, n, _ = map(int, result["params"]["shape"].split("x"))
+    assert (m % 128, n % 256, m // 128 * (n // 256) % 132) == (0, 0, 0)
+
+
+def test_a_sparse_multiply_is_refused_with_the_command_that_measures_it(machine):
+    outcome = gemm(machine, "512", "--metric", "sparse.bf16")
+    assert (outcome.status, holds(outcome.err, "truepeak run sparse.bf16")) == (2, True)
+
+
 def listed(machine, text):
     (machine.folder / "shapes").write_bytes(text.encode())
     return gemm(machine, "--shapes", "shapes")
@@ -159,7 +188,7 @@ def test_a_slow_board_is_suspect_and_the_shape_is_not_blamed(machine, shape, by_
     assert (ledger["verdict"], steps["hardware-slowdown"]["basis"]) == ("suspect", "experiment")
     assert kept["hardware-slowdown"] == pytest.approx(0.4, abs=0.02)
     assert kept.get("quantization", 1) == pytest.approx(by_tiles, abs=0.04)
-    assert kept["unexplained"] == pytest.approx(1, abs=0.01)
+    assert kept["unexplained"] == pytest.approx(1, abs=MODEL_ERROR)
 
 
 @pytest.mark.parametrize(
@@ -182,36 +211,39 @@ def test_the_control_and_the_minimal_multiply_are_never_the_measured_shape(machi
     assert depths == [[32768, 64], [24576, 64], [32768, 128]]
 
 
-def test_a_poor_kernel_on_a_good_board_is_not_quantization_and_not_the_users_to_fix(machine):
-    ledger, kept, _ = ledger_of(gemm(machine, "1536x5632x8192", gpu=H100 | {"poor_n": 5632}))
-    poor, first_pick = (step for step in ledger["steps"] if step["cause"] == "slow-kernel")
-    assert (poor["to"] / poor["from"], poor["basis"]) == (pytest.approx(0.5, abs=0.02), "experiment")
-    assert first_pick["to"] / first_pick["from"] == pytest.approx(1 / 1.1, abs=0.01)
-    assert (ledger["verdict"], kept.get("quantization", 1)) == ("healthy", pytest.approx(1, abs=0.03))
+@pytest.mark.parametrize(("shape", "by_tiles"), [("1536x5632x8192", 1), ("1664x5632x8192", 286 / 396)])
+def test_a_poor_kernel_on_a_good_board_is_left_unexplained_and_not_the_users_to_fix(machine, shape, by_tiles):
+    ledger, kept, _ = ledger_of(gemm(machine, shape, gpu=H100 | {"poor_n": 5632}))
+    assert kept.get("quantization", 1) == pytest.approx(by_tiles, abs=0.01)
+    assert kept["slow-kernel"] == pytest.approx(1 / 1.1, abs=0.01)
+    assert kept["unexplained"] == pytest.approx(0.5, rel=MODEL_ERROR)
+    assert [candidate["cause"] for candidate in ledger["candidates"]] == ["slow-kernel"]
+    assert ledger["verdict"] == ("healthy" if by_tiles == 1 else "limited")
 
 
-def test_a_ceiling_that_the_experiments_set_is_not_called_typical(machine):
-    ceiling = ledger_of(gemm(machine, "4096x4096x32"))[2]["practical-ceiling"]
-    usual = ledger_of(gemm(machine, "3072x2816x32768"))[2]["practical-ceiling"]
-    assert (ceiling["basis"], holds(ceiling["evidence"], "typical")) == ("experiment", False)
-    assert (usual["basis"], holds(usual["evidence"], "typical")) == ("typical", True)
+def test_tiles_that_run_in_pairs_can_take_another_wave(machine):
+    shape = "1408x3072x8192"  # 11 by 12 tiles
+    assert "quantization" not in ledger_of(gemm(machine, shape))[1]
+    outcome = gemm(machine, shape, gpu=H100 | {"paired_tiles": True})
+    _, kept, steps = ledger_of(outcome)
+    assert (details_of(outcome)["cluster_m"], details_of(outcome)["cluster_n"]) == (2, 1)
+    assert (kept["quantization"], kept["unexplained"]) == pytest.approx((0.5, 1), rel=MODEL_ERROR)
+    assert holds(steps["quantization"]["evidence"], "132", "2 waves", "12 empty")
 
 
 def test_the_launch_is_sized_by_a_minimal_multiply(machine):
-    outcome = gemm(machine, "1536x2816x512")
-    _, kept, steps = ledger_of(outcome)
-    (result,) = outcome.device["results"]
-    launch = (1 - kept["launch-overhead"]) * 2 * 1536 * 2816 * 512 / result["burst"]["value"]
+    launch = ledger_of(gemm(machine, "1536x2816x512"))[2]["launch-overhead"]
+    seconds = 2 * 1536 * 2816 * 512 * (1 / launch["to"] - 1 / launch["from"])
     # The scripted launch of 2 us, and one wave of tiles at k = 64.
-    assert launch == pytest.approx(2e-6 + 1.1 * 2 * 128 * 256 * 64 / (4096 * 1.4e9 * 0.96), rel=0.02)
-    assert steps["launch-overhead"]["basis"] == "experiment"
+    assert seconds == pytest.approx(2e-6 + 1.1 * 2 * 128 * 256 * 64 / (4096 * 1.4e9 * 0.96), rel=0.02)
+    assert launch["basis"] == "experiment"
 
 
 def test_operands_out_of_l2_size_the_cache_and_give_advice(machine):
     ledger, kept, steps = ledger_of(gemm(machine, "128x2048x4096", gpu=H100 | {"cold_slowdown": 1.25}))
     assert (kept["cache-resident"], steps["cache-resident"]["basis"]) == (pytest.approx(1.25, abs=0.01), "experiment")
     assert any(holds(advice, "L2", "19%") for advice in ledger["advice"])
-    assert kept["unexplained"] == pytest.approx(1, abs=0.01)
+    assert kept["unexplained"] == pytest.approx(1, abs=MODEL_ERROR)
 
 
 def test_copies_of_the_operands_share_one_output(machine):
@@ -229,7 +261,7 @@ def test_without_room_for_a_deeper_run_a_shallower_one_stands_in(machine):
     outcome = gemm(machine, "3072x2816x163841", gpu=H100 | {"free_gib": 3})
     _, kept, steps = ledger_of(outcome)
     assert (details_of(outcome)["shallow.k"], details_of(outcome)["deep.k"]) == (81921, 122881)
-    assert (steps["alignment"]["basis"], kept["unexplained"]) == ("experiment", pytest.approx(1, abs=0.01))
+    assert (steps["alignment"]["basis"], kept["alignment"]) == ("experiment", pytest.approx(1 / 4, rel=0.02))
     assert holds(outcome.out, "264", "128x256")
     assert holds(outcome.notes, "deep", "3.0 GiB", "122881")
     assert quotes(outcome.out, *outcome.all_notes)

@@ -56,6 +56,20 @@ def test_multiplies_show_waves_and_alignment(machine):
     assert holds(cliffs["new-wave"]["evidence"], "153", "128x256", "1.16", "2", "132")
 
 
+def test_a_wave_of_empty_tiles_is_named(machine):
+    # At 2688, the 21 by 11 tiles would fit into two waves, but not in pairs.
+    gpu = H100 | {"paired_tiles": True, "sms": 116}
+    outcome = machine.with_gpus(gpu).run("sweep", "gemm", "--from", "2560", "--to", "2688", "--step", "128")
+    assert holds(cliffs_of(outcome)["new-wave"]["evidence"], "231", "3 waves", "11 empty")
+
+
+def test_slow_tiles_at_the_edges_are_shown_by_a_larger_shape_that_is_faster(machine):
+    arguments = "sweep", "gemm", "--from", "1792", "--to", "1920", "--step", "64"
+    assert not cliffs_of(machine.with_gpus(H100).run(*arguments))
+    edges = cliffs_of(machine.with_gpus(H100 | {"ragged_slowdown": 1.3}).run(*arguments))["overhang"]
+    assert (edges["position"], holds(edges["evidence"], "1920x2048x1856")) == (1856, True)
+
+
 @pytest.mark.parametrize("benchmark", ["pcie.h2d", "pcie.d2h"])
 def test_transfers_reach_half_their_rate_where_the_fixed_cost_is_half(machine, benchmark):
     outcome = machine.with_gpus(H100).run("sweep", benchmark, "--from", "16KiB", "--step", "x2")

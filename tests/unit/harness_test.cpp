@@ -65,6 +65,7 @@ TEST_F(HarnessTest, SustainedLeavesOutTheWarmUpAndAveragesOverThePowerCycle) {
 }
 
 TEST_F(HarnessTest, TheSecondWindowSharesTheWarmUp) {
+  device.speed = [](double seconds) { return 1 + 0.03 * std::sin(2 * M_PI * seconds); };
   sustain({});
   EXPECT_NEAR(device.loaded_seconds, 2, 0.05);
   sustain({});

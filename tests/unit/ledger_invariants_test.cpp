@@ -73,7 +73,7 @@ Evidence any_work_with_a_peak() {
   Evidence e = any_board_at_work();
   e.metric = from_id<Metric>(*rc::gen::elementOf(ids_of(Metric{}))).value();
   if (!peak(e.board, e.metric)) e.metric = Metric::fp32;
-  e.benchmark = is_compute(e.metric) && by_chance(0.5) ? multiply_id(e.metric) : std::string(id_of(e.metric));
+  e.benchmark = is_dense_arithmetic(e.metric) && by_chance(0.5) ? multiply_id(e.metric) : std::string(id_of(e.metric));
   return e;
 }
 
@@ -97,11 +97,11 @@ Subject any_typed_number() {
   e.may_be_a_burst = true;
   if (!is_compute(e.metric)) {
     if (by_chance(0.6)) e.work.size = spread_between(1e3, 1e11);
-  } else if (by_chance(0.6)) {
+  } else if (!is_sparse(e.metric) && by_chance(0.6)) {
     e.benchmark = multiply_id(e.metric);
     e.work.shape = Shape{side(), side(), side()};
   }
-  if (is_compute(e.metric) && by_chance(0.4))
+  if (is_dense_arithmetic(e.metric) && by_chance(0.4))
     e.work.code = *rc::gen::element(Code::own_kernel, Code::program, Code::any);
   if (by_chance(0.3)) e.before = peak(e.board, e.metric).value() * spread_between(0.05, 1.5);
   if (by_chance(0.3)) e.expected = peak(e.board, e.metric).value() * *rc::gen::element(0.7, 1.0, 2.0);

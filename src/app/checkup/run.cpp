@@ -48,9 +48,7 @@ void measure_on(const OpenDevice& opened, const std::vector<Selected>& selected,
   std::vector<measure::Benchmark> workloads;
   const auto headline = core::headline_metric(core::identify(opened.target().device()));
   for (const Selected& each : selected) {
-    // Of the sparse formats, the check-up has time only for the one on the box.
-    if (request.benchmarks.empty() && core::in_group(each.benchmark.id, "sparse") && each.benchmark.metric != headline)
-      continue;
+    if (each.only_as_headline && each.benchmark.metric != headline) continue;
     std::ranges::copy(measure::cases_of(each.benchmark, request.matrices),
                       std::back_inserter(core::is_workload(each.benchmark.id) ? workloads : checkup));
   }

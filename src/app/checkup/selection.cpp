@@ -11,10 +11,12 @@
 namespace truepeak::app {
 namespace {
 
+constexpr std::string_view checkup_group = "checkup";
+
 std::vector<std::string_view> groups_of(std::string_view id) {
   const std::size_t dot = id.find('.');
   if (core::is_workload(id)) return {id.substr(0, dot), "workloads"};
-  return {dot == std::string_view::npos ? "fma" : id.substr(0, dot)};
+  return {dot == std::string_view::npos ? "fma" : id.substr(0, dot), checkup_group};
 }
 
 void require_known(const std::string& name) {
@@ -49,13 +51,15 @@ std::vector<std::string> benchmark_names() {
 std::vector<Selected> select_benchmarks(const std::vector<std::string>& names) {
   std::vector<std::string> wanted;
   for (const std::string& name : names) require_known(wanted.emplace_back(core::lower_case(name)));
+  if (wanted.empty()) wanted.emplace_back(checkup_group);
 
   std::vector<Selected> selected;
   for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
     const bool by_id = std::ranges::count(wanted, benchmark.id) > 0;
     const bool by_group = std::ranges::find_first_of(wanted, groups_of(benchmark.id)) != wanted.end();
-    if (by_id || by_group || (wanted.empty() && !core::is_workload(benchmark.id)))
-      selected.push_back({benchmark, by_id});
+    const bool only_as_headline =
+        core::in_group(benchmark.id, "sparse") && !by_id && std::ranges::count(wanted, "sparse") == 0;
+    if (by_id || by_group) selected.push_back({benchmark, by_id, only_as_headline});
   }
   return selected;
 }

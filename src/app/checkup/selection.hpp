@@ -11,7 +11,8 @@ namespace truepeak::app {
 
 struct Selected {
   measure::Benchmark benchmark;
-  bool by_id = false;  // so the user counts on it; a group's member may be unavailable
+  bool by_id = false;             // so the user counts on it; a group's member may be unavailable
+  bool only_as_headline = false;  // of the sparse formats, the check-up has time only for the one on the box
 };
 
 // The benchmarks that these ids and groups name, once each and in the list's order; the check-up's for no

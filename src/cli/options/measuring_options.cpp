@@ -88,7 +88,7 @@ void add_gemm(CLI::App& program, Options& options) {
   command.flag("--find", "Search for the fastest shape instead, which takes under a minute", gemm.find)
       ->excludes(shapes, files, batch);
   command.flag(
-      "--cold",
+      "--cold-cache",
       "Also time single calls with an empty cache, as mamf-finder does; --find then searches for the fastest of those",
       gemm.request.cold);
   offer(command.list("--device", "The GPUs to measure: all, or their CUDA numbers or UUIDs, as in 0,2; default: GPU 0",

@@ -104,7 +104,7 @@ Options parse_options(std::vector<std::string> arguments) {
   program.require_subcommand(1);
   program.footer(
       "With no command it runs the check-up, which tests the GPU's arithmetic, memory\n"
-      "and PCIe link in 30 s (5 s with --quick). `truepeak run --help` lists its flags.\n\n"
+      "and PCIe link in 18 s (4 s with --quick). `truepeak run --help` lists its flags.\n\n"
       "Examples:\n"
       "  truepeak --quick\n"
       "  truepeak --device all --json node.json --html node.html\n"

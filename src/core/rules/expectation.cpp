@@ -193,7 +193,8 @@ std::vector<Finding> walk_from(const Origin& origin, const SheetLine& own, doubl
        plain == own.metric ? accumulation_advice(plain) : "");
   }
   if (with_fp32_accumulation(own.metric) == at.metric) {
-    go(Cause::accumulate, own, "that figure is for FP32 accumulation; FP16 accumulation is faster");
+    go(Cause::accumulate, {own.board, own.metric, at.sparse},
+       "that figure is for FP32 accumulation; FP16 accumulation is faster");
   } else {
     const bool eight_bit = element_bytes(at.metric).input == 1;
     go(Cause::precision, {own.board, own.metric, at.sparse},

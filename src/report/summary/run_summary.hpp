@@ -16,7 +16,7 @@ std::string device_title(const core::Device& device, bool one_of_several);
 std::ptrdiff_t count_measured(const core::DeviceRun& run);
 bool has_failures(const core::DeviceRun& run);
 
-// "27 results measured and verified in 27 s; 1 failed."
+// "28 results measured and verified in 17 s; 1 failed."
 std::string tally_of(const core::DeviceRun& run);
 
 // Lowest for the gravest verdict, and in it for the largest gap.

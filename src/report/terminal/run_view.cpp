@@ -76,6 +76,13 @@ std::string latency_lines(const core::DeviceRun& run) {
   return text;
 }
 
+std::string headline_lines(const core::DeviceRun& run, const Result& headline) {
+  const auto& steps = headline.ledger.value().steps;
+  const bool shown_below = std::ranges::count(distinct_troubles(troubled_results(run)), &headline) > 0;
+  return fmt::format("\n{}{}\n", wrap(headline_sentence(headline, run.device)),
+                     shown_below ? "" : step_lines(steps, "peak", headline.scale(headline.peak.value())));
+}
+
 std::string summary(const core::DeviceRun& run, const Style& style) {
   std::string text = render_table(run, style) + latency_lines(run);
   const auto add = [&](const Table& table, const std::string& remark) {
@@ -83,12 +90,7 @@ std::string summary(const core::DeviceRun& run, const Style& style) {
   };
   add(workloads_table(run), interactions_sentence(run));
   add(speedups_table(run), speedups_key);
-  // One in trouble gets its ledger among the others that are.
-  if (const Result* headline = headline_result(run); headline != nullptr && verdict_on(*headline) == Verdict::healthy) {
-    const auto& steps = headline->ledger->steps;
-    return text + "\n" + wrap(headline_sentence(*headline, run.device)) +
-           step_lines(steps, "peak", headline->scale(steps.front().from)) + "\n" + wrap(tally_of(run));
-  }
+  if (const Result* headline = headline_result(run)) return text + headline_lines(run, *headline) + wrap(tally_of(run));
   const Result* telling = most_telling(run);
   const bool has_gap =
       telling != nullptr && verdict_on(*telling) == Verdict::healthy && !core::is_workload(telling->id);
