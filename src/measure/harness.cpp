@@ -159,6 +159,7 @@ core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule
   const std::uint64_t units = units_in_sample(workload, std::max(sample_seconds, timer_.shortest_seconds()), pace);
   const double work = workload.describe().work_per_unit * static_cast<double>(units);
   rule.warm = state_ == BoardState::warm;
+  rule.power_is_instant = sensor_ != nullptr && sensor_->power_is_instant();
   rule.rested = state_ == BoardState::rested;
   if (!workload.overwrites_input()) rule.queued_seconds = timer_.samples_ahead() * pace * static_cast<double>(units);
   std::vector<core::Sample> samples;

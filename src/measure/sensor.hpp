@@ -14,6 +14,9 @@ class Sensor {
 
   virtual core::Reading read() = 0;
   virtual core::ErrorCounts error_counts() = 0;
+
+  // Whether a reading's power is that of the moment. Old drivers give only its mean over a second.
+  [[nodiscard]] virtual bool power_is_instant() const { return true; }
 };
 
 // Samples a device that other processes use, at next to no cost to them.

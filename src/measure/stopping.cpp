@@ -11,12 +11,12 @@ namespace {
 
 // After a rest, the driver's flags and slower sensors take this long to show a load.
 constexpr double waking_seconds = 0.3;
-// Shares of the power limit. Over a long load, H100 and H200 boards draw from 98.5% to 100% of it.
-constexpr double held_power = 0.99;
+// Shares of the power limit. Over a long load, H100 and H200 boards draw from 98.5% to 100% of it. A window whose power
+// is 1% off that has a rate that is off by half as much.
+constexpr double held_power_from = 0.98;
+constexpr double held_power_to = 1.003;
 constexpr double near_the_limit_from = 0.88;
 constexpr double clear_of_the_limit_below = 0.975;
-// A window whose power is this far from that of a long load has a rate that is off by half as much.
-constexpr double power_tolerance = 0.01;
 
 bool slowed_by_hardware(const core::Conditions& state) {
   return state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown);
@@ -40,8 +40,10 @@ Progress progress_at_full_speed(const StoppingRule& rule, std::span<const core::
   const auto power = state.power_share();
   // Once the board has been at its limit, low power at a low clock is the bottom of a swing.
   const bool may_swing = (rule.warm && !keeps_clock) || seconds >= power_cycle_seconds;
-  if (!may_swing && power.value_or(1) < near_the_limit_from && !slowed_by_hardware(state)) return Progress::calm;
-  const bool stays_there = !rule.paced_by_clock || power.value_or(0) < clear_of_the_limit_below;
+  if (slowed_by_hardware(state)) return Progress::going;
+  if (!may_swing && power.value_or(1) < near_the_limit_from) return Progress::calm;
+  const bool lasted = core::combine(loaded).seconds + rule.queued_seconds >= shortest_window_seconds;
+  const bool stays_there = power ? !rule.paced_by_clock || *power < clear_of_the_limit_below : lasted;
   return rule.warm && keeps_clock && stays_there ? Progress::done : Progress::going;
 }
 
@@ -52,7 +54,8 @@ bool draws_the_held_power(std::span<const core::Reading> readings) {
     if (!reading.power_w || reading.power_limit_w.value_or(0) <= 0) return false;
     sum += *reading.power_w / *reading.power_limit_w;
   }
-  return !readings.empty() && std::abs(sum / static_cast<double>(readings.size()) - held_power) < power_tolerance;
+  const auto count = static_cast<double>(readings.size());
+  return sum > held_power_from * count && sum < held_power_to * count;
 }
 
 // Over a whole cycle, as where a limit on the current holds the clock.
@@ -84,7 +87,8 @@ Progress progress_of(const StoppingRule& rule, std::span<const core::Sample> sam
   const double window = settled.empty() ? 0 : core::combine(settled).seconds + rule.queued_seconds;
   if (window >= rule.window_seconds) return Progress::done;
   if (!rule.may_end_early) return Progress::going;
-  if (window >= shortest_window_seconds && draws_the_held_power(after(readings, settle))) return Progress::done;
+  if (window >= shortest_window_seconds && rule.power_is_instant && draws_the_held_power(after(readings, settle)))
+    return Progress::done;
   return has_no_swing(samples) ? Progress::done : progress_at_full_speed(rule, samples, readings);
 }
 

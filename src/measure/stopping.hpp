@@ -26,9 +26,10 @@ struct StoppingRule {
   std::optional<double> burst_clock_mhz;
   bool paced_by_clock = true;  // otherwise a clock that the power limit lowers later would not slow the work
   // The harness fills these in.
-  bool warm = false;          // the load follows another that had the board at its limit
-  bool rested = true;         // it follows no load at all, and slow sensors still show an idle board
-  double queued_seconds = 0;  // work that will still run after the stop
+  bool warm = false;             // the load follows another that had the board at its limit
+  bool rested = true;            // it follows no load at all, and slow sensors still show an idle board
+  bool power_is_instant = true;  // a mean over the last second would hide a swing
+  double queued_seconds = 0;     // work that will still run after the stop
 };
 
 // A load is `calm` once it is steady and far from the board's limits. It is `done` after its window, or once its

@@ -47,7 +47,7 @@ def test_the_figure_on_the_box_stands_beside_what_was_reached(machine, gpu, name
     assert [each for each in outcome.results if each.startswith("sparse")] == [name]
     reached = f"{outcome.results[name]['burst']['value'] / 1e12:.0f}"
     assert holds(outcome.out, *figures, reached, "practical-ceiling", "unexplained")
-    assert holds((machine.folder / "page.html").read_text(), "on the box", *figures)
+    assert holds((machine.folder / "page.html").read_text(), "headline peak", *figures)
 
 
 @pytest.mark.parametrize(("gpu", "instruction"), [(H100, "wgmma.sp"), (RTX_4090, "mma.sp")])
@@ -62,11 +62,23 @@ def test_sparse_work_is_counted_as_the_data_sheet_counts_it(machine, gpu, instru
 
 
 def test_a_board_before_ampere_has_a_dense_figure_on_its_box(machine):
-    turing = RTX_4090 | {"name": "Tesla T4", "capability": "7.5", "sms": 40, "clock_mhz": 1590, "throttled_mhz": 1400}
+    turing = RTX_4090 | {"name": "Tesla T4", "capability": "7.5", "sms": 40, "memory_gib": 15, "bus_bits": 256}
     outcome = machine.with_gpus(turing).run("--quick")
     assert (holds(outcome.out, "130 TOPS", "INT8"), "sparse" in outcome.out) == (True, False)
     refused = machine.run("run", "sparse.int8")
     assert (refused.status, holds(refused.err, "sparse matrices")) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "kernel", "name", "verdicts"),
+    [
+        (H100, "wgmma_sparse_fp8", "sparse.fp8", ("suspect", "suspect")),
+        (RTX_4090, "mma_sparse_int8", "sparse.int8", ("unknown", "healthy")),
+    ],
+)
+def test_slow_sparse_work_counts_against_a_gpu_only_where_its_range_is_known(machine, gpu, kernel, name, verdicts):
+    outcome = machine.with_gpus(gpu | {"speed": {kernel: 0.3}}).run("run", name, "tensor.int8", "--quick")
+    assert (outcome.verdict(name), outcome.device["verdict"]) == verdicts
 
 
 def test_the_check_up_can_be_named_beside_other_benchmarks(machine):

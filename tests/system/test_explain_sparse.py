@@ -16,7 +16,7 @@ def ledger_of(outcome):
 def test_a_slow_library_does_not_accuse_the_board(machine, tflops, verdict):
     ledger = ledger_of(explained(machine, "--metric", "sparse.fp8", "--got", f"{tflops}TFLOPS"))
     assert ledger["verdict"] == verdict
-    assert ledger.get("command") == ("truepeak run sparse.fp8" if verdict == "unknown" else None)
+    assert ledger.get("command") == ("truepeak run sparse gemm.fp8" if verdict == "unknown" else None)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,11 @@ def test_padding_is_sized_and_advised_by_experiment(machine):
     assert any(holds(advice, WHOLE_WAVES, "4.0") for advice in ledger["advice"])
 
 
+def test_a_gain_is_the_same_on_a_shared_gpu(machine):
+    ledger, _, _ = ledger_of(gemm(machine, "3072x2816x8191", gpu=H100 | {"time_share": 0.5}))
+    assert any(holds(advice, WHOLE_WAVES, "4.0") for advice in ledger["advice"])
+
+
 def test_a_nearly_empty_last_wave_is_advised_by_experiment(machine):
     ledger, kept, _ = ledger_of(gemm(machine, "1664x2816x8192"))
     assert (ledger["verdict"], kept["quantization"]) == ("limited", pytest.approx(143 / 264, rel=0.1))
@@ -111,6 +116,13 @@ def test_cold_calls_are_timed_beside_the_others_and_saved(machine):
     (machine.folder / "cold.json").write_text(json.dumps(outcome.saved))
     assert machine.run("report", "cold.json").device["results"][0]["cold"] == pytest.approx(cold)
     assert "cold" not in gemm(machine, WHOLE_WAVES).device["results"][0]
+
+
+def test_without_room_to_empty_the_cache_the_other_figures_stay(machine):
+    outcome = gemm(machine, "4096", "--cold-cache", gpu=H100 | {"free_gib": 0.6})
+    (result,) = outcome.device["results"]
+    assert (outcome.status, result["status"], "cold" in result) == (0, "measured", False)
+    assert holds(outcome.notes, "cold cache")
 
 
 def test_the_cold_search_finds_whole_waves_for_the_first_pick(machine):

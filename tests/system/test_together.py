@@ -24,6 +24,13 @@ def statuses(device):
     return [result["status"] for result in device["results"]]
 
 
+def test_a_gpu_without_sparse_work_stays_in_step_with_the_others(machine):
+    crowded = {"when_crowded": {"gpus": 2, "throttled_mhz": 900}}
+    turing = H100 | {"name": "Tesla T4", "capability": "7.5", "sms": 40}
+    outcome = machine.with_gpus(H100 | crowded, turing | crowded).run("--together", "--duration", "0.05")
+    assert outcome.results["gemm.fp16"]["sustained"]["clock_mhz"] < 1000
+
+
 def test_a_node_that_is_weak_only_under_full_load(machine):
     machine.with_gpus(WEAK_SUPPLY, H100, POOR_AIRFLOW)
     apart = machine.run("run", "tensor.bf16", "--device", "all", "--duration", "0.1")

@@ -117,6 +117,19 @@ TEST(GemmRecording, AKernelThatIsSlowAtEveryDepthIsLeftUnexplained) {
   }
 }
 
+TEST(GemmRecording, AKernelThatIsAbsurdlySlowIsNotHealthy) {
+  auto run = recorded<core::GemmRun>("h100-gemm");
+  DeviceRun& device = run.devices.at(0);
+  for (Result& result : device.results) {
+    auto& measured = std::get<Measured>(result.outcome);
+    for (auto& [key, value] : measured.details)
+      value *= key.ends_with(".seconds") && !key.starts_with("control") && !key.starts_with("minimal") ? 10 : 1;
+    for (Sample& sample : measured.sustained.value().samples) sample.work /= 10;
+    explain(device.device, result);
+    EXPECT_THAT(result.ledger.value().verdict, testing::AnyOf(Verdict::unknown, Verdict::limited));
+  }
+}
+
 TEST_P(HealthyRecording, PassesAsTheControlOfAMultiplyUnlessSlowed) {
   for (const Result& result : device.results) {
     if (!result.ledger || !in_group(result.id, "gemm")) continue;

@@ -71,6 +71,10 @@ TEST(Stopping, ALoadThatDrawsTheHeldPowerEndsEarly) {
   const Stop stop = stop_of(after_a_load, flat(1500), flat(691));
   EXPECT_EQ(stop.progress, Progress::done);
   EXPECT_NEAR(stop.seconds, 0.37, 0.015);
+  EXPECT_LT(stop_of(after_a_load, flat(1500), flat(700)).seconds, 0.4);
+  StoppingRule with_an_old_driver = after_a_load;
+  with_an_old_driver.power_is_instant = false;
+  EXPECT_GT(stop_of(with_an_old_driver, flat(1500), flat(691)).seconds, 1);
   StoppingRule in_full = after_a_load;
   in_full.may_end_early = false;
   EXPECT_NEAR(stop_of(in_full, flat(1500), flat(691)).seconds, 1.09, 0.015);
@@ -85,7 +89,8 @@ TEST(Stopping, AClockThatNeverSwingsNeedsNoSecondCycle) {
 }
 
 TEST(Stopping, WithoutASensorOnlyAWarmBoardAtItsBurstClockEndsEarly) {
-  EXPECT_LT(stop_of(after_a_load, flat(1970)).seconds, 0.2);
+  EXPECT_LT(stop_of(after_a_load, flat(1970)).seconds, 0.4);
+  EXPECT_GT(stop_of(after_a_load, flat(1970)).seconds, 0.3);
   EXPECT_GT(stop_of(after_a_load, flat(1900)).seconds, 1);
   EXPECT_GT(stop_of({.burst_clock_mhz = 1980}, flat(1970)).seconds, 1);
 }

@@ -71,7 +71,7 @@ class Checkup {
     for (const measure::Benchmark& benchmark : benchmarks) {
       if (observer_.interrupted()) return;
       Entry& entry = entries_.emplace_back(
-          Entry{benchmark, entries_.size(), {.id = std::string(benchmark.id), .metric = benchmark.metric}});
+          Entry{benchmark, number_of(benchmark), {.id = std::string(benchmark.id), .metric = benchmark.metric}});
       if (fault_) {
         entry.result.outcome = core::Failed{"not run, because the device failed in " + *fault_};
       } else {
@@ -114,6 +114,16 @@ class Checkup {
   }
 
  private:
+  // Its place among all benchmarks. GPUs may have different sparse formats or none, so those are counted as they come.
+  [[nodiscard]] std::size_t number_of(const measure::Benchmark& benchmark) const {
+    const auto is_sparse = [](const measure::Benchmark& each) { return core::in_group(each.id, "sparse"); };
+    const auto all = measure::all_benchmarks();
+    const auto place = is_sparse(benchmark) ? std::ranges::find_if(all, is_sparse) +
+                                                  std::ranges::count_if(entries_, is_sparse, &Entry::benchmark)
+                                            : std::ranges::find(all, benchmark.id, &measure::Benchmark::id);
+    return static_cast<std::size_t>(place - all.begin());
+  }
+
   [[nodiscard]] measure::StoppingRule window_within(double seconds) const {
     const double spare = seconds - harness_.warm_up_seconds();
     return {plan_.duration.value_or(std::clamp(spare, measure::shortest_window_seconds, measure::power_cycle_seconds)),

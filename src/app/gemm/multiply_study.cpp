@@ -1,5 +1,7 @@
 #include "app/gemm/multiply_study.hpp"
 
+#include <fmt/core.h>
+
 #include "backends/cuda/nvtx.hpp"
 #include "core/evidence/statistics.hpp"
 
@@ -73,9 +75,19 @@ double MultiplyStudy::cold_rate(const measure::MultiplyJob& job, double seconds)
   return sum / static_cast<double>(counted.size());
 }
 
-core::Window MultiplyStudy::cold_calls(const measure::MultiplyJob& job) {
+std::optional<core::Window> MultiplyStudy::cold_calls(const measure::MultiplyJob& job) try {
   constexpr double settling_seconds = 2.5;
   return cold_rounds(job, plan_.bursts_only ? 0 : settling_seconds).back();
+} catch (const measure::CannotRun& error) {
+  notes_.push_back(fmt::format("{}, {}, could not be timed with a cold cache: {}.", job.benchmark, to_string(job.shape),
+                               error.what()));
+  return std::nullopt;
+}
+
+std::vector<std::string> MultiplyStudy::notes() const {
+  std::vector<std::string> all = experimenter_.notes();
+  all.insert(all.end(), notes_.begin(), notes_.end());
+  return all;
 }
 
 void MultiplyStudy::measure(const Contender& contender, core::Result& result) {

@@ -30,13 +30,14 @@ class MultiplyStudy {
   // By mamf-finder's method, with the library's first pick: the mean of the fastest calls of the rounds in that time.
   double cold_rate(const measure::MultiplyJob& job, double seconds);
 
-  // The last round of that method, after enough of them for the clock to settle.
-  core::Window cold_calls(const measure::MultiplyJob& job);
+  // The last round of that method, after enough of them for the clock to settle. Nothing, and a note, if it
+  // cannot run.
+  std::optional<core::Window> cold_calls(const measure::MultiplyJob& job);
 
   // Fills in the result's metric and outcome.
   void measure(const Contender& contender, core::Result& result);
 
-  [[nodiscard]] const std::vector<std::string>& notes() const { return experimenter_.notes(); }
+  [[nodiscard]] std::vector<std::string> notes() const;
 
  private:
   // At least one, and until the time is over.
@@ -48,6 +49,7 @@ class MultiplyStudy {
   std::function<bool()> interrupted_;
   measure::Harness harness_;
   Experimenter experimenter_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace truepeak::app

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "core/catalog/peaks.hpp"
 #include "core/catalog/typical.hpp"
@@ -16,7 +15,7 @@ constexpr double longest_launch_share = 0.9;
 
 // Of one call, on the line through the two other depths.
 std::optional<double> seconds_by_other_depths(const Evidence& e, const Experiments& runs, Shape shape) {
-  if (!runs.shallow || !runs.deep) return std::nullopt;
+  if (!runs.shallow || !runs.deep || runs.shallow->shape.k == runs.deep->shape.k) return std::nullopt;
   const auto depth = [](const Trial& trial) { return static_cast<double>(trial.shape.k); };
   const double place =
       (static_cast<double>(shape.k) - depth(*runs.shallow)) / (depth(*runs.deep) - depth(*runs.shallow));
@@ -54,10 +53,18 @@ TileCosts costs_of(const Evidence& e, const std::optional<KernelTile>& tile) {
   return {tiling, in_waves / model.ceiling_seconds, std::max(1.0, tiling.seconds / in_waves)};
 }
 
-// The losses that a change of the kernel showed, as ratios of times, beyond what the other kernel's tiles account for.
+// A loss that a change of the kernel showed, beyond what the other kernel's tiles account for. The model's time differs
+// from the real one, so a step may exceed neither the share nor the time that was measured.
+struct ShownLoss {
+  double ratio = 1;
+  double seconds = HUGE_VAL;
+
+  [[nodiscard]] double added_to(double time) const { return std::max(time, std::min(time * ratio, time + seconds)); }
+};
+
 struct KernelCosts {
-  double misalignment = 1;
-  double first_pick = 1;
+  ShownLoss misalignment;
+  ShownLoss first_pick;
 };
 
 // `busy` gives a trial's time without its launch, and `own_seconds` is that of the measured kernel.
@@ -68,13 +75,18 @@ KernelCosts kernel_costs(const Evidence& e, const Experiments& runs, double own_
   // A trial that is no faster explains nothing.
   const auto change_to = [&](const Trial& trial) {
     const double faster = std::max(busy(trial), seconds / 100);
-    if (faster >= seconds) return 1.0;
+    if (faster >= seconds) return ShownLoss{};
     const double other_tiles = costs_of(e, trial.tile).total();
-    return std::max(1.0, std::exchange(seconds, faster) / faster * other_tiles / std::exchange(by_tiles, other_tiles));
+    const ShownLoss loss{seconds / faster * other_tiles / by_tiles,
+                         seconds - faster - model.ceiling_seconds * (by_tiles - other_tiles)};
+    seconds = faster;
+    by_tiles = other_tiles;
+    return loss;
   };
-  const double first_pick = runs.best ? change_to(*runs.best) : 1;
-  return {runs.padded ? change_to(*runs.padded) : model.with_misalignment_seconds / model.best_kernel_seconds,
-          first_pick};
+  const ShownLoss first_pick = runs.best ? change_to(*runs.best) : ShownLoss{};
+  return {
+      runs.padded ? change_to(*runs.padded) : ShownLoss{model.with_misalignment_seconds / model.best_kernel_seconds},
+      first_pick};
 }
 
 }  // namespace
@@ -106,7 +118,7 @@ Timing timing_by_experiment(const Evidence& e, double kept) {
   const Experiments& runs = e.experiments.value();
   Timing time = model;
   double launch = model.launch_seconds();
-  KernelCosts kernel{.misalignment = model.with_misalignment_seconds / model.best_kernel_seconds};
+  KernelCosts kernel{.misalignment = {model.with_misalignment_seconds / model.best_kernel_seconds}};
   if (const auto line = seconds_by_other_depths(e, runs, e.work.shape.value())) {
     const double call = kept * *line;
     time.by_other_depths_seconds = call;
@@ -128,19 +140,18 @@ Timing timing_by_experiment(const Evidence& e, double kept) {
 
   const TileCosts tiles = costs_of(e, runs.tile);
   const double shortfall = control_shortfall(e).value_or(1);
-  // A longer wait for the memory hides the tiles' costs, and does not multiply them.
+  // The wait for the memory's start adds to the tiles' time, while a lower roof of L2 hides a part of it.
+  const double waiting = time.cached ? 0 : time.ceiling_seconds - model.ceiling_seconds;
   const auto with_cost = [&](double cost) {
-    return std::max(time.ceiling_seconds,
-                    model.ceiling_seconds * cost + (time.cached ? 0 : time.ceiling_seconds - model.ceiling_seconds)) /
-           shortfall;
+    return std::max(time.ceiling_seconds, model.ceiling_seconds * cost + waiting) / shortfall;
   };
   time.tiling = tiles.tiling;
   time.real_tiles = runs.tile.has_value();
   time.this_board_seconds = with_cost(1);
   time.whole_waves_seconds = with_cost(tiles.empty_places);
   time.best_kernel_seconds = with_cost(tiles.total());
-  time.with_misalignment_seconds = time.best_kernel_seconds * kernel.misalignment;
-  time.default_kernel_seconds = time.with_misalignment_seconds * kernel.first_pick;
+  time.with_misalignment_seconds = kernel.misalignment.added_to(time.best_kernel_seconds);
+  time.default_kernel_seconds = kernel.first_pick.added_to(time.with_misalignment_seconds);
   time.total_seconds = time.default_kernel_seconds + launch;
   return time;
 }

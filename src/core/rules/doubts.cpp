@@ -62,6 +62,10 @@ std::optional<Doubt> library_speed(const Evidence& e) {
       return Doubt{"The library's speed depends on the problem, so this says little about the board."};
     if (rules::ceiling_of(e).value_or(Typical{}).is_estimate()) return Doubt{unmeasured_doubt};
   }
+  if (is_sparse(e.metric) && rules::ceiling_of(e).value_or(Typical{}).is_estimate())
+    return Doubt{"What healthy boards of this kind reach on sparse matrices is only an estimate."};
+  if (e.timing && e.timing->call_seconds() > policy::poorest_library_kernel * e.timing->total_seconds)
+    return Doubt{"The library's kernel is far slower on this shape than its tiles explain."};
   if (e.by_experiment())
     return Doubt{"The same kernel was faster at other values of k, which says more about the shape than the board."};
   if (e.by_library() && cpu) return Doubt{"OpenBLAS's speed depends much on how it was built.", 0, HUGE_VAL};

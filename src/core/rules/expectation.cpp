@@ -196,11 +196,12 @@ std::vector<Finding> walk_from(const Origin& origin, const SheetLine& own, doubl
     go(Cause::accumulate, {own.board, own.metric, at.sparse},
        "that figure is for FP32 accumulation; FP16 accumulation is faster");
   } else {
+    const auto name_of = [&](Metric metric) { return own.sparse ? format_of(metric) : id_of(metric); };
     const bool eight_bit = element_bytes(at.metric).input == 1;
     go(Cause::precision, {own.board, own.metric, at.sparse},
        fmt::format("that figure is for {}, not {}",
-                   eight_bit ? fmt::format("8-bit {}", id_of(at.metric)) : std::string(id_of(at.metric)),
-                   id_of(own.metric)));
+                   eight_bit ? fmt::format("8-bit {}", name_of(at.metric)) : std::string(name_of(at.metric)),
+                   name_of(own.metric)));
   }
   go(Cause::sparsity, own, "that figure is for dense matrices; yours are 2:4 sparse");
   return steps;

@@ -140,8 +140,9 @@ Edges healthy_edges(const Evidence& e, std::span<const Finding> findings) {
     // The catalog's range is for the check-up's own shape. Any other also has the error of its model.
     if (!e.work.shape) return edges;
     // The steps leave out how good the library's kernel is on this shape, which the runs at other depths show.
+    const double by_other_depths = e.timing ? e.timing->total_seconds / e.timing->call_seconds() : 1;
     return lower_of(edges, {small_work.healthy_from, 1})
-        .times(e.timing ? e.timing->total_seconds / e.timing->call_seconds() : 1);
+        .times(std::max(by_other_depths, 1 / policy::poorest_library_kernel));
   }
   Edges edges = modelled_edges(e);
   for (const Finding& finding : findings) {

@@ -136,8 +136,8 @@ DevicePart results_part(const core::DeviceRun& run, core::RunKind kind) {
   const Results shown = ledgers_to_show(run, results);
   for (const core::Result* result : shown) part.sections.push_back(result_section(*result, run.device));
   if (const core::Result* headline = results.size() > 2 ? headline_result(run) : nullptr) {
-    Section& section = part.sections.emplace_back(
-        Section{"The figure on the box", {Paragraph{headline_sentence(*headline, run.device)}}});
+    Section& section =
+        part.sections.emplace_back(Section{"The headline peak", {Paragraph{headline_sentence(*headline, run.device)}}});
     if (std::ranges::count(shown, headline) == 0)
       section.blocks.emplace_back(waterfall_of(*headline, headline->ledger->steps));
   }

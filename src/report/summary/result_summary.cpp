@@ -34,7 +34,9 @@ std::string title_of(const std::string& id, const core::Params& params) {
       title += fmt::format(", {} {}", name, number);
     }
   }
-  if (params.contains("fastest")) title += ", fastest " + core::text_in(params, "fastest");
+  // The figure that follows a title is never that of a cold cache.
+  if (const std::string goal = core::text_in(params, "fastest"); !goal.empty() && goal != "cold")
+    title += ", fastest " + goal;
   return printable(title);
 }
 
@@ -50,8 +52,11 @@ Facts facts_of(const core::Result& result, const core::Device& device) {
     facts.push_back({"sustained", figure_text(core::sustained_figure(*measured.sustained, result.unit()), result)});
   if (measured.cold) {
     const core::ColdFigure cold = core::cold_figure(*measured.cold);
-    facts.push_back({"cold cache", fmt::format("{} in the fastest of {} single calls; the median is {}",
-                                               result.text_of(cold.fastest), cold.calls, result.text_of(cold.median))});
+    const char* won =
+        core::text_in(result.params, "fastest") == "cold" ? ". This shape won the search by that method" : "";
+    facts.push_back(
+        {"cold cache", fmt::format("{} in the fastest of {} single calls; the median is {}{}",
+                                   result.text_of(cold.fastest), cold.calls, result.text_of(cold.median), won)});
   }
   for (const auto& [key, name] :
        {std::pair{"pageable_rate", "pageable"}, std::pair{"queued_launch_seconds", "queued"}}) {

@@ -114,7 +114,7 @@ std::string headline_sentence(const Result& headline, const core::Device& device
              : figure;
   const core::Measured& measured = *headline.measured();
   return fmt::format(
-      "The data sheet's highest figure is {}. This GPU reached {} in a burst{}.", box,
+      "This GPU's headline peak is {}. It reached {} in a burst{}.", box,
       headline.text_of(core::burst_figure(measured.burst, headline.unit()).value),
       measured.sustained ? fmt::format(", and sustained {}", headline.text_of(main_value(headline))) : "");
 }

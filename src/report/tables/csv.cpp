@@ -45,7 +45,8 @@ std::vector<NamedCell> named_cells(const Sheet& sheet, const SheetDevice& device
           {"main_loss", loss != nullptr ? std::string(id_of(loss->cause)) : ""},
           {"main_loss_share", loss != nullptr ? csv_number(-loss->change()) : ""},
           {"finding", row.finding},
-          {"reason", csv_text(row.reason)}};
+          {"reason", csv_text(row.reason)},
+          {"cold_fastest", csv_number(row.cold_fastest)}};
 }
 
 std::vector<NamedCell> named_cells(const core::ProfiledDevice& device, const core::ProfiledOperation& operation) {

@@ -32,6 +32,7 @@ SheetRow sheet_row(const core::Result& result) {
   row.spread = figure.spread;
   row.clock_hz = in_hertz(figure.clock_mhz);
   row.power_w = figure.power_w;
+  if (measured->cold) row.cold_fastest = core::cold_figure(*measured->cold).fastest;
   if (result.speedup) row.speedup = result.speedup->without_transfers;
   return row;
 }

@@ -30,6 +30,7 @@ struct SheetRow {
   std::optional<double> clock_hz;
   std::optional<double> power_w;
   std::optional<double> speedup;
+  std::optional<double> cold_fastest;
   std::string finding;  // of `watch`
   std::optional<core::Ledger> ledger;
 };

@@ -79,7 +79,7 @@ std::string latency_lines(const core::DeviceRun& run) {
 std::string headline_lines(const core::DeviceRun& run, const Result& headline) {
   const auto& steps = headline.ledger.value().steps;
   const bool shown_below = std::ranges::count(distinct_troubles(troubled_results(run)), &headline) > 0;
-  return fmt::format("\n{}{}\n", wrap(headline_sentence(headline, run.device)),
+  return fmt::format("\n{}{}\n", wrap("", headline_sentence(headline, run.device), 0),
                      shown_below ? "" : step_lines(steps, "peak", headline.scale(headline.peak.value())));
 }
 

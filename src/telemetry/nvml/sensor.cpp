@@ -61,6 +61,10 @@ class NvmlSensor : public BoardSensor {
     return reading;
   }
 
+  [[nodiscard]] bool power_is_instant() const override {
+    return read_field(board_, NVML_FI_DEV_POWER_INSTANT).has_value();
+  }
+
   core::ErrorCounts error_counts() override {
     auto* ecc = TRUEPEAK_NVML(nvmlDeviceGetTotalEccErrors);
     core::ErrorCounts counts{.ecc_corrected = ask(ecc, board_, NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_VOLATILE_ECC),

@@ -13,6 +13,8 @@ std::string ceiling_text(const Evidence& e, double percent) {
   if (is_pcie(e.metric)) return fmt::format("packet headers and the host leave {:.0f}% of the link's rate", percent);
   if (e.memory_bound() || e.footprint) return fmt::format("such work typically reaches {:.1f}% of that", percent);
   if (is_memory(e.metric)) return fmt::format("the memory's own overheads leave {:.1f}% of its peak", percent);
+  if (is_sparse(e.metric) && ceiling_of(e).value().is_estimate())
+    return fmt::format("such a kernel should reach about {:.0f}% of the peak per clock cycle", percent);
   const char* code = e.work.shape || e.by_library() ? "the library" : e.reported ? "a tuned kernel" : "this kernel";
   return fmt::format("{} typically reaches {:.1f}% of the peak per clock cycle{}", code, percent,
                      e.work.shape ? " on this shape" : "");

@@ -24,6 +24,11 @@ constexpr Edges among_narrow_kernels{0.75, 0.7};
 
 bool is_small(const Tiling& tiling) { return tiling.rows * tiling.columns < full_tile_area; }
 
+// How many times as fast as the multiply a trial was. The state of the board slowed both alike.
+double gain_over(const Evidence& e, double trial_seconds) {
+  return e.timing.value().call_seconds() / (trial_seconds * kept_by_board(e));
+}
+
 std::string measured_gain_text(double gain) { return speed_text(gain) + ", as measured"; }
 
 std::string waves_text(const Evidence& e, const Tiling& tiling, Shape shape) {
@@ -43,13 +48,12 @@ std::string waves_text(const Evidence& e, const Tiling& tiling, Shape shape) {
 }
 
 // Whether the fuller shape really did more in its time.
-bool advise_by_experiment(const Evidence& e, const Timing& time, Shape shape, Finding& finding) {
+bool advise_by_experiment(const Evidence& e, Shape shape, Finding& finding) {
   const auto& fuller = e.experiments.value().fuller;
   if (!fuller) return false;
   const double more_work = fuller->shape.operations() / shape.operations();
-  const double gain = more_work * time.call_seconds() / seconds_at_clock(e, *fuller);
+  const double gain = more_work * gain_over(e, seconds_at_clock(e, *fuller));
   if (gain < worth_another_shape_from || more_work > most_work_of_a_substitute) return false;
-  finding.basis = Basis::experiment;
   finding.recoverable = std::min(1 - 1 / gain, 1 - finding.kept);
   finding.advice = fmt::format("A shape of {} leaves fewer SMs idle, and its rate is {}.", to_string(fuller->shape),
                                measured_gain_text(gain));
@@ -67,7 +71,7 @@ std::optional<Finding> quantization(const Evidence& e) {
       .cause = Cause::quantization, .kept = kept, .basis = Basis::model, .evidence = waves_text(e, tiling, shape)};
   // A home-made kernel has tiles of its own.
   if (kept > usual_tile_loss_above || e.work.code == Code::own_kernel) return finding;
-  if (e.by_experiment() && (advise_by_experiment(e, time, shape, finding) || !is_small(tiling))) return finding;
+  if (e.by_experiment() && (advise_by_experiment(e, shape, finding) || !is_small(tiling))) return finding;
 
   offer_remedy(
       finding,
@@ -118,7 +122,7 @@ std::optional<Finding> alignment(const Evidence& e) {
   if (e.by_experiment() && e.experiments && e.experiments->padded) {
     // There the padded multiply ran long enough to reach its own clock.
     const Trial& trial = *e.experiments->padded;
-    const double gain = e.timing->call_seconds() / (narrow ? trial.seconds : seconds_at_clock(e, trial));
+    const double gain = gain_over(e, narrow ? trial.seconds : seconds_at_clock(e, trial));
     finding.basis = Basis::experiment;
     finding.recoverable = std::max(0.0, 1 - 1 / gain);
     if (gain > 1) finding.advice = fmt::format("{}: {}.", remedy, measured_gain_text(gain));
@@ -139,7 +143,7 @@ std::optional<Finding> first_pick(const Evidence& e) {
   if (!e.timing || !e.experiments || !e.experiments->best || !e.by_experiment()) return std::nullopt;
   const Timing& time = *e.timing;
   const double kept = time.with_misalignment_seconds / time.default_kernel_seconds;
-  const double gain = time.call_seconds() / (seconds_at_clock(e, *e.experiments->best) * kept_by_board(e));
+  const double gain = gain_over(e, seconds_at_clock(e, *e.experiments->best));
   // Where its tiles are all that slows the first pick, the step is empty, but the advice holds.
   if (gain < 1 + policy::smallest_step) return std::nullopt;
   const auto& tile = e.experiments->best->tile;

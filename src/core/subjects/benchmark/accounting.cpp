@@ -88,7 +88,9 @@ Decider decider_for(const Evidence& e) {
     const std::string id = e.footprint || e.work.shape ? "" : fmt::format(" run {} --duration 10", e.benchmark);
     return {"truepeak" + id, "while nothing else uses the machine"};
   }
-  if (can_be_measured(e.board)) return {"truepeak run " + e.benchmark, "on that machine"};
+  // Not every board has a sparse kernel.
+  const std::string ids = is_sparse(e.metric) ? "sparse " + multiply_id(e.metric) : e.benchmark;
+  if (can_be_measured(e.board)) return {"truepeak run " + ids, "on that machine"};
   return {"nvidia-smi -q", "while the work runs, and give its output to --from"};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/catalog/peaks.hpp"
+#include "core/catalog/typical.hpp"
 #include "core/records/result.hpp"
 #include "core/rules/faults.hpp"
 #include "core/subjects/benchmark/accounting.hpp"
@@ -14,6 +15,12 @@ namespace {
 Ledger ledger_of_counters(const DeviceUse& run) {
   const auto concerns = error_concerns(run.health.value_or(Health{}), run.seconds);
   return build_ledger({.needs_result = false, .concerns = concerns}, std::nullopt);
+}
+
+// No second run would settle that, and the dense benchmarks test the same tensor cores.
+bool is_open_for_want_of_a_range(const Device& device, const Result& result) {
+  return in_group(result.id, "sparse") && result.ledger.value().verdict == Verdict::unknown &&
+         typical(identify(device), result.id).value().is_estimate();
 }
 
 }  // namespace
@@ -72,7 +79,7 @@ Verdict verdict_of(const DeviceRun& run) {
   bool judged = false;
   for (const Result& result : run.results) {
     if (result.failed()) gravest = graver(gravest, Verdict::suspect);
-    if (!result.ledger) continue;
+    if (!result.ledger || is_open_for_want_of_a_range(run.device, result)) continue;
     const bool counts = result.peak || result.ledger->verdict != Verdict::unknown ||
                         (result.metric && is_compute(*result.metric) && identify(run.device).rates.dense.empty());
     if (counts) gravest = graver(gravest, result.ledger->verdict);

@@ -66,25 +66,23 @@ void name_by_tiles(const Swept& swept, const Spreading& before, const Spreading&
 }
 
 // What the tiles at the edges cost beyond whole ones, as a logarithm, and with the clock's change taken out.
-double cost_of_ragged_edges(const Swept& swept, std::size_t point, const Spreading& spreading) {
-  if (!spreading.whole) return 0;
+double cost_of_ragged_edges(const Swept& swept, std::size_t point) {
+  const auto whole = spreading_at(swept, point).value_or(Spreading{}).whole;
+  if (!whole) return 0;
   const double operations = cube_at(swept, point).operations();
   const CurvePoint& ragged = swept.curve[point];
-  return std::max(
-      0.0,
-      loss_between({.speed = operations / spreading.whole->seconds, .clock_mhz = spreading.whole->clock_mhz}, ragged));
+  return std::max(0.0, loss_between({.speed = operations / whole->seconds, .clock_mhz = whole->clock_mhz}, ragged));
 }
 
 void name_by_edges(const Swept& swept, Fall fall, const Spreading& after, Cliff& cliff) {
-  if (!after.whole || !accounts_for(cost_of_ragged_edges(swept, fall.after, after), swept.loss(fall))) return;
-  name_cliff(
-      cliff, Mechanism::overhang, "slow tiles at the edges",
-      fmt::format(
-          "at {}, tiles of {} overhang the matrix, and such tiles are slower than whole ones. A call takes {}, and "
-          "the same kernel takes only {} for the larger shape {}",
-          swept.text(cliff.after.at), after.tile(),
-          format_seconds(cube_at(swept, fall.after).operations() / cliff.after.value),
-          format_seconds(after.whole->seconds), to_string(after.whole->shape)));
+  const double cost = cost_of_ragged_edges(swept, fall.after) - cost_of_ragged_edges(swept, fall.before);
+  if (!after.whole || !accounts_for(cost, swept.loss(fall))) return;
+  name_cliff(cliff, Mechanism::overhang, "slow tiles at the edges",
+             fmt::format("at {}, tiles of {} overhang the matrix, and a call takes {}. The same kernel takes only {} "
+                         "for the larger shape {}, whose tiles are whole",
+                         swept.text(cliff.after.at), after.tile(),
+                         format_seconds(cube_at(swept, fall.after).operations() / cliff.after.value),
+                         format_seconds(after.whole->seconds), to_string(after.whole->shape)));
 }
 
 // With a single wave, no tile's arithmetic hides another's first loads or last stores.
