@@ -158,21 +158,20 @@ core::Window Harness::single_calls(Workload& workload, double pace) {
 core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule) {
   const std::uint64_t units = units_in_sample(workload, std::max(sample_seconds, timer_.shortest_seconds()), pace);
   const double work = workload.describe().work_per_unit * static_cast<double>(units);
-  rule.warm = state_ == BoardState::warm;
+  rule.loaded_seconds = loaded_seconds_;
   rule.power_is_instant = sensor_ != nullptr && sensor_->power_is_instant();
-  rule.rested = state_ == BoardState::rested;
   if (!workload.overwrites_input()) rule.queued_seconds = timer_.samples_ahead() * pace * static_cast<double>(units);
   std::vector<core::Sample> samples;
-  Progress progress = Progress::going;
+  std::optional<double> counts_from;
 
   workload.stage();
   Recorder recorder(sensor_, poll_seconds);
   const auto more = [&](const Timing& timing) {
     samples.push_back(sample_of(timing, work));
-    if (progress == Progress::going) progress = progress_of(rule, samples, recorder.so_far());
+    if (!counts_from) counts_from = settled_from(rule, samples, recorder.so_far());
     // Waiting for the last poll would leave the board idle, and set its clock swinging in the next load.
-    if (progress != Progress::going) recorder.stop();
-    return progress == Progress::going && !interrupted_();
+    if (counts_from) recorder.stop();
+    return !counts_from && !interrupted_();
   };
   if (workload.overwrites_input()) {
     while (more(time_once(timer_, workload, 1, 0))) {
@@ -182,9 +181,9 @@ core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule
   }
   core::Window window{.readings = recorder.finish(), .time_share = timer_.time_share()};
   workload.check();
-  state_ = progress == Progress::calm ? BoardState::calm : BoardState::warm;
+  loaded_seconds_ += core::combine(samples).seconds;
 
-  const double skipped = progress == Progress::calm ? handover_seconds : settle_seconds(rule.warm);
+  const double skipped = counts_from.value_or(settle_seconds(rule.loaded_seconds));
   const auto settled = after(samples, skipped);
   window.samples.assign(settled.begin(), settled.end());
   const auto stale = window.readings.size() - after(window.readings, skipped).size();

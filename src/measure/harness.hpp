@@ -43,21 +43,18 @@ class Harness {
   // units get fewer.
   core::Window single_calls(Workload& workload, double pace);
 
-  // The warm-up that the next sustained window needs. Windows that follow one another, hungriest first, share one.
-  [[nodiscard]] double warm_up_seconds() const { return settle_seconds(state_ == BoardState::warm); }
+  // The warm-up that the next sustained window needs. Windows that follow one another share one.
+  [[nodiscard]] double warm_up_seconds() const { return settle_seconds(loaded_seconds_); }
   // The board has rested, and needs the whole warm-up again.
-  void cool() { state_ = BoardState::rested; }
+  void cool() { loaded_seconds_ = 0; }
 
  private:
-  // What the board comes straight from: no load, one that was far from its limits, or one that was near them.
-  enum class BoardState { rested, calm, warm };
-
   core::Window stretch(Workload& workload, double pace, StoppingRule rule);
 
   Timer& timer_;
   Sensor* sensor_;
   std::function<bool()> interrupted_;
-  BoardState state_ = BoardState::rested;
+  double loaded_seconds_ = 0;  // of the sustained loads that the board comes straight from
 };
 
 }  // namespace truepeak::measure

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "core/evidence/conditions.hpp"
 #include "core/evidence/statistics.hpp"
@@ -9,61 +10,77 @@
 namespace truepeak::measure {
 namespace {
 
+// The driver reads the power anew every 100 ms, over the 35 ms before. So at first a reading may be of the work before.
+constexpr double update_seconds = 0.1;
+constexpr double reading_lag_seconds = 0.14;
 // After a rest, the driver's flags and slower sensors take this long to show a load.
 constexpr double waking_seconds = 0.3;
 // Shares of the power limit. Over a long load, H100 and H200 boards draw from 98.5% to 100% of it. A window whose power
 // is 1% off that has a rate that is off by half as much.
-constexpr double held_power_from = 0.98;
-constexpr double held_power_to = 1.003;
+constexpr double held_power_from = 0.977;
+constexpr double held_power_to = 1.001;
 constexpr double near_the_limit_from = 0.88;
-constexpr double clear_of_the_limit_below = 0.975;
-
-bool slowed_by_hardware(const core::Conditions& state) {
-  return state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown);
-}
 
 bool steady(std::span<const core::Sample> samples) {
   const auto count = static_cast<double>(samples.size());
   return count >= 4 && core::spread(samples) / std::sqrt(count) < 0.004 && std::abs(core::drift(samples)) < 0.01;
 }
 
-// For a load that no limit holds back.
-Progress progress_at_full_speed(const StoppingRule& rule, std::span<const core::Sample> samples,
-                                std::span<const core::Reading> readings) {
-  const double seconds = core::combine(samples).seconds;
+// Whether the power limit will never hold this load back, so that all of it counts.
+bool is_clear_of_the_limit(const StoppingRule& rule, std::span<const core::Sample> samples,
+                           std::span<const core::Reading> readings) {
   const auto loaded = after(samples, handover_seconds);
-  if (seconds < (rule.rested ? waking_seconds : reading_lag_seconds) || !steady(loaded)) return Progress::going;
-  const bool keeps_clock = rule.burst_clock_mhz && core::combine(loaded).clock_mhz > 0.985 * *rule.burst_clock_mhz;
   const auto fresh = after(readings, 0);
-  if (fresh.empty() && !readings.empty()) return Progress::going;
+  const double seconds = core::combine(samples).seconds;
+  if (seconds + rule.loaded_seconds < waking_seconds || (fresh.empty() && !readings.empty())) return false;
   const core::Conditions state = core::conditions_of(fresh.last(std::min<std::size_t>(fresh.size(), 1)));
+  if (state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown)) return false;
+  const double window = core::combine(loaded).seconds + rule.queued_seconds;
+  if (!steady(loaded) && window < rule.window_seconds) return false;
+
+  const bool keeps_clock = rule.burst_clock_mhz && core::combine(loaded).clock_mhz > 0.992 * *rule.burst_clock_mhz;
+  const bool warm = seconds + rule.loaded_seconds >= power_cycle_seconds;
   const auto power = state.power_share();
-  // Once the board has been at its limit, low power at a low clock is the bottom of a swing.
-  const bool may_swing = (rule.warm && !keeps_clock) || seconds >= power_cycle_seconds;
-  if (slowed_by_hardware(state)) return Progress::going;
-  if (!may_swing && power.value_or(1) < near_the_limit_from) return Progress::calm;
-  const bool lasted = core::combine(loaded).seconds + rule.queued_seconds >= shortest_window_seconds;
-  const bool stays_there = power ? !rule.paced_by_clock || *power < clear_of_the_limit_below : lasted;
-  return rule.warm && keeps_clock && stays_there ? Progress::done : Progress::going;
+  if (!power) return keeps_clock && rule.loaded_seconds > 0 && warm && window >= shortest_window_seconds;
+  if (keeps_clock && (warm || rule.power_is_instant)) return !rule.paced_by_clock || *power < held_power_from;
+  // On a warm board, low power at a lower clock may be the bottom of a swing, which does not last as long as this.
+  constexpr double longest_dip_seconds = 0.5;
+  constexpr double deepest_lasting_dip = 0.93;
+  if (!warm) return *power < near_the_limit_from;
+  return rule.power_is_instant && window >= longest_dip_seconds && core::spread(loaded) < 0.005 &&
+         *power < deepest_lasting_dip;
 }
 
-// The clock follows the power. So a part of a swing that draws what a long load does also runs as fast.
-bool draws_the_held_power(std::span<const core::Reading> readings) {
-  double sum = 0;
-  for (const core::Reading& reading : readings) {
-    if (!reading.power_w || reading.power_limit_w.value_or(0) <= 0) return false;
-    sum += *reading.power_w / *reading.power_limit_w;
+// One reading for each time that the driver has read the power anew, after the start of a load had passed.
+std::vector<core::Reading> updates_in(std::span<const core::Reading> readings, double settle) {
+  std::vector<core::Reading> updates;
+  double last_seconds = 0;
+  for (std::size_t i = 1; i < readings.size(); ++i) {
+    const bool overdue = readings[i].seconds > last_seconds + 1.25 * update_seconds;
+    if (readings[i].power_w == readings[i - 1].power_w && !overdue) continue;
+    last_seconds = readings[i].seconds;
+    if (last_seconds > settle + update_seconds / 2) updates.push_back(readings[i]);
   }
-  const auto count = static_cast<double>(readings.size());
-  return sum > held_power_from * count && sum < held_power_to * count;
+  return updates;
 }
 
-// Over a whole cycle, as where a limit on the current holds the clock.
-bool has_no_swing(std::span<const core::Sample> samples) {
-  const auto cycle = after(samples, 2 * handover_seconds);
-  if (core::combine(cycle).seconds < power_cycle_seconds) return false;
-  const auto [slowest, fastest] = std::ranges::minmax(cycle, {}, core::rate_of);
-  return rate_of(fastest) < 1.015 * rate_of(slowest);
+// The clock follows the power. So a stretch that draws what a long load does also runs as fast. This gives the start of
+// the longest one that reaches to the end.
+std::optional<double> held_power_since(std::span<const core::Reading> updates) {
+  constexpr std::size_t fewest_updates = 3;
+  // An update stands for the 100 ms around the moment that it measured.
+  constexpr double reach_back_seconds = 0.8 * update_seconds;
+  std::optional<double> since;
+  double sum = 0;
+  for (std::size_t count = 1; count <= updates.size(); ++count) {
+    const core::Reading& update = updates[updates.size() - count];
+    if (!update.power_w || update.power_limit_w.value_or(0) <= 0) break;
+    sum += *update.power_w / *update.power_limit_w;
+    const double mean = sum / static_cast<double>(count);
+    if (count >= fewest_updates && mean > held_power_from && mean < held_power_to)
+      since = update.seconds - reach_back_seconds;
+  }
+  return since;
 }
 
 }  // namespace
@@ -80,16 +97,17 @@ std::span<const core::Reading> after(std::span<const core::Reading> readings, do
           readings.end()};
 }
 
-Progress progress_of(const StoppingRule& rule, std::span<const core::Sample> samples,
-                     std::span<const core::Reading> readings) {
-  const double settle = settle_seconds(rule.warm);
+std::optional<double> settled_from(const StoppingRule& rule, std::span<const core::Sample> samples,
+                                   std::span<const core::Reading> readings) {
+  const double settle = settle_seconds(rule.loaded_seconds);
   const auto settled = after(samples, settle);
-  const double window = settled.empty() ? 0 : core::combine(settled).seconds + rule.queued_seconds;
-  if (window >= rule.window_seconds) return Progress::done;
-  if (!rule.may_end_early) return Progress::going;
-  if (window >= shortest_window_seconds && rule.power_is_instant && draws_the_held_power(after(readings, settle)))
-    return Progress::done;
-  return has_no_swing(samples) ? Progress::done : progress_at_full_speed(rule, samples, readings);
+  if (rule.may_end_early && is_clear_of_the_limit(rule, samples, readings)) return handover_seconds;
+  if (settled.empty()) return std::nullopt;
+  if (core::combine(settled).seconds + rule.queued_seconds >= rule.window_seconds) return settle;
+  if (!rule.may_end_early || !rule.power_is_instant) return std::nullopt;
+  const auto since = held_power_since(updates_in(readings, settle));
+  // Where one sample outlasts several updates, they say nothing of its mean.
+  return since && after(samples, *since).size() > 1 ? std::optional(std::max(*since, settle)) : std::nullopt;
 }
 
 }  // namespace truepeak::measure

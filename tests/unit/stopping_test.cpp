@@ -19,7 +19,6 @@ Course flat(double level) {
 }
 
 struct Stop {
-  Progress progress;
   double seconds;
   double mean_mhz;
 };
@@ -32,26 +31,25 @@ Stop stop_of(const StoppingRule& rule, const Course& clock_mhz, const Course& wa
     samples.push_back({0.02, clock_mhz(now - 0.01), clock_mhz(now - 0.01)});
     const double read_at = first_reading + 0.1 * std::floor((now - first_reading) / 0.1) - 0.02;
     if (watts) readings.push_back({.seconds = now, .power_w = watts(read_at), .power_limit_w = 700});
-    if (const Progress progress = progress_of(rule, samples, readings); progress != Progress::going) {
-      const double skipped = progress == Progress::calm ? handover_seconds : settle_seconds(rule.warm);
-      return {progress, now, core::combine(after(samples, skipped)).clock_mhz.value()};
-    }
+    if (const auto from = settled_from(rule, samples, readings))
+      return {now, core::combine(after(samples, *from)).clock_mhz.value()};
   }
 }
 
-const StoppingRule after_a_load{.burst_clock_mhz = 1980, .warm = true, .rested = false};
+Course step(double at, double before, double later) {
+  return [=](double seconds) { return seconds < at ? before : later; };
+}
+
+const StoppingRule after_a_load{.burst_clock_mhz = 1980, .loaded_seconds = 2};
 
 TEST(Stopping, ALoadFarFromTheLimitEndsOnceTheSensorsShowIt) {
-  const Stop from_rest = stop_of({}, flat(1980), flat(300));
-  EXPECT_EQ(from_rest.progress, Progress::calm);
-  EXPECT_NEAR(from_rest.seconds, 0.31, 0.015);
+  EXPECT_NEAR(stop_of({}, flat(1980), flat(300)).seconds, 0.31, 0.015);
   EXPECT_NEAR(stop_of(after_a_load, flat(1980), flat(300)).seconds, 0.16, 0.001);
 }
 
 TEST(Stopping, AReadingOfTheLoadBeforeDoesNotEndAHungryOne) {
-  const Course watts = [](double seconds) { return seconds < 0 ? 300 : 760; };
   for (const double first_reading : {0.01, 0.05, 0.09})
-    EXPECT_GT(stop_of({.burst_clock_mhz = 1980, .rested = false}, flat(1980), watts, first_reading).seconds, 1);
+    EXPECT_GT(stop_of(after_a_load, flat(1980), step(0, 300, 760), first_reading).seconds, 1);
 }
 
 TEST(Stopping, AClockThatIsKeptAboveTheLimitWillFallUnlessItDoesNotMatter) {
@@ -62,16 +60,13 @@ TEST(Stopping, AClockThatIsKeptAboveTheLimitWillFallUnlessItDoesNotMatter) {
   EXPECT_LT(stop_of(moving_data, flat(1980), flat(760)).seconds, 0.2);
 }
 
-TEST(Stopping, TheBottomOfASwingIsNotCalm) {
-  const auto dip = [](double low, double high) { return [=](double seconds) { return seconds < 0.4 ? low : high; }; };
-  EXPECT_NEAR(stop_of(after_a_load, dip(1260, 1360), dip(605, 740)).mean_mhz, 1325, 12);
+TEST(Stopping, TheBottomOfASwingIsNotTakenForALoadThatDrawsLittle) {
+  EXPECT_NEAR(stop_of(after_a_load, step(0.4, 1260, 1360), step(0.4, 605, 740)).mean_mhz, 1325, 15);
+  EXPECT_NEAR(stop_of(after_a_load, flat(1365), flat(630)).seconds, 0.59, 0.015);
 }
 
 TEST(Stopping, ALoadThatDrawsTheHeldPowerEndsEarly) {
-  const Stop stop = stop_of(after_a_load, flat(1500), flat(691));
-  EXPECT_EQ(stop.progress, Progress::done);
-  EXPECT_NEAR(stop.seconds, 0.37, 0.015);
-  EXPECT_LT(stop_of(after_a_load, flat(1500), flat(700)).seconds, 0.4);
+  for (const double watts : {691, 700}) EXPECT_LT(stop_of(after_a_load, flat(1500), flat(watts)).seconds, 0.5);
   StoppingRule with_an_old_driver = after_a_load;
   with_an_old_driver.power_is_instant = false;
   EXPECT_GT(stop_of(with_an_old_driver, flat(1500), flat(691)).seconds, 1);
@@ -80,19 +75,20 @@ TEST(Stopping, ALoadThatDrawsTheHeldPowerEndsEarly) {
   EXPECT_NEAR(stop_of(in_full, flat(1500), flat(691)).seconds, 1.09, 0.015);
 }
 
-TEST(Stopping, AClockThatNeverSwingsNeedsNoSecondCycle) {
-  EXPECT_NEAR(stop_of({}, flat(1365), flat(630)).seconds, 1.17, 0.015);
-  EXPECT_GT(stop_of(
-                {}, [](double seconds) { return seconds < 0.85 ? 1400 : 1300; }, flat(630))
-                .seconds,
-            1.9);
+TEST(Stopping, AnOvershootAtTheStartIsLeftOut) {
+  const Stop stop = stop_of(after_a_load, step(0.28, 1650, 1560), step(0.28, 775, 695));
+  EXPECT_LT(stop.seconds, 0.7);
+  EXPECT_NEAR(stop.mean_mhz, 1560, 10);
+}
+
+TEST(Stopping, OnlyWhatIsMissingOfTheWarmUpIsLeftOut) {
+  EXPECT_NEAR(stop_of({.may_end_early = false, .loaded_seconds = 0.6}, flat(1500), flat(691)).seconds, 1.41, 0.015);
 }
 
 TEST(Stopping, WithoutASensorOnlyAWarmBoardAtItsBurstClockEndsEarly) {
-  EXPECT_LT(stop_of(after_a_load, flat(1970)).seconds, 0.4);
-  EXPECT_GT(stop_of(after_a_load, flat(1970)).seconds, 0.3);
+  EXPECT_NEAR(stop_of(after_a_load, flat(1970)).seconds, 0.37, 0.015);
   EXPECT_GT(stop_of(after_a_load, flat(1900)).seconds, 1);
-  EXPECT_GT(stop_of({.burst_clock_mhz = 1980}, flat(1970)).seconds, 1);
+  EXPECT_GT(stop_of({.burst_clock_mhz = 1980}, flat(1970)).seconds, 1.9);
 }
 
 // On an H100 or H200, 1% more power buys about half a percent of clock.

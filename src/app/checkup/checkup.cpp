@@ -18,8 +18,8 @@ constexpr double deadline_seconds = 17.5;
 // Where loading the libraries was slow, the windows still get this time, since cutting them would spoil their figures.
 constexpr double least_sustained_seconds = 13.5;
 // What a window usually takes, with its checks: one at the power limit, and one that stays clear of it.
-constexpr double limited_window_seconds = 0.48;
-constexpr double calm_window_seconds = 0.22;
+constexpr double limited_window_seconds = 0.54;
+constexpr double calm_window_seconds = 0.26;
 // A GPU that has waited this long for the others must warm up again.
 constexpr double cooling_seconds = 0.2;
 
@@ -31,23 +31,32 @@ struct Entry {
   double pace = 0;
 };
 
-// The loads that can reach the power limit, in the order in which they run. They follow one another without a pause,
-// each at about the clock of the one before, because a jump sets the clock swinging for seconds. Sparse work starts, as
-// it does not overshoot on a cool board. Work at a high clock comes late, as it keeps a swing going.
+// The sustained loads follow one another without a pause. These come first, and warm the board up.
+constexpr std::string_view warming_loads[] = {"memory.read", "memory.copy", "memory.memcpy", "memory.write", "fp32"};
+// These can reach the power limit. Each runs at about the clock of the one before, because a jump sets the clock
+// swinging for seconds. The tensor kernels start, as they damp a swing, and work at a high clock comes late, as it
+// keeps one going.
 constexpr std::string_view hungry_loads[] = {
-    "sparse",           "tensor.fp4",    "tensor.fp16", "tensor.fp8", "tensor.bf16",    "tensor.fp16.acc16",
-    "tensor.fp8.acc16", "tensor.tf32",   "tensor.int8", "gemm.tf32",  "gemm.int8",      "gemm.bf16",
-    "gemm.fp16.acc16",  "gemm.fp8.fast", "gemm.fp16",   "gemm.fp8",   "gemm.fp8.acc16", "gemm.fp4",
-    "gemm.fp64",        "tensor.fp64",   "gemm.fp32",   "fp64",       "memory.read"};
+    "sparse",     "tensor.fp4",     "tensor.bf16", "tensor.fp16.acc16", "tensor.fp8.acc16",
+    "tensor.fp8", "tensor.fp16",    "gemm.int8",   "gemm.bf16",         "gemm.fp8.fast",
+    "gemm.fp8",   "gemm.fp8.acc16", "gemm.fp4",    "gemm.fp16",         "gemm.fp16.acc16",
+    "gemm.tf32",  "gemm.fp64",      "tensor.tf32", "tensor.int8",       "tensor.fp64",
+    "gemm.fp32",  "fp64",           "fp16"};
 
-// The others come after them all.
-int power_rank(const Entry* entry) {
+// The size of the list for a load that is not in it.
+int place_in(std::span<const std::string_view> loads, const Entry* entry) {
   const std::string_view id = core::in_group(entry->benchmark.id, "sparse") ? "sparse" : entry->benchmark.id;
-  return static_cast<int>(std::ranges::find(hungry_loads, id) - std::begin(hungry_loads));
+  return static_cast<int>(std::ranges::find(loads, id) - loads.begin());
+}
+
+// Loads that are in neither list come last.
+int power_rank(const Entry* entry) {
+  const int warming = place_in(warming_loads, entry);
+  return warming < std::ssize(warming_loads) ? warming : warming + place_in(hungry_loads, entry);
 }
 
 double usual_seconds(const Entry* entry) {
-  return power_rank(entry) < std::ssize(hungry_loads) ? limited_window_seconds : calm_window_seconds;
+  return place_in(hungry_loads, entry) < std::ssize(hungry_loads) ? limited_window_seconds : calm_window_seconds;
 }
 
 // GPUs share the host's memory, cores and PCIe switches, so side by side these would only measure one another.
