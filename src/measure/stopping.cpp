@@ -38,7 +38,8 @@ bool is_clear_of_the_limit(const StoppingRule& rule, std::span<const core::Sampl
   const double window = core::combine(loaded).seconds + rule.queued_seconds;
   if (!steady(loaded) && window < rule.window_seconds) return false;
 
-  const bool keeps_clock = rule.burst_clock_mhz && core::combine(loaded).clock_mhz > 0.992 * *rule.burst_clock_mhz;
+  const double kept_from = rule.paced_by_clock ? 0.992 : 0.97;
+  const bool keeps_clock = rule.burst_clock_mhz && core::combine(loaded).clock_mhz > kept_from * *rule.burst_clock_mhz;
   const bool warm = seconds + rule.loaded_seconds >= power_cycle_seconds;
   const auto power = state.power_share();
   if (!power) return keeps_clock && rule.loaded_seconds > 0 && warm && window >= shortest_window_seconds;

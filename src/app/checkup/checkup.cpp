@@ -14,7 +14,7 @@ namespace truepeak::app {
 namespace {
 
 // Leaves time to release the device and write the results within 18 s.
-constexpr double deadline_seconds = 17.5;
+constexpr double deadline_seconds = 17.4;
 // Where loading the libraries was slow, the windows still get this time, since cutting them would spoil their figures.
 constexpr double least_sustained_seconds = 13.5;
 // What a window usually takes, with its checks: one at the power limit, and one that stays clear of it.
@@ -31,8 +31,9 @@ struct Entry {
   double pace = 0;
 };
 
-// The sustained loads follow one another without a pause. These come first, and warm the board up.
-constexpr std::string_view warming_loads[] = {"memory.read", "memory.copy", "memory.memcpy", "memory.write", "fp32"};
+// The sustained loads follow one another without a pause. These come first, and warm the board up. They are
+// over before it reacts to their power, and the hungriest is last.
+constexpr std::string_view warming_loads[] = {"fp32", "memory.write", "memory.memcpy", "memory.copy", "memory.read"};
 // These can reach the power limit. Each runs at about the clock of the one before, because a jump sets the clock
 // swinging for seconds. The tensor kernels start, as they damp a swing, and work at a high clock comes late, as it
 // keeps one going.
