@@ -150,7 +150,7 @@ def main() -> int:
     score_planted_slowdown(card, program, folder)
     score_sharing(card, program, folder / "shared.json")
     soak = Run(program, folder / "soak.json", "run", *options.soak, "--duration", "10")
-    for name in soak.results:
+    for name in soak.ledgers:
         differences = [100 * (run.value(name) / soak.value(name) - 1) for run in full]
         card.check(f"{name}, % from the 10 s run", differences, -1.5, 1.5)
     return 1 if card.misses else 0

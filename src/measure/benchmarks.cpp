@@ -25,11 +25,6 @@ std::span<const Benchmark> all_benchmarks() {
       {"tensor.fp8.acc16", tensor_fp8_acc16, "tensor cores, FP8 with FP16 accumulation"},
       {"tensor.int8", tensor_int8, "tensor cores, INT8"},
       {"tensor.fp4", tensor_fp4, "tensor cores, block-scaled FP4"},
-      {"sparse.tf32", sparse_tf32, "tensor cores, TF32 on 2:4 sparse matrices"},
-      {"sparse.bf16", sparse_bf16, "tensor cores, BF16 on 2:4 sparse matrices"},
-      {"sparse.fp16", sparse_fp16, "tensor cores, FP16 on 2:4 sparse matrices"},
-      {"sparse.fp8", sparse_fp8, "tensor cores, FP8 on 2:4 sparse matrices"},
-      {"sparse.int8", sparse_int8, "tensor cores, INT8 on 2:4 sparse matrices"},
       {"gemm.fp64", fp64, "library multiply, FP64", cpu_too},
       {"gemm.fp32", fp32, "library multiply, FP32", cpu_too},
       {"gemm.tf32", tensor_tf32, "library multiply, TF32"},
@@ -66,6 +61,11 @@ std::span<const Benchmark> all_benchmarks() {
       {"latency.memory", std::nullopt, "the delay of one read from L1, L2 and memory"},
       {"memory.triad", memory_copy, "STREAM's a = b + s c, and the vector triad a = b + c d"},
       {"p2p", std::nullopt, "copying from GPU to GPU", gpu_only, Unit::bytes_per_second},
+      {"sparse.tf32", sparse_tf32, "tensor cores, TF32 on 2:4 sparse matrices"},
+      {"sparse.bf16", sparse_bf16, "tensor cores, BF16 on 2:4 sparse matrices"},
+      {"sparse.fp16", sparse_fp16, "tensor cores, FP16 on 2:4 sparse matrices"},
+      {"sparse.fp8", sparse_fp8, "tensor cores, FP8 on 2:4 sparse matrices"},
+      {"sparse.int8", sparse_int8, "tensor cores, INT8 on 2:4 sparse matrices"},
   };
   return list;
 }

@@ -33,7 +33,7 @@ struct Benchmark {
   Case chosen;
 };
 
-// Every benchmark, in the order of the results: the check-up's, and then the workloads.
+// Every benchmark, in the order of the results: the check-up's, the workloads, and last the sparse ones.
 std::span<const Benchmark> all_benchmarks();
 
 // The id must be in the list.

@@ -68,7 +68,9 @@ void Gpu::compute(const std::string& name, core::Metric metric, double operation
   throttled = script.value("throttles", "tensor") == "all" || has_tensor_rating(metric);
   computing = true;
   crowded_ = crowded_script_.contains("gpus") && count_gpus(&Gpu::computing) >= crowded_script_.at("gpus").get<int>();
-  const double clock_mhz = state().at(throttled ? "throttled_mhz" : "clock_mhz");
+  ran_sparse_work_ = ran_sparse_work_ || is_sparse(metric);
+  const double clock_mhz = state().at(throttled ? "throttled_mhz" : "clock_mhz").get<double>() *
+                           (ran_sparse_work_ ? script.value("clock_after_sparse_work", 1.0) : 1);
   const double efficiency = name != "matmul" ? 0.997 : metric == core::Metric::fp32 ? 0.78 : 0.96;
   // A board that truepeak does not know is offered kernels that the one whose rates it borrows lacks.
   const core::RateClass& rates = board_.rates;

@@ -87,6 +87,7 @@ class Gpu {
   nlohmann::json crowded_script_;
   std::atomic<bool> crowded_ = false;
   double waited_until_ = 1;
+  bool ran_sparse_work_ = false;
   int faulty_work_seen_ = 0;
 };
 

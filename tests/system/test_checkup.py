@@ -81,6 +81,15 @@ def test_slow_sparse_work_counts_against_a_gpu_only_where_its_range_is_known(mac
     assert (outcome.verdict(name), outcome.device["verdict"]) == verdicts
 
 
+def test_sparse_work_comes_last_because_it_slows_all_that_follows(machine):
+    gpu = H100 | {"clock_after_sparse_work": 0.9}
+    outcome = machine.with_gpus(gpu).run("run", "sparse.fp8", "tensor.fp8", "gemm.fp8", "spmv", "--duration", "0.05")
+    assert outcome.device["results"][-1]["id"] == "sparse.fp8"
+    for window in ("burst", "sustained"):
+        clocks = [outcome.results[name][window]["clock_mhz"] for name in ("tensor.fp8", "gemm.fp8", "sparse.fp8")]
+        assert clocks == pytest.approx([1400, 1400, 1260], rel=0.002)
+
+
 def test_the_check_up_can_be_named_beside_other_benchmarks(machine):
     plain = list(machine.with_gpus(H100).run("--quick").results)
     named = machine.run("run", "checkup", "sparse.bf16", "--quick").results

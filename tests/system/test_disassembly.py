@@ -69,7 +69,7 @@ def operations_of(instruction):
 
 def arithmetic_by_kernel(architecture):
     kernels = {}
-    for image in ("fma", "tensor_mma", "tensor_sparse_mma", "tensor_wgmma"):
+    for image in ("fma", "tensor_mma", "tensor_sparse_mma", "tensor_wgmma", "tensor_sparse_wgmma"):
         command = [TOOLS / "cuobjdump", "-sass", "-arch", architecture, BUILD / "kernels" / f"{image}.fatbin"]
         listing = subprocess.run(command, env={"PATH": TOOLS}, capture_output=True, text=True, check=True).stdout
         for function in listing.split("Function : ")[1:]:

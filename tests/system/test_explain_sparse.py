@@ -12,7 +12,9 @@ def ledger_of(outcome):
     return outcome.saved["results"][0]["ledger"]
 
 
-@pytest.mark.parametrize(("tflops", "verdict"), [(2900, "healthy"), (1500, "unknown"), (300, "unknown"), (4400, "impossible")])
+@pytest.mark.parametrize(
+    ("tflops", "verdict"), [(2900, "healthy"), (1500, "unknown"), (300, "unknown"), (4400, "impossible")]
+)
 def test_a_slow_library_does_not_accuse_the_board(machine, tflops, verdict):
     ledger = ledger_of(explained(machine, "--metric", "sparse.fp8", "--got", f"{tflops}TFLOPS"))
     assert ledger["verdict"] == verdict
@@ -24,7 +26,9 @@ def test_a_slow_library_does_not_accuse_the_board(machine, tflops, verdict):
     [(1979, ["clock"]), (989, ["sparsity", "clock"]), (3958, ["precision", "clock"])],
 )
 def test_the_expected_figure_is_traced_to_its_line(machine, expected, first_steps):
-    outcome = explained(machine, "--metric", "sparse.bfloat16", "--got", "1500TFLOPS", "--expected", f"{expected}TFLOPS")
+    outcome = explained(
+        machine, "--metric", "sparse.bfloat16", "--got", "1500TFLOPS", "--expected", f"{expected}TFLOPS"
+    )
     steps = ledger_of(outcome)["steps"]
     assert [step["cause"] for step in steps[: len(first_steps)]] == first_steps
     assert steps[len(first_steps) - 1]["from"] == pytest.approx(1979e12, rel=1e-3)

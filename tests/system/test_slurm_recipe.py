@@ -79,7 +79,8 @@ def test_it_compares_whatever_its_nodes_left(machine, hosts, status, blamed):
 @pytest.mark.parametrize("gpus", [1, 2])
 def test_a_node_saves_one_run_with_the_check_up_and_its_copies_between_gpus(machine, gpus):
     assert submit(machine, "a", "--quick", "--together", gpus=gpus).status == 0
-    expected = list(machine.run("--quick").results) + ["p2p"] * (gpus - 1)
+    *dense, sparse = machine.run("--quick").results
+    expected = [*dense, *["p2p"] * (gpus - 1), sparse]
     devices = saved(machine, "runs/a.json")["devices"]
     assert [[result["id"] for result in device["results"]] for device in devices] == [expected] * gpus
     assert (saved(machine, "fleet.json")["devices"], saved(machine, "fleet.json")["findings"]) == (gpus, [])

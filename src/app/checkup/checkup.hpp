@@ -31,9 +31,12 @@ struct Observer {
 // Measures the benchmarks on one device: first all bursts, while it is cool, and then the
 // sustained windows back to back, so that each warms the board for the next. `since` started with the
 // work on this device, and keeps a check-up within its 18 seconds. `member` is null unless other GPUs are loaded too.
-core::DeviceRun check_device(measure::Target& target, measure::Sensor* sensor,
-                             const std::vector<measure::Benchmark>& benchmarks, const Plan& plan,
-                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member);
+//
+// Once a process has run a sparse kernel, an H200 draws a tenth more power in all its work, which slows that by
+// 4%. So the sparse benchmarks come last, and `before_sparse` adds whatever else is to be measured.
+core::DeviceRun check_device(const OpenDevice& opened, std::span<const measure::Benchmark> benchmarks, const Plan& plan,
+                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member,
+                             const std::function<void(core::DeviceRun&)>& before_sparse);
 
 // Measures these cases of workloads, and adds them to `device`. Each has large inputs and a library's
 // plans, so they run one at a time.

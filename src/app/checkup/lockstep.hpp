@@ -14,7 +14,7 @@ namespace truepeak::app {
 // earlier one. So a GPU may skip steps, or leave, without holding the others up.
 class Lockstep {
  public:
-  enum class Phase { opening, bursts, sustained, workloads, gone };
+  enum class Phase { opening, bursts, sustained, workloads, sparse_bursts, sparse_sustained, closing, gone };
 
   // A GPU must take its steps in rising order of these fields.
   struct Step {

@@ -53,10 +53,12 @@ void measure_on(const OpenDevice& opened, const std::vector<Selected>& selected,
                       std::back_inserter(core::is_workload(each.benchmark.id) ? workloads : checkup));
   }
   core::DeviceRun device =
-      check_device(opened.target(), opened.sensor(), checkup, request.plan, observer, since, member);
-  // Workloads hold large inputs on the host, and are checked there. The GPU is also closed in this turn.
-  if (member != nullptr) member->take_turn({Lockstep::Phase::workloads});
-  run_workloads(opened, with_peers(workloads, device.device, choice.gpus), request.plan, observer, device);
+      check_device(opened, checkup, request.plan, observer, since, member, [&](core::DeviceRun& so_far) {
+        // Workloads hold large inputs on the host, and are checked there.
+        if (member != nullptr) member->take_turn({Lockstep::Phase::workloads});
+        run_workloads(opened, with_peers(workloads, so_far.device, choice.gpus), request.plan, observer, so_far);
+      });
+  if (member != nullptr) member->take_turn({Lockstep::Phase::closing});
   finish_device(opened, since, device, outcome.run);
   note_unmet(device, selected, outcome.unmet);
   core::explain_results(outcome.run.devices.emplace_back(std::move(device)));

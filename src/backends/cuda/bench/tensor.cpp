@@ -10,6 +10,7 @@
 
 extern "C" const char truepeak_tensor_mma_fatbin[];
 extern "C" const char truepeak_tensor_sparse_mma_fatbin[];
+extern "C" const char truepeak_tensor_sparse_wgmma_fatbin[];
 extern "C" const char truepeak_tensor_wgmma_fatbin[];
 
 namespace truepeak::cuda {
@@ -50,7 +51,7 @@ struct TensorFamily {
 
 TensorFamily family_of(TensorInstruction instruction, bool sparse) {
   if (instruction == TensorInstruction::wgmma) {
-    return sparse ? TensorFamily{truepeak_tensor_wgmma_fatbin, "wgmma_sparse", "wgmma.sp", sparse_wgmma_tile}
+    return sparse ? TensorFamily{truepeak_tensor_sparse_wgmma_fatbin, "wgmma_sparse", "wgmma.sp", sparse_wgmma_tile}
                   : TensorFamily{truepeak_tensor_wgmma_fatbin, "wgmma", "wgmma", wgmma_tile};
   }
   return sparse ? TensorFamily{truepeak_tensor_sparse_mma_fatbin, "mma_sparse", "mma.sp", sparse_mma_tile}

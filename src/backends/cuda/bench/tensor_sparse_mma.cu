@@ -12,15 +12,15 @@ namespace {
 using Word = std::uint32_t;
 
 // Without `ordered_metadata`, GPUs after Hopper run this instruction far more slowly.
-#define MMA_SPARSE(Name, shape_and_types)                                                                 \
-  struct Name {                                                                                           \
-    static __device__ void multiply(Word* d, const Word (&a)[4], const Word (&b)[4], Word positions) {    \
-      asm volatile("mma.sp::ordered_metadata.sync.aligned." shape_and_types                               \
-                   " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%0, %1, %2, %3}, %12, 0;"   \
-                   : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                                       \
+#define MMA_SPARSE(Name, shape_and_types)                                                                    \
+  struct Name {                                                                                              \
+    static __device__ void multiply(Word* d, const Word (&a)[4], const Word (&b)[4], Word positions) {       \
+      asm volatile("mma.sp::ordered_metadata.sync.aligned." shape_and_types                                  \
+                   " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%0, %1, %2, %3}, %12, 0;"      \
+                   : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                                          \
                    : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]), "r"(b[2]), "r"(b[3]), \
-                     "r"(positions));                                                                     \
-    }                                                                                                     \
+                     "r"(positions));                                                                        \
+    }                                                                                                        \
   }
 
 MMA_SPARSE(Tf32, "m16n8k16.row.col.f32.tf32.tf32.f32");
@@ -50,7 +50,8 @@ __device__ __forceinline__ void multiply_tiles(const RoundArgs& args) {
     for (int i = 0; i < 4; ++i) {
       a[step][i] = own_a[step * 8 + i % 2 * 8 * a_row_words + i / 2 * 4];
 #pragma unroll
-      for (int group = 0; group < groups; ++group) b[step][group][i] = own_b[group * 8 * b_row_words + step * 16 + i * 4];
+      for (int group = 0; group < groups; ++group)
+        b[step][group][i] = own_b[group * 8 * b_row_words + step * 16 + i * 4];
     }
   }
   run_rounds<groups * 4>(args, [&](auto& d, Word zero) {

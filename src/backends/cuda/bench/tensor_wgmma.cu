@@ -1,27 +1,11 @@
-// Hopper's warpgroup multiply, m64n256, with A in registers and B in shared memory.
-
-#include "backends/cuda/bench/tensor_kernel.hpp"
-#include "backends/cuda/device/rounds.cuh"
+// Hopper's warpgroup multiply on dense matrices.
 
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL) || !defined(__CUDA_ARCH__)
 
-// clang-format off
-#define FIRST_64 \
-  "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
-  "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, " \
-  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
-  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define NEXT_64 \
-  "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, " \
-  "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, " \
-  "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, " \
-  "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
-#define BIND_4(d, i) "+r"(d[i]), "+r"(d[i + 1]), "+r"(d[i + 2]), "+r"(d[i + 3])
-#define BIND_16(d, i) BIND_4(d, i), BIND_4(d, i + 4), BIND_4(d, i + 8), BIND_4(d, i + 12)
-#define BIND_64(d, i) BIND_16(d, i), BIND_16(d, i + 16), BIND_16(d, i + 32), BIND_16(d, i + 48)
-#define INPUTS "r"(a.values[0]), "r"(a.values[1]), "r"(a.values[2]), "r"(a.values[3]), "l"(b), "r"(keep)
+#include "backends/cuda/bench/warpgroup.cuh"
 
-// D = A B + (keep ? D : 0), for 32-bit accumulators, for pairs of 16-bit ones, and for a sparse A.
+// clang-format off
+// D = A B + (keep ? D : 0), for 32-bit accumulators and for pairs of 16-bit ones.
 #define WGMMA_32(Name, types, options)                                                          \
   struct Name {                                                                                 \
     static constexpr int words = 128;                                                           \
@@ -44,30 +28,10 @@
                    : BIND_64(d, 0) : INPUTS);                                                   \
     }                                                                                           \
   }
-#define WGMMA_SPARSE(Name, types, options)                                                      \
-  struct Name {                                                                                 \
-    static constexpr int words = 128;                                                           \
-    static constexpr TensorTile tile = sparse_wgmma_tile;                                       \
-    static __device__ void multiply(Word (&d)[words], const Slice& a, Descriptor b, Word keep) { \
-      asm volatile("{ .reg .pred keep; setp.ne.b32 keep, %133, 0;"                              \
-                   "wgmma.mma_async.sp.sync.aligned.m64n256" types " {" FIRST_64 ", " NEXT_64 "}," \
-                   "{%128, %129, %130, %131}, %132, %134, 0, keep" options "; }"                \
-                   : BIND_64(d, 0), BIND_64(d, 64) : INPUTS, "r"(a.positions));                 \
-    }                                                                                           \
-  }
 // clang-format on
 
 namespace truepeak::cuda {
 namespace {
-
-using Word = std::uint32_t;
-using Descriptor = std::uint64_t;
-
-// A thread's part of A, for one instruction.
-struct Slice {
-  Word values[4];
-  Word positions;
-};
 
 WGMMA_32(Tf32, "k8.f32.tf32.tf32", ", 1, 1");
 WGMMA_32(Bf16, "k16.f32.bf16.bf16", ", 1, 1, 0");
@@ -76,70 +40,8 @@ WGMMA_16(Fp16Acc16, "k16.f16.f16.f16", ", 1, 1, 0");
 WGMMA_32(Fp8, "k32.f32.e4m3.e4m3", ", 1, 1");
 WGMMA_16(Fp8Acc16, "k32.f16.e4m3.e4m3", ", 1, 1");
 WGMMA_32(Int8, "k32.s32.s8.s8", "");
-WGMMA_SPARSE(SparseTf32, "k16.f32.tf32.tf32", ", 1, 1");
-WGMMA_SPARSE(SparseBf16, "k32.f32.bf16.bf16", ", 1, 1, 0");
-WGMMA_SPARSE(SparseFp16, "k32.f32.f16.f16", ", 1, 1, 0");
-WGMMA_SPARSE(SparseFp8, "k64.f32.e4m3.e4m3", ", 1, 1");
-WGMMA_SPARSE(SparseInt8, "k64.s32.s8.s8", "");
-
-constexpr int row_bytes = 128;  // of B: the descriptor below asks for the 128-byte swizzle
-
-// Copies B into shared memory, with each row's 16-byte chunks permuted as the swizzle expects.
-__device__ Descriptor stage_b(Address b) {
-  constexpr int chunks = wgmma_tile.columns * 8;
-  __shared__ alignas(1024) uint4 tile[chunks];
-#pragma unroll 4
-  for (int chunk = threadIdx.x; chunk < chunks; chunk += round_threads) {
-    tile[chunk ^ (chunk / 8 % 8)] = pointer<uint4>(b)[chunk];
-  }
-  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-  __syncthreads();
-  constexpr Descriptor eight_row_stride = Descriptor{8 * row_bytes / 16} << 32;
-  constexpr Descriptor swizzle_128 = Descriptor{1} << 62;
-  return (__cvta_generic_to_shared(tile) & 0x3FFFF) / 16 | eight_row_stride | swizzle_128;
-}
-
-// Keeps the compiler from moving reads of the accumulators across the asynchronous multiplies.
-template <int Words>
-__device__ void pin(Word (&d)[Words]) {
-#pragma unroll
-  for (int word = 0; word < Words; ++word) asm volatile("" : "+r"(d[word])::"memory");
-}
-
-template <typename Instruction>
-__device__ __forceinline__ void multiply_tiles(const RoundArgs& args) {
-  constexpr TensorTile tile = Instruction::tile;
-  static_assert(tile.b_row_bytes == row_bytes && tile.columns == wgmma_tile.columns);
-  const Descriptor b = stage_b(args.operands + tile.b_offset);
-  const unsigned row = threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
-  const Word* own = pointer<Word>(args.operands + row * tile.a_row_bytes) + threadIdx.x % 4;
-  const Word* positions = pointer<Word>(args.operands + tile.positions_offset) + threadIdx.x;
-  Slice a[tile.steps];
-#pragma unroll
-  for (int step = 0; step < tile.steps; ++step) {
-#pragma unroll
-    for (int i = 0; i < 4; ++i) a[step].values[i] = own[step * 8 + i % 2 * (8 * tile.a_row_bytes / 4) + i / 2 * 4];
-    if constexpr (tile.sparse) a[step].positions = positions[step * round_threads];
-  }
-  run_rounds<Instruction::words>(args, [&](auto& d, Word) {
-    pin(d);
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-#pragma unroll
-    for (int i = 0; i < tile.sweeps * tile.steps; ++i) {
-      const int step = i % tile.steps;
-      Instruction::multiply(d, a[step], b + step * tile.b_step_bytes / 16, i != 0);
-    }
-    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
-    pin(d);
-  });
-}
 
 }  // namespace
-
-#define KERNEL(name, Instruction)                                                    \
-  extern "C" __global__ void __launch_bounds__(round_threads) name(RoundArgs args) { \
-    multiply_tiles<Instruction>(args);                                               \
-  }
 
 KERNEL(wgmma_tf32, Tf32)
 KERNEL(wgmma_bf16, Bf16)
@@ -148,11 +50,6 @@ KERNEL(wgmma_fp16_acc16, Fp16Acc16)
 KERNEL(wgmma_fp8, Fp8)
 KERNEL(wgmma_fp8_acc16, Fp8Acc16)
 KERNEL(wgmma_int8, Int8)
-KERNEL(wgmma_sparse_tf32, SparseTf32)
-KERNEL(wgmma_sparse_bf16, SparseBf16)
-KERNEL(wgmma_sparse_fp16, SparseFp16)
-KERNEL(wgmma_sparse_fp8, SparseFp8)
-KERNEL(wgmma_sparse_int8, SparseInt8)
 
 }  // namespace truepeak::cuda
 
