@@ -40,7 +40,7 @@ def test_bad_usage(machine, arguments, tokens):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "word"), [(["--help"], "spec"), (["run", "-h"], "--quick"), (["--version"], "truepeak 1.")]
+    ("arguments", "word"), [(["--help"], "spec"), (["run", "-h"], "--quick"), (["--version"], "truepeak 2.")]
 )
 def test_help_and_version(machine, arguments, word):
     outcome = machine.run(*arguments, save=False)

@@ -27,7 +27,7 @@ def statuses(device):
 def test_a_gpu_without_sparse_work_stays_in_step_with_the_others(machine):
     crowded = {"when_crowded": {"gpus": 2, "throttled_mhz": 900}}
     turing = H100 | {"name": "Tesla T4", "capability": "7.5", "sms": 40}
-    outcome = machine.with_gpus(H100 | crowded, turing | crowded).run("--together", "--duration", "0.05")
+    outcome = machine.with_gpus(H100 | crowded, turing | crowded).run("--together", "--duration", "0.1")
     assert outcome.results["gemm.fp16"]["sustained"]["clock_mhz"] < 1000
 
 

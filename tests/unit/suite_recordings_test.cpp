@@ -144,5 +144,11 @@ TEST(RecordedSweeps, FindWavesAndMisalignedRows) {
   EXPECT_GE(recorded_cliffs("gemm", Mechanism::new_wave).at(0).teeth.size(), 3);
 }
 
+TEST(RecordedSweeps, NameEveryFallOfAMultiply) {
+  EXPECT_THAT(recorded_cliffs("gemm", Mechanism::unknown), testing::IsEmpty());
+  const auto at_the_edges = testing::Field(&Cliff::teeth, testing::ElementsAre(1344, 1856, 2624, 4928));
+  EXPECT_THAT(recorded_cliffs("gemm", Mechanism::overhang), testing::Contains(at_the_edges));
+}
+
 }  // namespace
 }  // namespace truepeak::core

@@ -36,3 +36,11 @@ constexpr TensorTile sparse_wgmma_tile{256, 2, 32, true};
 constexpr TensorTile sparse_mma_tile{32, 4, 8, true};
 
 }  // namespace truepeak::cuda
+
+#ifdef __CUDACC__
+// Each file of kernels has a multiply_tiles() of its own.
+#define KERNEL(name, Instruction)                                                    \
+  extern "C" __global__ void __launch_bounds__(round_threads) name(RoundArgs args) { \
+    multiply_tiles<Instruction>(args);                                               \
+  }
+#endif

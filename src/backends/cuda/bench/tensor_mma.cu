@@ -150,11 +150,6 @@ __device__ __forceinline__ void multiply_tiles(const RoundArgs& args) {
 
 }  // namespace
 
-#define KERNEL(name, Instruction)                                                    \
-  extern "C" __global__ void __launch_bounds__(round_threads) name(RoundArgs args) { \
-    multiply_tiles<Instruction>(args);                                               \
-  }
-
 #if __CUDA_ARCH__ >= 750
 KERNEL(mma_fp16, Fp16)
 KERNEL(mma_fp16_acc16, Fp16Acc16)

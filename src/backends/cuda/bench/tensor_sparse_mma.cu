@@ -72,11 +72,6 @@ __device__ __forceinline__ void multiply_tiles(const RoundArgs& args) {
 
 }  // namespace
 
-#define KERNEL(name, Instruction)                                                    \
-  extern "C" __global__ void __launch_bounds__(round_threads) name(RoundArgs args) { \
-    multiply_tiles<Instruction>(args);                                               \
-  }
-
 KERNEL(mma_sparse_tf32, Tf32)
 KERNEL(mma_sparse_bf16, Bf16)
 KERNEL(mma_sparse_fp16, Fp16)

@@ -86,9 +86,4 @@ __device__ __forceinline__ void multiply_tiles(const RoundArgs& args) {
   });
 }
 
-#define KERNEL(name, Instruction)                                                    \
-  extern "C" __global__ void __launch_bounds__(round_threads) name(RoundArgs args) { \
-    multiply_tiles<Instruction>(args);                                               \
-  }
-
 }  // namespace truepeak::cuda

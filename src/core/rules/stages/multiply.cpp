@@ -35,7 +35,7 @@ std::string waves_text(const Evidence& e, const Tiling& tiling, Shape shape) {
   const double waves = tiling.tiles / e.board.sms;
   const double whole_waves = tiling.whole_waves(e.board.sms);
   const bool one = tiling.tiles == 1;
-  std::string text = fmt::format("{}{:.0f} {}{} of {}x{}", e.timing->real_tiles ? "" : "at best ", tiling.tiles,
+  std::string text = fmt::format("{}{:.0f} {}{} of {}x{}", e.timing.value().real_tiles ? "" : "at best ", tiling.tiles,
                                  is_small(tiling) ? "small " : "", one ? "tile" : "tiles", tiling.rows, tiling.columns);
   if (tiling.splits > 1) text += fmt::format(" (k split in {})", tiling.splits);
   text += fmt::format(" {} {:.{}f} of {:.0f} {} on {} SMs", one ? "fills" : "fill", waves,
