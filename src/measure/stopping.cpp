@@ -76,7 +76,7 @@ std::optional<double> held_power_since(std::span<const core::Reading> updates) {
   for (std::size_t count = 1; count <= updates.size(); ++count) {
     const core::Reading& update = updates[updates.size() - count];
     if (!update.power_w || update.power_limit_w.value_or(0) <= 0) break;
-    sum += *update.power_w / *update.power_limit_w;
+    sum += *update.power_w / update.power_limit_w.value();
     const double mean = sum / static_cast<double>(count);
     if (count >= fewest_updates && mean > held_power_from && mean < held_power_to)
       since = update.seconds - reach_back_seconds;

@@ -83,7 +83,7 @@ def test_slow_sparse_work_counts_against_a_gpu_only_where_its_range_is_known(mac
 
 def test_sparse_work_comes_last_because_it_slows_all_that_follows(machine):
     gpu = H100 | {"clock_after_sparse_work": 0.9}
-    outcome = machine.with_gpus(gpu).run("run", "sparse.fp8", "tensor.fp8", "gemm.fp8", "spmv", "--duration", "0.1")
+    outcome = machine.with_gpus(gpu).run("run", "sparse.fp8", "tensor.fp8", "gemm.fp8", "cache.l1", "--duration", "0.1")
     assert outcome.device["results"][-1]["id"] == "sparse.fp8"
     for window in ("burst", "sustained"):
         clocks = [outcome.results[name][window]["clock_mhz"] for name in ("tensor.fp8", "gemm.fp8", "sparse.fp8")]

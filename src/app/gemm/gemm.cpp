@@ -137,9 +137,8 @@ class GemmSession {
     for (const auto [shapes, seconds] : heats) {
       field.resize(std::min(field.size(), shapes));
       const measure::Stopwatch since;
-      for (std::size_t timed = 0; timed < field.size(); ++timed) {
+      for (Contender& contender : field) {
         if (observer_.interrupted()) return {};
-        Contender& contender = field[timed];
         failure.params["shape"] = to_string(contender.job.shape);
         observer_.on_step(to_string(contender.job.shape), done++, heats[0].shapes + heats[1].shapes + heats[2].shapes);
         const double left = seconds - since.seconds();

@@ -139,7 +139,7 @@ DevicePart results_part(const core::DeviceRun& run, core::RunKind kind) {
     Section& section =
         part.sections.emplace_back(Section{"The headline peak", {Paragraph{headline_sentence(*headline, run.device)}}});
     if (std::ranges::count(shown, headline) == 0)
-      section.blocks.emplace_back(waterfall_of(*headline, headline->ledger->steps));
+      section.blocks.emplace_back(waterfall_of(*headline, headline->ledger.value().steps));
   }
   part.sections.push_back({"Against the peak", {peak_bars(results)}});
   if (const Table speedups = speedups_table(run); !speedups.rows.empty())

@@ -4,7 +4,8 @@
 #include "backends/cuda/bench/tensor_kernel.hpp"
 #include "backends/cuda/device/rounds.cuh"
 
-#if __CUDA_ARCH__ >= 800
+// Data-centre Blackwell has a faster instruction. So has Hopper, where these kernels run only to be tested.
+#if (__CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 1000) || __CUDA_ARCH__ >= 1200
 
 namespace truepeak::cuda {
 namespace {
