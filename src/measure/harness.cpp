@@ -40,9 +40,10 @@ class Recorder {
     });
   }
 
-  [[nodiscard]] std::vector<core::Reading> so_far() const {
+  // Passes the readings so far to `look`, which must be quick.
+  auto inspect(const auto& look) const {
     const std::scoped_lock lock(mutex_);
-    return readings_;
+    return look(std::span<const core::Reading>(readings_));
   }
 
   // Returns at once, while a poll may still be under way.
@@ -168,7 +169,8 @@ core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule
   Recorder recorder(sensor_, poll_seconds);
   const auto more = [&](const Timing& timing) {
     samples.push_back(sample_of(timing, work));
-    if (!counts_from) counts_from = settled_from(rule, samples, recorder.so_far());
+    if (!counts_from)
+      counts_from = recorder.inspect([&](auto readings) { return settled_from(rule, samples, readings); });
     // Waiting for the last poll would leave the board idle, and set its clock swinging in the next load.
     if (counts_from) recorder.stop();
     return !counts_from && !interrupted_();

@@ -26,30 +26,43 @@ bool steady(std::span<const core::Sample> samples) {
   return count >= 4 && core::spread(samples) / std::sqrt(count) < 0.004 && std::abs(core::drift(samples)) < 0.01;
 }
 
-// Whether the power limit will never hold this load back, so that all of it counts.
-bool is_clear_of_the_limit(const StoppingRule& rule, std::span<const core::Sample> samples,
-                           std::span<const core::Reading> readings) {
-  const auto loaded = after(samples, handover_seconds);
-  const auto fresh = after(readings, 0);
-  const double seconds = core::combine(samples).seconds;
-  if (seconds + rule.loaded_seconds < waking_seconds || (fresh.empty() && !readings.empty())) return false;
-  const core::Conditions state = core::conditions_of(fresh.last(std::min<std::size_t>(fresh.size(), 1)));
-  if (state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown)) return false;
-  const double window = core::combine(loaded).seconds + rule.queued_seconds;
-  if (!steady(loaded) && window < rule.window_seconds) return false;
+// What a load has shown so far.
+struct Progress {
+  std::span<const core::Sample> samples;  // since the handover
+  double window_seconds;                  // of those and of the work in the queue
+  bool warm;
+};
 
+bool is_far_from_the_limit(const StoppingRule& rule, const Progress& load, std::optional<double> power_share) {
   const double kept_from = rule.paced_by_clock ? 0.992 : 0.97;
-  const bool keeps_clock = rule.burst_clock_mhz && core::combine(loaded).clock_mhz > kept_from * *rule.burst_clock_mhz;
-  const bool warm = seconds + rule.loaded_seconds >= power_cycle_seconds;
-  const auto power = state.power_share();
-  if (!power) return keeps_clock && rule.loaded_seconds > 0 && warm && window >= shortest_window_seconds;
-  if (keeps_clock && (warm || rule.power_is_instant)) return !rule.paced_by_clock || *power < held_power_from;
+  const bool keeps_clock =
+      rule.burst_clock_mhz && core::combine(load.samples).clock_mhz > kept_from * *rule.burst_clock_mhz;
+  if (!power_share)
+    return keeps_clock && rule.loaded_seconds > 0 && load.warm && load.window_seconds >= shortest_window_seconds;
+  if (keeps_clock && (load.warm || rule.power_is_instant))
+    return !rule.paced_by_clock || *power_share < held_power_from;
+  if (!load.warm) return *power_share < near_the_limit_from;
   // On a warm board, low power at a lower clock may be the bottom of a swing, which does not last as long as this.
   constexpr double longest_dip_seconds = 0.5;
   constexpr double deepest_lasting_dip = 0.93;
-  if (!warm) return *power < near_the_limit_from;
-  return rule.power_is_instant && window >= longest_dip_seconds && core::spread(loaded) < 0.005 &&
-         *power < deepest_lasting_dip;
+  return rule.power_is_instant && load.window_seconds >= longest_dip_seconds && core::spread(load.samples) < 0.005 &&
+         *power_share < deepest_lasting_dip;
+}
+
+// Whether the load is steady and nothing will hold it back later, so that all of it counts.
+bool is_settled_from_the_start(const StoppingRule& rule, std::span<const core::Sample> samples,
+                               std::span<const core::Reading> readings) {
+  const auto fresh = after(readings, 0);
+  const double loaded_seconds = core::combine(samples).seconds + rule.loaded_seconds;
+  if (loaded_seconds < waking_seconds || (fresh.empty() && !readings.empty())) return false;
+  const core::Conditions state = core::conditions_of(fresh.last(std::min<std::size_t>(fresh.size(), 1)));
+  if (state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown)) return false;
+
+  const auto counted = after(samples, handover_seconds);
+  const Progress load{counted, core::combine(counted).seconds + rule.queued_seconds,
+                      loaded_seconds >= power_cycle_seconds};
+  return (steady(counted) || load.window_seconds >= rule.window_seconds) &&
+         is_far_from_the_limit(rule, load, state.power_share());
 }
 
 // One reading for each time that the driver has read the power anew, after the start of a load had passed.
@@ -102,7 +115,7 @@ std::optional<double> settled_from(const StoppingRule& rule, std::span<const cor
                                    std::span<const core::Reading> readings) {
   const double settle = settle_seconds(rule.loaded_seconds);
   const auto settled = after(samples, settle);
-  if (rule.may_end_early && is_clear_of_the_limit(rule, samples, readings)) return handover_seconds;
+  if (rule.may_end_early && is_settled_from_the_start(rule, samples, readings)) return handover_seconds;
   if (settled.empty()) return std::nullopt;
   if (core::combine(settled).seconds + rule.queued_seconds >= rule.window_seconds) return settle;
   if (!rule.may_end_early || !rule.power_is_instant) return std::nullopt;

@@ -46,6 +46,7 @@ double Gpu::pins() const { return script.at("bus_bits").get<double>() / 8 * memo
 core::Link Gpu::link() const { return core::parse_link(script.at("link").get<std::string>()).value(); }
 
 Fault Gpu::begin(const std::string& name) {
+  if (script.value("always_wrong", "") == name) return Fault::wrong;
   if (!script.contains("fault") || script["fault"].at("work") != name) return Fault::none;
   if (++faulty_work_seen_ <= script["fault"].value("after", 0)) return Fault::none;
   const std::string kind = script["fault"].at("kind");

@@ -104,6 +104,14 @@ def test_a_launch_that_fails_midway(machine):
     assert a_line_holds(outcome.out, H100["name"], "failed")
 
 
+def test_what_could_not_run_names_the_failure_of_the_device_and_not_an_earlier_one(machine):
+    gpu = faulty("wgmma_bf16", "crash", after=3) | {"always_wrong": "fma_fp32"}
+    outcome = machine.with_gpus(gpu).run("run", "fp32", "tensor.bf16", "cache.l1", "sparse.fp8", "--quick")
+    assert holds(outcome.results["fp32"]["reason"], "wrong")
+    for name in ("cache.l1", "sparse.fp8"):
+        assert holds(outcome.results[name]["reason"], "not run", "tensor.bf16")
+
+
 @pytest.mark.parametrize(
     ("benchmark", "work", "kind"),
     [

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "app/checkup/schedule.hpp"
+#include "app/checkup/workloads.hpp"
 #include "app/devices/failures.hpp"
 #include "backends/cuda/nvtx.hpp"
 #include "core/evidence/statistics.hpp"
@@ -13,11 +14,6 @@
 namespace truepeak::app {
 namespace {
 
-// Leaves time to release the device and write the results within 18 s.
-constexpr double deadline_seconds = 17.4;
-// What a window usually takes, with its checks: one at the power limit, and one that stays clear of it.
-constexpr double limited_window_seconds = 0.5;
-constexpr double calm_window_seconds = 0.26;
 // A GPU that has waited this long for the others must warm up again.
 constexpr double cooling_seconds = 0.2;
 
@@ -28,36 +24,6 @@ struct Entry {
   std::unique_ptr<measure::Workload> workload;  // null once it has dropped out
   double pace = 0;
 };
-
-// The sustained loads follow one another without a pause. These come first, and warm the board up. Those that a low
-// clock would slow are over before the board reacts to their power.
-constexpr std::string_view warming_loads[] = {"fp32", "memory.read", "memory.write", "memory.memcpy", "memory.copy"};
-// These can reach the power limit. Each runs at about the clock of the one before, because a jump sets the clock
-// swinging for seconds. The tensor kernels start, as they damp a swing, and work at a high clock comes late, as it
-// keeps one going.
-constexpr std::string_view hungry_loads[] = {
-    "tensor.fp4",     "tensor.bf16", "tensor.fp16.acc16", "tensor.fp8.acc16", "tensor.fp8",
-    "tensor.fp16",    "gemm.int8",   "gemm.bf16",         "gemm.fp8.fast",    "gemm.fp8",
-    "gemm.fp8.acc16", "gemm.fp4",    "gemm.fp16",         "gemm.fp16.acc16",  "gemm.tf32",
-    "gemm.fp64",      "tensor.tf32", "tensor.int8",       "tensor.fp64",      "gemm.fp32",
-    "fp64",           "fp16"};
-
-// The size of the list for a load that is not in it.
-int place_in(std::span<const std::string_view> loads, const Entry* entry) {
-  return static_cast<int>(std::ranges::find(loads, entry->benchmark.id) - loads.begin());
-}
-
-// Loads that are in neither list come last.
-int power_rank(const Entry* entry) {
-  const int warming = place_in(warming_loads, entry);
-  return warming < std::ssize(warming_loads) ? warming : warming + place_in(hungry_loads, entry);
-}
-
-double usual_seconds(const Entry* entry) {
-  const bool hungry =
-      place_in(hungry_loads, entry) < std::ssize(hungry_loads) || core::in_group(entry->result.id, "sparse");
-  return hungry ? limited_window_seconds : calm_window_seconds;
-}
 
 // GPUs share the host's memory, cores and PCIe switches, so side by side these would only measure one another.
 bool depends_on_host(const measure::Benchmark& benchmark) {
@@ -74,15 +40,14 @@ struct Pass {
 class Checkup {
  public:
   Checkup(measure::Target& target, measure::Sensor* sensor, const Plan& plan, const Observer& observer,
-          Lockstep::Member* member, Pass pass, std::optional<std::string> fault)
+          Lockstep::Member* member, Pass pass, Failures& failures)
       : target_(target),
         plan_(plan),
         observer_(observer),
         member_(member),
         harness_(target.timer(), sensor, observer.interrupted),
-        errors_(sensor),
         pass_(pass),
-        fault_(std::move(fault)) {}
+        failures_(failures) {}
 
   void burst_all(const std::vector<measure::Benchmark>& benchmarks) {
     steps_ = benchmarks.size() * (plan_.bursts_only ? 1 : 2);
@@ -90,33 +55,30 @@ class Checkup {
       if (observer_.interrupted()) return;
       Entry& entry = entries_.emplace_back(
           Entry{benchmark, entries_.size(), {.id = std::string(benchmark.id), .metric = benchmark.metric}});
-      if (fault_) {
-        entry.result.outcome = core::Failed{"not run, because the device failed in " + *fault_};
-      } else {
-        // Loading code and allocating hold the driver up for every thread, which would mislead another's choice of
-        // kernel.
-        if (member_ != nullptr) member_->take_turn({pass_.bursts, 0, 2 * entry.number});
-        attempt(entry, "burst", [&] { burst(entry); });
-      }
+      // Loading code and allocating hold the driver up for every thread, which would mislead another's choice of
+      // kernel.
+      if (member_ != nullptr) member_->take_turn({pass_.bursts, 0, 2 * entry.number});
+      attempt(entry, "burst", [&] { burst(entry); });
     }
   }
 
   void sustain_all(const measure::Stopwatch& since) {
     std::vector<Entry*> queue;
+    std::vector<std::string_view> loads;
     for (Entry& entry : entries_) {
-      if (entry.workload) queue.push_back(&entry);
+      if (!entry.workload) continue;
+      queue.push_back(&entry);
+      loads.push_back(entry.benchmark.id);
     }
-    std::ranges::stable_sort(queue, {}, power_rank);
+    std::ranges::stable_sort(queue, {}, [](const Entry* entry) { return power_rank(entry->benchmark.id); });
     steps_ = done_ + queue.size();
-    double reserved = std::transform_reduce(queue.begin(), queue.end(), 0.0, std::plus<>{}, usual_seconds);
-    // Where loading the libraries was slow, the windows still get their usual time: cutting them would spoil the
-    // figures.
-    const double deadline = std::max(pass_.deadline_seconds, since.seconds() + reserved);
+    Schedule schedule(loads, since.seconds(), pass_.deadline_seconds);
     for (Entry* entry : queue) {
-      if (fault_ || observer_.interrupted()) return;
-      reserved -= usual_seconds(entry);
-      measure::StoppingRule rule =
-          member_ != nullptr ? window_with_other_gpus(*entry) : window_within(deadline - since.seconds() - reserved);
+      if (failures_.device_failed() || observer_.interrupted()) return;
+      const double seconds = schedule.window_seconds(entry->benchmark.id, since.seconds(), harness_.warm_up_seconds());
+      measure::StoppingRule rule = member_ != nullptr
+                                       ? window_with_other_gpus(*entry)
+                                       : measure::StoppingRule{plan_.duration.value_or(seconds), !plan_.duration};
       rule.paced_by_clock = entry->result.metric && is_compute(*entry->result.metric);
       attempt(*entry, "sustained", [&] {
         auto& measured = std::get<core::Measured>(entry->result.outcome);
@@ -126,23 +88,14 @@ class Checkup {
     }
   }
 
-  void add_to(core::DeviceRun& run) {
-    for (Entry& entry : entries_) run.results.push_back(std::move(entry.result));
-    if (!run.health) run.health = errors_.health();
-    if (run.health && errors_.health()) run.health->after = errors_.health()->after;
-    run.cut_short = fault_ || observer_.interrupted();
+  void add_to(std::vector<core::Result>& results) {
+    for (Entry& entry : entries_) results.push_back(std::move(entry.result));
   }
 
  private:
-  [[nodiscard]] measure::StoppingRule window_within(double seconds) const {
-    const double spare = seconds - harness_.warm_up_seconds();
-    return {plan_.duration.value_or(std::clamp(spare, measure::shortest_window_seconds, measure::power_cycle_seconds)),
-            !plan_.duration};
-  }
-
   // Waits for the other GPUs. No shared window ends early, or the node would not draw its full power for the rest.
   [[nodiscard]] measure::StoppingRule window_with_other_gpus(const Entry& entry) {
-    const Lockstep::Step step{pass_.sustained, power_rank(&entry), entry.number};
+    const Lockstep::Step step{pass_.sustained, power_rank(entry.benchmark.id), entry.number};
     const bool alone = depends_on_host(entry.benchmark);
     if (alone) {
       member_->take_turn(step);
@@ -170,8 +123,7 @@ class Checkup {
     observer_.on_step(fmt::format("{}, {}", entry.result.id, phase), done_++, steps_);
     const cuda::NvtxRange benchmark(entry.result.id);
     const cuda::NvtxRange window(phase);
-    if (!app::attempt(entry.result, step)) fault_ = entry.result.id;
-    errors_.check(entry.result);
+    failures_.run_and_check(entry.result, step);
     if (entry.result.measured() == nullptr) entry.workload.reset();
   }
 
@@ -180,10 +132,9 @@ class Checkup {
   const Observer& observer_;
   Lockstep::Member* member_;
   measure::Harness harness_;
-  ErrorCounters errors_;
   Pass pass_;
+  Failures& failures_;
   std::vector<Entry> entries_;
-  std::optional<std::string> fault_;  // the benchmark in which the device failed
   std::size_t done_ = 0;
   std::size_t steps_ = 0;
 };
@@ -191,26 +142,31 @@ class Checkup {
 }  // namespace
 
 core::DeviceRun check_device(const OpenDevice& opened, std::span<const measure::Benchmark> benchmarks, const Plan& plan,
-                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member,
-                             const std::function<void(core::DeviceRun&)>& before_sparse) {
+                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member) {
   std::vector<measure::Benchmark> dense;
+  std::vector<measure::Benchmark> workloads;
   std::vector<measure::Benchmark> sparse;
-  for (const measure::Benchmark& each : benchmarks)
-    (core::in_group(each.id, "sparse") ? sparse : dense).push_back(each);
+  for (const measure::Benchmark& each : benchmarks) {
+    auto& of_checkup = core::in_group(each.id, "sparse") ? sparse : dense;
+    (core::is_workload(each.id) ? workloads : of_checkup).push_back(each);
+  }
   core::DeviceRun run{{.device = opened.target().device()}};
+  Failures failures(opened.sensor());
   const auto measure_all = [&](const std::vector<measure::Benchmark>& these, const Pass& pass) {
-    const auto failed = std::ranges::find_if(run.results, &core::Result::failed);
-    const auto fault = run.cut_short && failed != run.results.end() ? std::optional(failed->id) : std::nullopt;
-    Checkup checkup(opened.target(), opened.sensor(), plan, observer, member, pass, fault);
+    Checkup checkup(opened.target(), opened.sensor(), plan, observer, member, pass, failures);
     checkup.burst_all(these);
     if (!plan.bursts_only) checkup.sustain_all(since);
-    checkup.add_to(run);
+    checkup.add_to(run.results);
   };
-  using enum Lockstep::Phase;
-  const double for_sparse = sparse.empty() ? 0 : measure::power_cycle_seconds + limited_window_seconds;
-  measure_all(dense, {bursts, sustained, deadline_seconds - for_sparse});
-  before_sparse(run);
-  if (!sparse.empty()) measure_all(sparse, {sparse_bursts, sparse_sustained, deadline_seconds});
+  using Phase = Lockstep::Phase;
+  const Deadlines deadlines = deadlines_for(sparse.size(), workloads.size());
+  measure_all(dense, {Phase::bursts, Phase::sustained, deadlines.dense});
+  // Workloads hold large inputs on the host, and are checked there.
+  if (member != nullptr) member->take_turn({Phase::workloads});
+  run_workloads(opened, workloads, plan, observer, failures, run.results);
+  measure_all(sparse, {Phase::sparse_bursts, Phase::sparse_sustained, deadlines.sparse});
+  run.health = failures.health();
+  run.cut_short = failures.device_failed() || observer.interrupted();
   return run;
 }
 

@@ -28,19 +28,13 @@ struct Observer {
   std::function<bool()> interrupted;
 };
 
-// Measures the benchmarks on one device: first all bursts, while it is cool, and then the
-// sustained windows back to back, so that each warms the board for the next. `since` started with the
-// work on this device, and keeps a check-up within its 18 seconds. `member` is null unless other GPUs are loaded too.
+// Measures the benchmarks on one device: first all bursts, while it is cool, and then the sustained windows back to
+// back, so that each warms the board for the next. Workloads follow. `since` started with the work on this device, and
+// keeps a check-up within its 18 seconds. `member` is null unless other GPUs are loaded too.
 //
 // Once a process has run a sparse kernel, an H200 draws a tenth more power in all its work, which slows that by
-// 4%. So the sparse benchmarks come last, and `before_sparse` adds whatever else is to be measured.
+// 4%. So the sparse benchmarks come last, in a pass of their own.
 core::DeviceRun check_device(const OpenDevice& opened, std::span<const measure::Benchmark> benchmarks, const Plan& plan,
-                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member,
-                             const std::function<void(core::DeviceRun&)>& before_sparse);
-
-// Measures these cases of workloads, and adds them to `device`. Each has large inputs and a library's
-// plans, so they run one at a time.
-void run_workloads(const OpenDevice& opened, std::span<const measure::Benchmark> cases, const Plan& plan,
-                   const Observer& observer, core::DeviceRun& device);
+                             const Observer& observer, const measure::Stopwatch& since, Lockstep::Member* member);
 
 }  // namespace truepeak::app

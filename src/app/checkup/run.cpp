@@ -44,20 +44,15 @@ void note_unmet(const core::DeviceRun& run, const std::vector<Selected>& selecte
 void measure_on(const OpenDevice& opened, const std::vector<Selected>& selected, const RunRequest& request,
                 const DeviceChoice& choice, const Observer& observer, const measure::Stopwatch& since,
                 RunOutcome& outcome, Lockstep::Member* member = nullptr) {
-  std::vector<measure::Benchmark> checkup;
-  std::vector<measure::Benchmark> workloads;
-  const auto headline = core::headline_metric(core::identify(opened.target().device()));
+  const core::Device target = opened.target().device();
+  const auto headline = core::headline_metric(core::identify(target));
+  std::vector<measure::Benchmark> cases;
   for (const Selected& each : selected) {
     if (each.only_as_headline && each.benchmark.metric != headline) continue;
-    std::ranges::copy(measure::cases_of(each.benchmark, request.matrices),
-                      std::back_inserter(core::is_workload(each.benchmark.id) ? workloads : checkup));
+    std::ranges::copy(measure::cases_of(each.benchmark, request.matrices), std::back_inserter(cases));
   }
   core::DeviceRun device =
-      check_device(opened, checkup, request.plan, observer, since, member, [&](core::DeviceRun& so_far) {
-        // Workloads hold large inputs on the host, and are checked there.
-        if (member != nullptr) member->take_turn({Lockstep::Phase::workloads});
-        run_workloads(opened, with_peers(workloads, so_far.device, choice.gpus), request.plan, observer, so_far);
-      });
+      check_device(opened, with_peers(cases, target, choice.gpus), request.plan, observer, since, member);
   if (member != nullptr) member->take_turn({Lockstep::Phase::closing});
   finish_device(opened, since, device, outcome.run);
   note_unmet(device, selected, outcome.unmet);

@@ -1,5 +1,5 @@
-#include "app/checkup/checkup.hpp"
-#include "app/devices/failures.hpp"
+#include "app/checkup/workloads.hpp"
+
 #include "backends/cuda/nvtx.hpp"
 #include "core/evidence/peer_path.hpp"
 #include "core/evidence/statistics.hpp"
@@ -64,19 +64,12 @@ void measure_case(const OpenDevice& opened, const measure::Benchmark& benchmark,
 }  // namespace
 
 void run_workloads(const OpenDevice& opened, std::span<const measure::Benchmark> cases, const Plan& plan,
-                   const Observer& observer, core::DeviceRun& device) {
-  ErrorCounters errors(opened.sensor());
+                   const Observer& observer, Failures& failures, std::vector<core::Result>& results) {
   for (std::size_t done = 0; done < cases.size() && !observer.interrupted(); ++done) {
-    core::Result& result = device.results.emplace_back(result_for(cases[done], plan.data));
+    core::Result& result = results.emplace_back(result_for(cases[done], plan.data));
     observer.on_step(result.id, done, cases.size());
-    if (device.cut_short) {
-      result.outcome = core::Failed{"not run, because the device had failed"};
-      continue;
-    }
-    device.cut_short = !attempt(result, [&] { measure_case(opened, cases[done], plan, observer, result); });
-    errors.check(result);
+    failures.run_and_check(result, [&] { measure_case(opened, cases[done], plan, observer, result); });
   }
-  if (const auto& health = errors.health(); health && device.health) device.health->after = health->after;
 }
 
 }  // namespace truepeak::app

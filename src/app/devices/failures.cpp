@@ -8,7 +8,17 @@
 
 namespace truepeak::app {
 
-bool attempt(core::Result& result, const std::function<void()>& step) {
+Failures::Failures(measure::Sensor* sensor) : sensor_(sensor) {
+  if (sensor_ == nullptr) return;
+  const core::ErrorCounts counts = sensor_->error_counts();
+  health_ = {counts, counts};
+}
+
+void Failures::run(core::Result& result, const std::function<void()>& step) {
+  if (device_failed_in_) {
+    result.outcome = core::Failed{"not run, because the device failed in " + *device_failed_in_};
+    return;
+  }
   try {
     step();
   } catch (const measure::CannotRun& error) {
@@ -19,23 +29,22 @@ bool attempt(core::Result& result, const std::function<void()>& step) {
     result.outcome = core::Failed{fmt::format("wrong result: {}", error.what())};
   } catch (const measure::DeviceFault& error) {
     result.outcome = core::Failed{fmt::format("the device failed: {}", error.what())};
-    return false;
+    device_failed_in_ = result.id;
   }
-  return true;
 }
 
-ErrorCounters::ErrorCounters(measure::Sensor* sensor) : sensor_(sensor) {
-  if (sensor_ == nullptr) return;
-  const core::ErrorCounts counts = sensor_->error_counts();
-  health_ = {counts, counts};
-}
-
-void ErrorCounters::check(core::Result& result) {
+void Failures::check_counters(core::Result& result) {
   if (!health_) return;
   const core::ErrorCounts earlier = std::exchange(health_->after, sensor_->error_counts());
   const std::uint64_t errors = core::growth(earlier.ecc_uncorrected, health_->after.ecc_uncorrected).value_or(0);
   if (errors > 0)
     result.outcome = core::Failed{fmt::format("the GPU reported new uncorrectable memory errors: {}", errors)};
+}
+
+void Failures::run_and_check(core::Result& result, const std::function<void()>& step) {
+  const bool runs = !device_failed();
+  run(result, step);
+  if (runs) check_counters(result);
 }
 
 }  // namespace truepeak::app

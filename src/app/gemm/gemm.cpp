@@ -31,7 +31,7 @@ class GemmSession {
       : request_(request),
         observer_(observer),
         study_(opened, request.plan, observer),
-        errors_(opened.sensor()),
+        failures_(opened.sensor()),
         run_{{.device = opened.target().device()}} {}
 
   void measure_all() {
@@ -46,9 +46,8 @@ class GemmSession {
     core::Result failure = result_for(kind);
     failure.params.erase("shape");
     std::vector<std::pair<const char*, Contender>> winners;
-    run_.cut_short =
-        !attempt(failure, [&] { winners = request_.cold ? search_cold(kind, failure) : search(kind, failure); });
-    errors_.check(failure);
+    failures_.run_and_check(failure,
+                            [&] { winners = request_.cold ? search_cold(kind, failure) : search(kind, failure); });
     if (failure.failed()) winners.clear();
     if (failure.failed() || failure.unavailable()) run_.results.push_back(failure);
     // A shape may have won by one lucky trial, so the winners are timed afresh.
@@ -56,8 +55,8 @@ class GemmSession {
   }
 
   core::DeviceRun finish() {
-    run_.cut_short = run_.cut_short || observer_.interrupted();
-    run_.health = errors_.health();
+    run_.cut_short = failures_.device_failed() || observer_.interrupted();
+    run_.health = failures_.health();
     run_.notes = study_.notes();
     return std::move(run_);
   }
@@ -65,15 +64,10 @@ class GemmSession {
  private:
   core::Result& measure(const Contender& contender) {
     core::Result& result = run_.results.emplace_back(result_for(contender.job));
-    if (run_.cut_short) {
-      result.outcome = core::Failed{"not run, because the device had failed"};
-      return result;
-    }
-    run_.cut_short = !attempt(result, [&] {
+    failures_.run_and_check(result, [&] {
       study_.measure(contender, result);
       if (request_.cold) std::get<core::Measured>(result.outcome).cold = study_.cold_calls(contender.job);
     });
-    errors_.check(result);
     return result;
   }
 
@@ -155,7 +149,7 @@ class GemmSession {
   const GemmRequest& request_;
   const Observer& observer_;
   MultiplyStudy study_;
-  ErrorCounters errors_;
+  Failures failures_;
   core::DeviceRun run_;
 };
 

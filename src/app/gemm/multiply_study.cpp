@@ -56,9 +56,7 @@ std::vector<core::Window> MultiplyStudy::cold_rounds(measure::MultiplyJob job, d
   const cuda::NvtxRange range("single calls");
   job.cold = true;
   const auto multiply = target_.make_multiply(job);
-  multiply->stage();
-  multiply->run(1);  // loads the kernel, untimed
-  const double pace = timer_.once([&] { multiply->run(1); }, 0).seconds;
+  const double pace = harness_.pace(*multiply);
   const measure::Stopwatch since;
   std::vector<core::Window> rounds;
   while (rounds.empty() || (since.seconds() < seconds && !interrupted_()))
@@ -69,10 +67,10 @@ std::vector<core::Window> MultiplyStudy::cold_rounds(measure::MultiplyJob job, d
 double MultiplyStudy::cold_rate(const measure::MultiplyJob& job, double seconds) {
   const auto rounds = cold_rounds(job, seconds);
   // The first third still runs at the clock that the shape before has left, which can be 10% off.
-  const auto counted = std::span(rounds).subspan((rounds.size() + 1) / 3);
-  double sum = 0;
-  for (const core::Window& round : counted) sum += core::cold_figure(round).fastest;
-  return sum / static_cast<double>(counted.size());
+  std::vector<double> rates;
+  for (const core::Window& round : std::span(rounds).subspan((rounds.size() + 1) / 3))
+    rates.push_back(core::cold_figure(round).fastest);
+  return core::mean_if_any(rates).value();
 }
 
 std::optional<core::Window> MultiplyStudy::cold_calls(const measure::MultiplyJob& job) try {

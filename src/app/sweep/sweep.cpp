@@ -159,20 +159,20 @@ core::SweptDevice measure_points(const OpenDevice& opened, const SweepRequest& r
                     .caches = caches_for(topic.subject, run.device)};
   const auto values = core::sweep_values(topic, request.range, run.device, sweep.caches);
   PointMeter meter(opened.target(), request, observer);
-  ErrorCounters errors(opened.sensor());
+  Failures failures(opened.sensor());
   const cuda::NvtxRange benchmark(topic.id);
-  for (std::size_t done = 0; done < values.size() && !run.cut_short && !observer.interrupted(); ++done) {
+  for (std::size_t done = 0; done < values.size() && !failures.device_failed() && !observer.interrupted(); ++done) {
     double value = values[done];
     const std::string label = core::value_text(topic.subject, value);
     observer.on_step(fmt::format("{}, {}", topic.id, label), done, values.size());
     const cuda::NvtxRange point(label);
     core::Result result = meter.result_at(value);
-    run.cut_short = !attempt(result, [&] {
+    failures.run(result, [&] {
       if (done == 0) sweep.floor_seconds = meter.floor_seconds();
       value = meter.measure(value, sweep.values.empty() ? 0 : sweep.values.back(), result);
     });
     // Reading the counters takes as long as a short point, and they keep their counts.
-    if (done % 32 == 0 || done + 1 == values.size() || observer.interrupted()) errors.check(result);
+    if (done % 32 == 0 || done + 1 == values.size() || observer.interrupted()) failures.check_counters(result);
     if (sweep.values.empty() || value > sweep.values.back()) {
       sweep.values.push_back(value);
       run.results.push_back(std::move(result));
@@ -180,8 +180,8 @@ core::SweptDevice measure_points(const OpenDevice& opened, const SweepRequest& r
       run.results.back().outcome = result.outcome;  // by the error counters
     }
   }
-  run.cut_short = run.cut_short || observer.interrupted();
-  run.health = errors.health();
+  run.cut_short = failures.device_failed() || observer.interrupted();
+  run.health = failures.health();
   core::explain_sweep(run, sweep);
   return {std::move(run), std::move(sweep)};
 }

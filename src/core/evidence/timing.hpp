@@ -39,8 +39,8 @@ struct Timing {
   double default_kernel_seconds = 0;                 // with the library's first pick, or with a workload's serial steps
   double total_seconds = 0;                          // with the launch
   double streaming_seconds = 0;                      // to move the data once, at the rate of healthy boards
-  // Of a call, going by the same kernel at other depths. It is too close to the result to size a step, and so it only
-  // sets the healthy range and what a remedy gains.
+  // Of a call, going by the same kernel at other depths. It stands in for the result where a trial needs something to
+  // be compared with, and it sets the healthy range. A step that led to it would take up any loss, so there is none.
   std::optional<double> by_other_depths_seconds;
   bool real_tiles = false;  // `tiling` is that of the kernel that ran
   bool cached = false;

@@ -26,7 +26,8 @@ constexpr double most_beyond_the_probe = 0.7;
 // More guesses than this are not read.
 constexpr std::size_t most_candidates = 3;
 
-// The library's kernel for a shape has taken up to this many times what its ledger explains, on a good board.
+// A library's poor kernel excuses a call of up to this many times what its ledger explains. This is a choice, and was
+// not measured.
 constexpr double poorest_library_kernel = 2.5;
 
 }  // namespace truepeak::core::policy

@@ -67,11 +67,11 @@ struct KernelCosts {
   ShownLoss first_pick;
 };
 
-// `busy` gives a trial's time without its launch, and `own_seconds` is that of the measured kernel.
-KernelCosts kernel_costs(const Evidence& e, const Experiments& runs, double own_seconds, const auto& busy) {
+// Puts what the trials have shown into `costs`. `busy` gives a trial's time without its launch. `seconds` is that of
+// the measured kernel, and `by_tiles` is what its tiles cost.
+void add_shown_costs(const Evidence& e, double seconds, double by_tiles, const auto& busy, KernelCosts& costs) {
   const Timing& model = e.timing.value();
-  double seconds = own_seconds;
-  double by_tiles = costs_of(e, runs.tile).total();
+  const Experiments& runs = e.experiments.value();
   // A trial that is no faster explains nothing.
   const auto change_to = [&](const Trial& trial) {
     const double faster = std::max(busy(trial), seconds / 100);
@@ -83,10 +83,8 @@ KernelCosts kernel_costs(const Evidence& e, const Experiments& runs, double own_
     by_tiles = other_tiles;
     return loss;
   };
-  const ShownLoss first_pick = runs.best ? change_to(*runs.best) : ShownLoss{};
-  return {
-      runs.padded ? change_to(*runs.padded) : ShownLoss{model.with_misalignment_seconds / model.best_kernel_seconds},
-      first_pick};
+  if (runs.best) costs.first_pick = change_to(*runs.best);
+  if (runs.padded) costs.misalignment = change_to(*runs.padded);
 }
 
 }  // namespace
@@ -118,6 +116,7 @@ Timing timing_by_experiment(const Evidence& e, double kept) {
   const Experiments& runs = e.experiments.value();
   Timing time = model;
   double launch = model.launch_seconds();
+  const TileCosts tiles = costs_of(e, runs.tile);
   KernelCosts kernel{.misalignment = {model.with_misalignment_seconds / model.best_kernel_seconds}};
   if (const auto line = seconds_by_other_depths(e, runs, e.work.shape.value())) {
     const double call = kept * *line;
@@ -129,7 +128,7 @@ Timing timing_by_experiment(const Evidence& e, double kept) {
     }
     launch = std::min(launch, longest_launch_share * (runs.best ? std::min(call, kept * runs.best->seconds) : call));
     const auto busy = [&](const Trial& trial) { return kept * seconds_at_clock(e, trial) - launch; };
-    kernel = kernel_costs(e, runs, call - launch, busy);
+    add_shown_costs(e, call - launch, tiles.total(), busy, kernel);
     if (runs.cold && time.cached && time.memory_bound()) {
       // L2 cannot lift the rate above the arithmetic's peak.
       time.roofline_seconds =
@@ -138,7 +137,6 @@ Timing timing_by_experiment(const Evidence& e, double kept) {
     }
   }
 
-  const TileCosts tiles = costs_of(e, runs.tile);
   const double shortfall = control_shortfall(e).value_or(1);
   // The wait for the memory's start adds to the tiles' time, while a lower roof of L2 hides a part of it.
   const double waiting = time.cached ? 0 : time.ceiling_seconds - model.ceiling_seconds;

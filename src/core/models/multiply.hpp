@@ -52,8 +52,11 @@ Tiling tiling_with(const Multiply& multiply, const KernelTile& tile);
 // short enough to finish before power management reacts.
 std::vector<Shape> promising_shapes(const Board& board, Metric metric, double bytes, std::size_t count);
 
-// The same for single calls with the cache emptied before each. These are short, since the time that this takes is a
-// rest which lets the clock stay high.
+// mamf-finder empties the cache by writing this much, on every GPU. The time that this takes is a rest for the tensor
+// cores, so it is part of the method.
+constexpr std::uint64_t cache_emptying_bytes = std::uint64_t{256} << 20U;
+
+// The most promising shapes for single calls, each after that rest. They are short, which lets the clock stay high.
 std::vector<Shape> promising_cold_shapes(const Board& board, Metric metric, double bytes, std::size_t count);
 
 }  // namespace truepeak::core

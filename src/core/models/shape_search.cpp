@@ -86,9 +86,9 @@ std::vector<Shape> promising_shapes(const Board& board, Metric metric, double by
 std::vector<Shape> promising_cold_shapes(const Board& board, Metric metric, double bytes, std::size_t count) {
   // In times of the emptying. On an H100 or H200, calls of 100 to 400 microseconds are the fastest.
   constexpr std::array lengths{1.5, 2.1, 3.0, 4.3};
-  constexpr double emptied_bytes = 256 * mebibyte;
   constexpr double unknown_bandwidth = 500 * giga;
-  const double rest = emptied_bytes / peak(board, Metric::memory_write).value_or(unknown_bandwidth);
+  const double rest =
+      static_cast<double>(cache_emptying_bytes) / peak(board, Metric::memory_write).value_or(unknown_bandwidth);
   std::vector<Ranking> rankings;
   for (const double length : lengths)
     rankings.push_back(cold_ranking(board, metric, bytes, length * rest * peak(board, metric).value()));

@@ -5,6 +5,7 @@
 
 #include "backends/cuda/bench/matrices_kernel.hpp"
 #include "backends/cuda/workloads.hpp"
+#include "core/models/multiply.hpp"
 #include "measure/workload.hpp"
 
 extern "C" const char truepeak_matrices_fatbin[];
@@ -26,10 +27,8 @@ std::uint64_t output_bytes(const Geometry& geometry, Element output) {
   return bytes_of(geometry.batch * geometry.shape.m * geometry.shape.n, output);
 }
 
-// mamf-finder writes 256 MiB on every GPU. The time that this takes is a rest for the tensor cores, so it is part of
-// the method.
 std::uint64_t zero_bytes(const Context& context) {
-  return std::max(std::uint64_t{256} << 20U, 2 * context.gpu().l2_bytes);
+  return std::max(core::cache_emptying_bytes, 2 * context.gpu().l2_bytes);
 }
 
 std::uint64_t blocks_for(std::uint64_t threads) { return (threads + matrix_threads - 1) / matrix_threads; }
