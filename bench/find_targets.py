@@ -1,8 +1,8 @@
 """Sets `truepeak gemm --find --cold-cache` beside five minutes of mamf-finder, on an H100 or H200.
 
-mamf-finder.py is in compute/accelerator/benchmarks of github.com/stas00/ml-engineering. Its own function then times
-the winners of both searches and its published shape, in turn and several times, because the fastest call of a search
-also depends on the clock that the shape before has left. It takes seven minutes, and exits with 1 if a target is missed.
+It needs version 2 of mamf-finder.py, to which docs/method.md links. That program's own function then times the winners
+of both searches and its published shape, in turn and several times, because the fastest call of a search also depends
+on the clock that the shape before has left. It takes seven minutes, and exits with 1 if a target is missed.
 """
 
 import argparse

@@ -39,12 +39,12 @@ def main() -> int:
     # The first shape also waits for the library to load its kernels.
     seconds = [result["evidence"]["details"]["study_seconds"] for result in device["results"][1:]]
     figures = [
-        ("% unexplained, median", median(left), 2),
-        ("% unexplained, 90th percentile", quantiles(left, n=10)[-1], 8),
         ("suspect or impossible", sum(ledger["verdict"] in {"suspect", "impossible"} for ledger in ledgers), 0),
         ("seconds a shape, at most", max(seconds), 2),
     ]
     print(device["name"])
+    # These have no target. A slow kernel is left unexplained, so they depend on the library.
+    print(f"unexplained: a median of {median(left):.1f}%, and a 90th percentile of {quantiles(left, n=10)[-1]:.1f}%")
     for name, value, most in figures:
         print(f"{'ok  ' if value <= most else 'MISS'} {name:<32}{value:6.2f}")
     return int(any(value > most for _, value, most in figures))

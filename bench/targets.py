@@ -102,7 +102,10 @@ def score_planted_slowdown(card: Scorecard, program: Path, folder: Path) -> None
     subprocess.run(["nvcc", "-arch=native", "-shared", "-Xcompiler=-fPIC", source, "-o", ballast], check=True)
     run = Run(program, folder / "planted.json", preload=ballast)
     ballast.unlink()
-    card.check("without a tenth of its SMs, the GPU is suspect", [run.device["verdict"] == "suspect"], 1)
+    # A result that failed would make it suspect too.
+    slow = any(ledger["verdict"] == "suspect" for ledger in run.ledgers.values())
+    caught = slow and run.device["verdict"] == "suspect" and all(each["verified"] for each in run.results.values())
+    card.check("without a tenth of its SMs, the GPU is suspect", [caught], 1)
 
 
 def score_repeats(card: Scorecard, program: Path, folder: Path) -> None:
@@ -150,7 +153,7 @@ def main() -> int:
     score_planted_slowdown(card, program, folder)
     score_sharing(card, program, folder / "shared.json")
     soak = Run(program, folder / "soak.json", "run", *options.soak, "--duration", "10")
-    for name in soak.ledgers:
+    for name in (name for name in soak.ledgers if name in full[0].results):
         differences = [100 * (run.value(name) / soak.value(name) - 1) for run in full]
         card.check(f"{name}, % from the 10 s run", differences, -1.5, 1.5)
     return 1 if card.misses else 0

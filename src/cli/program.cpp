@@ -37,7 +37,8 @@ bool finds(const core::AnyRun& run, const std::vector<std::string>& fail_on) {
         (verdict_of(*device) == core::Verdict::unknown && listed("unknown")))
       return true;
     return std::ranges::any_of(device->results, [&](const core::Result& result) {
-      return result.failed() ? listed("failed") : result.ledger && listed(id_of(result.ledger->verdict));
+      const auto verdict = counted_verdict(*device, result);
+      return result.failed() ? listed("failed") : verdict && listed(id_of(*verdict));
     });
   });
 }

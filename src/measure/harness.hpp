@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 
@@ -16,12 +17,14 @@ std::uint64_t units_for(double seconds, double pace);
 void prove(Workload& workload);
 
 // A GPU's power management reacts after about 40 ms at full load. Its bursts of 6 ms, with this much
-// rest between them, run as fast as one after a second of idling, to within 1%. After a long load that takes
-// 100 ms of rest, so all bursts come before any sustained window.
+// rest between them, run as fast as one after a second of idling, to within 1%.
 struct BurstPlan {
   double rest_seconds = 0.014;
   std::optional<double> seconds;  // otherwise the least that the timer times well
 };
+
+// A burst needs this much after a long load, so bursts come before sustained windows wherever they can.
+constexpr std::chrono::milliseconds rest_after_a_load{100};
 
 // Owns warm-up, sampling and stopping for one device. Every window that it returns has passed the
 // workload's check.

@@ -39,6 +39,8 @@ bool is_far_from_the_limit(const StoppingRule& rule, const Progress& load, std::
       rule.burst_clock_mhz && core::combine(load.samples).clock_mhz > kept_from * *rule.burst_clock_mhz;
   if (!power_share)
     return keeps_clock && rule.loaded_seconds > 0 && load.warm && load.window_seconds >= shortest_window_seconds;
+  // A mean over the last second is still mostly that of the work before.
+  if (rule.paced_by_clock && !rule.power_is_instant) return false;
   if (keeps_clock && (load.warm || rule.power_is_instant))
     return !rule.paced_by_clock || *power_share < held_power_from;
   if (!load.warm) return *power_share < near_the_limit_from;

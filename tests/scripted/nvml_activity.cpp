@@ -105,6 +105,11 @@ nvmlReturn_t nvmlDeviceGetPcieThroughput(nvmlDevice_t device, nvmlPcieUtilCounte
 }
 nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int, nvmlFieldValue_t* field) {
   if (scripted::answer_nvlink_field(device, field)) return NVML_SUCCESS;
+  if (field->fieldId == NVML_FI_DEV_POWER_INSTANT) {
+    field->valueType = NVML_VALUE_TYPE_UNSIGNED_INT;
+    field->nvmlReturn = nvmlDeviceGetPowerUsage(device, &field->value.uiVal);
+    return NVML_SUCCESS;
+  }
   const char* key = field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX   ? "nvlink_in"
                     : field->fieldId == NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX ? "nvlink_out"
                     : field->fieldId == NVML_FI_DEV_PERF_POLICY_POWER         ? "power_cap_counted"

@@ -81,6 +81,18 @@ def test_slow_sparse_work_counts_against_a_gpu_only_where_its_range_is_known(mac
     assert (outcome.verdict(name), outcome.device["verdict"]) == verdicts
 
 
+@pytest.mark.parametrize(
+    ("beside", "verdict"), [("tensor.int8", "healthy"), ("fp32", "unknown"), ("sparse", "unknown")]
+)
+def test_only_the_same_dense_work_stands_in_for_sparse_work_that_cannot_be_judged(machine, beside, verdict):
+    machine.with_gpus(RTX_4090 | {"speed": {"mma_sparse_int8": 0.3}})
+    outcome = machine.run("run", "sparse.int8", beside, "--quick", "--fail-on", "unknown")
+    assert (outcome.device["verdict"], outcome.status) == (verdict, int(verdict == "unknown"))
+    saved = machine.saved.rename(machine.folder / "run.json")
+    compared = machine.run("compare", saved, "--fail-on", "unknown")
+    assert (compared.saved["verdict"], compared.status) == (verdict, outcome.status)
+
+
 def test_sparse_work_comes_last_because_it_slows_all_that_follows(machine):
     gpu = H100 | {"clock_after_sparse_work": 0.9}
     outcome = machine.with_gpus(gpu).run("run", "sparse.fp8", "tensor.fp8", "gemm.fp8", "cache.l1", "--duration", "0.1")
@@ -94,6 +106,15 @@ def test_the_check_up_can_be_named_beside_other_benchmarks(machine):
     plain = list(machine.with_gpus(H100).run("--quick").results)
     named = machine.run("run", "checkup", "sparse.bf16", "--quick").results
     assert [name for name in named if name != "sparse.bf16"] == plain != list(named)
+
+
+def test_no_benchmark_needs_its_regions_to_be_in_one_allocation(machine):
+    machine.with_gpus(H100 | {"largest_allocation_gib": 5})
+    shared = machine.run("run", "memory.copy", "--quick")
+    machine.env["TRUEPEAK_SEPARATE_REGIONS"] = "1"
+    apart = machine.run("run", "checkup", "sparse", "--quick")
+    assert shared.results["memory.copy"]["status"] == "unavailable"
+    assert (apart.status, {result["status"] for result in apart.results.values()}) == (0, {"measured"})
 
 
 def test_the_saved_run_has_what_a_vendor_asks_for(machine):

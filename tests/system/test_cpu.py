@@ -27,6 +27,11 @@ def test_without_a_gpu_the_checkup_says_so_and_measures_the_cpu(machine):
     assert outcome.verdict("memory.copy") == "unknown"
 
 
+def test_the_checkup_is_the_same_when_it_is_named(machine):
+    plain, named = (list(machine.run(*words, "--quick", *ANY_SPEED).results) for words in ([], ["run", "checkup"]))
+    assert named == plain
+
+
 def test_the_cpu_can_be_chosen_beside_a_broken_gpu(machine):
     assert machine.with_card_on_the_bus().run("run", "fp64", "--quick", "--device", "cpu", *ANY_SPEED).status == 0
 

@@ -1,6 +1,7 @@
 """What earlier versions saved, which every later one must open. The files of tests/saved are never edited."""
 
 import json
+import re
 
 import pytest
 from conftest import REGISTRY, ROOT, SCHEMAS
@@ -61,7 +62,7 @@ def test_it_opens_whole_and_renders_in_every_format(machine, path):
     assert {place: after.get(place) for place in before} == before
 
     html, markdown, table, metrics = ((machine.folder / name).read_text() for name in formats)
-    board = "4090" if "4090" in path.read_text() and FILES[path]["kind"] == "explain" else "H100"
+    board = re.search(r'"(?:name|board)": ?"[^"]*(H100|H200|4090)', path.read_text())[1]
     assert all(board in text for text in (outcome.out, html, markdown, table))
     assert not holds(outcome.out, LATER_VERSION)
     assert rows_in(table)

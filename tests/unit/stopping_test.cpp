@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -58,6 +59,14 @@ TEST(Stopping, AClockThatIsKeptAboveTheLimitWillFallUnlessItDoesNotMatter) {
   StoppingRule moving_data = after_a_load;
   moving_data.paced_by_clock = false;
   EXPECT_LT(stop_of(moving_data, flat(1980), flat(760)).seconds, 0.2);
+}
+
+TEST(Stopping, AMeanOverASecondDoesNotEndAHungryLoad) {
+  const Course mean_watts = [](double seconds) { return 300 + 460 * std::clamp(seconds, 0.0, 1.0); };
+  for (StoppingRule rule : {after_a_load, StoppingRule{.burst_clock_mhz = 1980}}) {
+    rule.power_is_instant = false;
+    for (const double clock_mhz : {1980, 1700}) EXPECT_GT(stop_of(rule, flat(clock_mhz), mean_watts).seconds, 1);
+  }
 }
 
 TEST(Stopping, TheBottomOfASwingIsNotTakenForALoadThatDrawsLittle) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "app/checkup/schedule.hpp"
 #include "app/checkup/workloads.hpp"
@@ -164,6 +165,9 @@ core::DeviceRun check_device(const OpenDevice& opened, std::span<const measure::
   // Workloads hold large inputs on the host, and are checked there.
   if (member != nullptr) member->take_turn({Phase::workloads});
   run_workloads(opened, workloads, plan, observer, failures, run.results);
+  // Loads that depend on the host come last, and are a rest for the GPU themselves.
+  if (!sparse.empty() && !dense.empty() && !plan.bursts_only && std::ranges::none_of(dense, depends_on_host))
+    std::this_thread::sleep_for(measure::rest_after_a_load);
   measure_all(sparse, {Phase::sparse_bursts, Phase::sparse_sustained, deadlines.sparse});
   run.health = failures.health();
   run.cut_short = failures.device_failed() || observer.interrupted();

@@ -132,7 +132,7 @@ RunOutcome run(const RunRequest& request, const Observer& observer) {
   if ((choice.cpu || request.with_cpu) && !observer.interrupted()) {
     // Beside a GPU, and in the check-up, the CPU takes only what it has. Otherwise it says what it lacks.
     auto on_cpu = selected;
-    if (!choice.gpus.empty() || request.benchmarks.empty())
+    if (!choice.gpus.empty() || asks_for_the_checkup(request.benchmarks))
       std::erase_if(on_cpu, [](const Selected& each) { return !each.benchmark.on_cpu; });
     if (on_cpu.empty()) {
       outcome.run.notes.emplace_back("The CPU has none of these benchmarks.");

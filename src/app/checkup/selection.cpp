@@ -64,6 +64,10 @@ std::vector<Selected> select_benchmarks(const std::vector<std::string>& names) {
   return selected;
 }
 
+bool asks_for_the_checkup(const std::vector<std::string>& names) {
+  return std::ranges::all_of(names, [](const std::string& name) { return core::lower_case(name) == checkup_group; });
+}
+
 std::vector<std::string> with_spmv(const std::vector<std::string>& names) {
   if (names.empty()) return {"spmv"};
   if (std::ranges::none_of(select_benchmarks(names), [](const Selected& each) { return each.benchmark.id == "spmv"; }))

@@ -19,6 +19,8 @@ struct Selected {
 // names. Throws BadInput for an unknown name.
 std::vector<Selected> select_benchmarks(const std::vector<std::string>& names);
 
+bool asks_for_the_checkup(const std::vector<std::string>& names);
+
 std::vector<std::string> all_groups();
 // The groups and the ids.
 std::vector<std::string> benchmark_names();

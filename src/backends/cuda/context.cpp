@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/quantity.hpp"
 #include "measure/workload.hpp"
 #include "platform/processors.hpp"
+#include "platform/system.hpp"
 
 namespace truepeak::cuda {
 namespace {
@@ -63,23 +65,36 @@ void Context::require_memory(std::uint64_t bytes) const {
       core::format_bytes(static_cast<double>(bytes))));
 }
 
-Address Context::buffer(std::uint64_t bytes) {
-  if (buffer_ && in_whole_pages(bytes) <= buffer_bytes_) return buffer_.get();
-  synchronize();
-  buffer_ = {};
-  buffer_bytes_ = in_whole_pages(bytes);
+DeviceMemory Context::allocate(std::uint64_t bytes) const {
   CUdeviceptr start = 0;
-  const CUresult status = driver().cuMemAlloc.status(&start, buffer_bytes_);
+  const CUresult status = driver().cuMemAlloc.status(&start, bytes);
   if (status == CUDA_ERROR_OUT_OF_MEMORY && gpu().integrated) {
     throw measure::CannotRun(
         "Linux's file cache holds the memory; free it with `sync; echo 3 | sudo tee /proc/sys/vm/drop_caches`");
   }
   if (status != CUDA_SUCCESS) raise(Failure<CUresult>{"cuMemAlloc", status});
-  buffer_ = DeviceMemory(start);
-  return start;
+  return DeviceMemory(start);
+}
+
+Address Context::buffer(std::uint64_t bytes) {
+  if (buffer_ && in_whole_pages(bytes) <= buffer_bytes_) return buffer_.get();
+  synchronize();
+  buffer_ = {};
+  buffer_bytes_ = in_whole_pages(bytes);
+  buffer_ = allocate(buffer_bytes_);
+  return buffer_.get();
 }
 
 void Context::carve(std::initializer_list<std::pair<Address&, std::uint64_t>> regions) {
+  // Within one allocation, compute-sanitizer cannot see a kernel run past the end of its region.
+  static const bool apart = platform::environment("TRUEPEAK_SEPARATE_REGIONS").has_value();
+  if (apart) {
+    synchronize();
+    separate_regions_.clear();
+    for (const auto& [start, bytes] : regions)
+      start = separate_regions_.emplace_back(allocate(std::max<std::uint64_t>(bytes, 1))).get();
+    return;
+  }
   std::uint64_t total = 0;
   for (const auto& [start, bytes] : regions) total += in_whole_pages(bytes);
   Address next = buffer(total);

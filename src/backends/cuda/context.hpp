@@ -78,6 +78,8 @@ class Context {
   [[nodiscard]] const std::map<std::string, std::string>& libraries() const { return libraries_; }
 
  private:
+  [[nodiscard]] DeviceMemory allocate(std::uint64_t bytes) const;
+
   core::Device device_;
   core::Board board_;
   std::vector<int> near_processors_;
@@ -91,6 +93,7 @@ class Context {
   std::size_t pinned_bytes_ = 0;
   DeviceMemory buffer_;
   std::uint64_t buffer_bytes_ = 0;
+  std::vector<DeviceMemory> separate_regions_;
 };
 
 }  // namespace truepeak::cuda

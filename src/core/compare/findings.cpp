@@ -5,12 +5,20 @@
 #include <algorithm>
 
 #include "core/rules/faults.hpp"
+#include "core/subjects/device/device_verdict.hpp"
 
 namespace truepeak::core::compare {
 namespace {
 
 std::optional<Fault> fault_of(std::optional<Verdict> verdict) {
   return verdict ? from_id<Fault>(id_of(*verdict)) : std::nullopt;
+}
+
+bool has_a_stand_in(const Subject& subject, const Score& score) {
+  const auto stand_in = stand_in_for(subject.device, score.topic->metric, score.verdict);
+  return stand_in && std::ranges::any_of(subject.scores, [&](const Score& other) {
+           return other.verdict && other.topic->metric == stand_in;
+         });
 }
 
 // What a device's error counters hold against its memory or its link, however fast it was.
@@ -101,7 +109,7 @@ void Findings::add_own(const Subject& subject) {
   const auto named = place_of_cause_.lower_bound({&subject, std::nullopt});
   const bool is_named = named != place_of_cause_.end() && named->first.first == &subject;
   for (const Score& score : subject.scores) {
-    if (score.verdict != Verdict::unknown) continue;
+    if (score.verdict != Verdict::unknown || has_a_stand_in(subject, score)) continue;
     note("unknown");
     if (score.peak && !is_named) add_verdict(subject, score, Fault::unknown);
   }

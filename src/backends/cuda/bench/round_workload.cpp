@@ -43,7 +43,9 @@ class RoundWorkload : public measure::Workload {
                     {args_.rounds_done, blocks_ * 4},
                     {args_.tickets, 4}});
     context_.set_bytes(args_.results, 0xFF, result_bytes);
-    context_.set_bytes(args_.checksums, 0, args_.tickets + 4 - args_.checksums);
+    context_.set_bytes(args_.checksums, 0, blocks_ * round_threads * 4);
+    context_.set_bytes(args_.rounds_done, 0, blocks_ * 4);
+    context_.set_bytes(args_.tickets, 0, 4);
     context_.upload<std::uint64_t>(args_.operands, operands_);
     rounds_launched_ = 0;
   }

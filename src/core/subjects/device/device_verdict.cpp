@@ -17,12 +17,6 @@ Ledger ledger_of_counters(const DeviceUse& run) {
   return build_ledger({.needs_result = false, .concerns = concerns}, std::nullopt);
 }
 
-// No second run would settle that, and the dense benchmarks test the same tensor cores.
-bool is_open_for_want_of_a_range(const Device& device, const Result& result) {
-  return in_group(result.id, "sparse") && result.ledger.value().verdict == Verdict::unknown &&
-         typical(identify(device), result.id).value().is_estimate();
-}
-
 }  // namespace
 
 void explain(const Device& device, Result& result, bool other_work_seen) {
@@ -74,15 +68,29 @@ std::vector<std::string_view> untested_parts(const DeviceRun& run) {
   return untested;
 }
 
+std::optional<Metric> stand_in_for(const Device& device, std::optional<Metric> metric, std::optional<Verdict> verdict) {
+  if (!metric || !is_sparse(*metric) || verdict != Verdict::unknown) return std::nullopt;
+  const auto range = typical(identify(device), id_of(*metric));
+  return range && range->is_estimate() ? std::optional(dense_twin(*metric)) : std::nullopt;
+}
+
+std::optional<Verdict> counted_verdict(const DeviceRun& run, const Result& result) {
+  if (!result.ledger) return std::nullopt;
+  const auto stand_in = stand_in_for(run.device, result.metric, result.ledger->verdict);
+  const auto stands_in = [&](const Result& other) { return other.ledger && other.metric == stand_in; };
+  return stand_in && std::ranges::any_of(run.results, stands_in) ? std::nullopt : std::optional(result.ledger->verdict);
+}
+
 Verdict verdict_of(const DeviceRun& run) {
   Verdict gravest = verdict_on_counters(run);
   bool judged = false;
   for (const Result& result : run.results) {
     if (result.failed()) gravest = graver(gravest, Verdict::suspect);
-    if (!result.ledger || is_open_for_want_of_a_range(run.device, result)) continue;
-    const bool counts = result.peak || result.ledger->verdict != Verdict::unknown ||
+    const auto verdict = counted_verdict(run, result);
+    if (!verdict) continue;
+    const bool counts = result.peak || verdict != Verdict::unknown ||
                         (result.metric && is_compute(*result.metric) && identify(run.device).rates.dense.empty());
-    if (counts) gravest = graver(gravest, result.ledger->verdict);
+    if (counts) gravest = graver(gravest, *verdict);
     judged = judged || counts;
   }
   return judged && !run.cut_short && untested_parts(run).empty() ? gravest : graver(gravest, Verdict::unknown);

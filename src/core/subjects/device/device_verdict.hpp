@@ -2,6 +2,7 @@
 
 // The ledgers of all that ran on one device, and the verdict on the device as a whole.
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,14 @@ void explain_results(DeviceRun& run);
 
 // The parts of the device that the run should have tested and did not: "its memory".
 std::vector<std::string_view> untested_parts(const DeviceRun& run);
+
+// No second run would settle a sparse result that is `unknown` on a board whose range is an estimate. The same format
+// on dense matrices tests the same tensor cores, and speaks for it where it was judged too. Nothing for any other
+// result.
+std::optional<Metric> stand_in_for(const Device& device, std::optional<Metric> metric, std::optional<Verdict> verdict);
+
+// The result's verdict, unless it has none or another result of the run stands in for it.
+std::optional<Verdict> counted_verdict(const DeviceRun& run, const Result& result);
 
 // The gravest verdict among the results and the counters; a failed result counts as suspect. A device is not called
 // healthy while a part of it is untested, or a result that has a peak, or all of its arithmetic, could not be judged.
