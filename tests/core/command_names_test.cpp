@@ -36,7 +36,7 @@ constexpr std::pair<const char*, const char*> lines_and_names[] = {
     {"env --split-string=@ @", "env"},
     {"env -S @ @", "env"},
     {"./env2 @", "env2"},
-    {"HF_TOKEN=@ python @", "(hidden)"},
+    {"HF_TOKEN=@ python train.py @", "(hidden)"},
     {"torchrun --nproc_per_node 8 --rdzv-endpoint @ --standalone train.py @", "torchrun train.py"},
     {"torchrun --role @ train.py", "torchrun"},
     {"accelerate launch --config_file @ --num_processes 2 -m pkg @", "accelerate launch -m pkg"},

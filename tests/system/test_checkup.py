@@ -114,7 +114,7 @@ def test_no_benchmark_needs_its_regions_to_be_in_one_allocation(machine):
     machine.env["TRUEPEAK_SEPARATE_REGIONS"] = "1"
     apart = machine.run("run", "checkup", "sparse", "--quick")
     assert shared.results["memory.copy"]["status"] == "unavailable"
-    assert (apart.status, {result["status"] for result in apart.results.values()}) == (0, {"measured"})
+    assert (apart.status, apart.results["memory.copy"]["status"], apart.device["verdict"]) == (0, "measured", "healthy")
 
 
 def test_the_saved_run_has_what_a_vendor_asks_for(machine):

@@ -120,6 +120,7 @@ Subject any_collective() {
   if (by_chance(0.3)) flags.peer_access = by_chance(0.5);
   std::vector<std::string> notes;
   CollectiveJob job = typed_job({board}, flags, spread_between(1e3, 1e11), notes);
+  RC_PRE(job.links.wiring != Wiring::rack || job.nodes == 1);  // trays may be in different racks
   if (by_chance(0.2)) job.transports = {.sockets = by_chance(0.5), .gpudirect = false};
   const BusRates given{.expected = maybe_between(1e10, 2e12),
                        .before = by_chance(0.2) ? maybe_between(1e9, 5e11) : std::nullopt};

@@ -103,7 +103,7 @@ std::set<std::string> values_in(const std::vector<core::Pasted>& pasted) {
   std::set<std::string> values;
   const std::string json = replaced(replaced(replaced(json_of(pasted), "{", ","), "}", ","), ", ", ",");
   for (const std::string_view part : core::split(json, ',')) {
-    if (part.find(':') != std::string_view::npos) values.emplace(part);
+    if (part.find(':') != std::string_view::npos && !part.ends_with("[]")) values.emplace(part);
   }
   return values;
 }

@@ -58,6 +58,10 @@ TEST(PastedLlamaBench, AllFormatsForProgramsSayTheSame) {
   }
 }
 
+TEST(PastedLlamaBench, AStatementWithoutItsColumnsIsRefused) {
+  EXPECT_THAT(refusal("INSERT INTO llama_bench n_gen, avg_ts\n"), testing::HasSubstr("names no columns"));
+}
+
 TEST(PastedLlamaBench, ASpreadsheetsTotalIsNoResult) {
   const std::string total = "Total,13000,,,,,,,,4096,512,,,60,,0,0,2,0,,512,128,1024,1841.75,1\n";
   EXPECT_EQ(token_rates_in(text("llama-bench.csv") + total).size(), 2);

@@ -127,7 +127,9 @@ StepEstimate Forecaster::estimate(Plan plan, double error) const {
     }
     return step_of(edge) * (1 + sign * (plan.graphed ? graph_error : step_error));
   };
-  return {step_of(plan), at_edge(-1), at_edge(1)};
+  // Quicker calls do not always replay as a quicker step, and the range must hold the estimate even then.
+  const double step = step_of(plan);
+  return {step, std::min(at_edge(-1), step * (1 - step_error)), std::max(at_edge(1), step * (1 + step_error))};
 }
 
 std::vector<Fix> Forecaster::fixes() const {

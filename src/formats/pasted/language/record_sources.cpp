@@ -123,6 +123,7 @@ void JsonRecords::flush(const Visit& visit) {
 
 Record sql_record(const Line& line) {
   const std::vector<std::string_view> keys = core::split(before(after(after(line.text, "insert into"), "("), ")"), ',');
+  if (keys.empty()) line.refuse("the statement", line.text, "names no columns");
   require_at_most(keys.size(), most_entries, "values in one object");
   std::string_view rest = after(line.raw, "('");
   Record record;
