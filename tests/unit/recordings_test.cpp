@@ -185,6 +185,7 @@ TEST_F(LargestGap, IsNotClaimedWhereAResultWithoutAVerdictLostMore) {
   other.verdict = Verdict::unknown;
   other.advice = {"Nobody has measured such a board."};
   EXPECT_THAT(text(), testing::HasSubstr("Largest gap with a verdict, in gemm.fp32: "));
+  EXPECT_THAT(text(), testing::HasSubstr("No verdict on fp64: nobody has measured such a board."));
 }
 
 TEST_F(LargestGap, SaysHowFarTheDeviceIsFromATypicalFigure) {

@@ -57,6 +57,16 @@ double share_kept(const Result& result) {
   return result.ledger->steps.back().to / result.ledger->steps.front().from;
 }
 
+// As a clause. A ledger that another version saved has only its advice to go by.
+std::string why_unjudged(const core::Ledger& ledger) {
+  std::string why =
+      ledger.open_question.empty() && !ledger.advice.empty() ? ledger.advice.front() : ledger.open_question;
+  if (why.ends_with('.')) why.pop_back();
+  if (why.empty()) return "no reason was saved";
+  why.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(why.front())));
+  return why;
+}
+
 }  // namespace
 
 bool has_several_gpus(const core::AnyRun& run) {
@@ -166,11 +176,8 @@ std::vector<std::string> gaps_of(const core::DeviceRun& run, bool in_full) {
     const std::string name = name_among_gaps(result);
     if (result.failed()) failed.push_back({name, result.reason()});
     if (in_full ? result.unavailable() : was_skipped(result)) unavailable.push_back({name, result.reason()});
-    if (!in_full && result.ledger && result.ledger->verdict == Verdict::unknown) {
-      std::string why = result.ledger->open_question;
-      why.front() = static_cast<char>(std::tolower(why.front()));
-      unjudged.push_back({result.id, why.substr(0, why.size() - 1)});
-    }
+    if (!in_full && result.ledger && result.ledger->verdict == Verdict::unknown)
+      unjudged.push_back({result.id, why_unjudged(*result.ledger)});
   }
   std::vector<std::string> gaps = sentences_by_reason("Failed", failed);
   std::ranges::move(sentences_by_reason("Skipped", unavailable), std::back_inserter(gaps));
