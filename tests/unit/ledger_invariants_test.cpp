@@ -271,7 +271,7 @@ void check_form(const Ledger& ledger) {
   for (std::size_t i = 0; i < ledger.steps.size(); ++i) {
     const Step& step = ledger.steps[i];
     RC_ASSERT(std::isfinite(step.to) && step.to > 0);
-    RC_ASSERT(i == 0 || step.from == ledger.steps[i - 1].to);
+    if (i > 0) RC_ASSERT(step.from == ledger.steps[i - 1].to);
     RC_ASSERT((step.cause == Cause::unexplained) == (i + 1 == ledger.steps.size()));
     RC_ASSERT(!step.evidence.empty());
   }
