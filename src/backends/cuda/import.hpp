@@ -54,15 +54,15 @@ template <typename Handle, auto Release, auto Library>
 class Owned {
  public:
   Owned() = default;
-  explicit Owned(Handle handle) : handle_(handle) {}
-  Owned(Owned&& other) noexcept : handle_(std::exchange(other.handle_, std::nullopt)) {}
+  explicit Owned(Handle handle) : handle_(handle), release_(&(Library().*Release)) {}
+  Owned(Owned&& other) noexcept : handle_(std::exchange(other.handle_, std::nullopt)), release_(other.release_) {}
   Owned& operator=(Owned other) noexcept {
     handle_.swap(other.handle_);
+    std::swap(release_, other.release_);
     return *this;
   }
-  // NOLINTNEXTLINE(bugprone-exception-escape): the library that made the handle has been loaded
   ~Owned() {
-    if (handle_) (Library().*Release).quietly(*handle_);
+    if (handle_) release_->quietly(*handle_);
   }
 
   explicit operator bool() const { return handle_.has_value(); }
@@ -70,6 +70,8 @@ class Owned {
 
  private:
   std::optional<Handle> handle_;
+  // Kept, because Library() may throw and the destructor must not. clang-tidy also takes minutes to follow that call.
+  decltype(&(Library().*Release)) release_ = nullptr;
 };
 
 // Gives `owner` the new handle that the function writes to its first parameter.
