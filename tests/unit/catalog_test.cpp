@@ -56,6 +56,11 @@ TEST(Catalog, EveryBoardHasItsNameSourceAndPeaks) {
     EXPECT_EQ(find_board(board.name).name, board.name);
     EXPECT_FALSE(board.source.empty() || board.rates.source.empty()) << board.name;
     EXPECT_TRUE(peak(board, Metric::fp32) && peak(board, Metric::memory_copy)) << board.name;
+  }
+}
+
+TEST(Catalog, EveryBoardHasAnOrderedRangeForEachBenchmark) {
+  for (const Board& board : boards()) {
     for (const measure::Benchmark& benchmark : measure::all_benchmarks()) {
       if (!benchmark.metric) continue;
       const Typical range = typical(board, benchmark.id).value();

@@ -108,6 +108,16 @@ std::vector<std::vector<Sighting>> lines_of(std::span<const Subject* const> colu
   return lines;
 }
 
+bool has_changed(const Cell& cell, Outcome first) {
+  return cell.change.value_or(Change::unchanged) != Change::unchanged ||
+         (cell.status != first && cell.status != Outcome::absent && first != Outcome::absent);
+}
+
+bool is_excused_as_a_guest(const Cell& cell, Sighting sighting, Timed window) {
+  return cell.change == Change::unchanged && moves_with_other_guests(sighting) &&
+         std::abs(1 - cell.ratio.value()) > usual_noise(*sighting.score->topic, window, false).runs;
+}
+
 void note_software(std::span<const Subject* const> columns, std::vector<std::string>& notes) {
   std::map<std::string, std::vector<std::string>> versions;
   for (const Subject* column : columns) {
@@ -141,13 +151,9 @@ SideBySide side_by_side(std::span<const Subject* const> columns) {
     if (!row) continue;
     for (std::size_t column = 0; column < line.size(); ++column) {
       const Cell& cell = row->cells[column];
-      const Outcome first = row->cells.front().status;
-      table.changed |= cell.change.value_or(Change::unchanged) != Change::unchanged ||
-                       (cell.status != first && cell.status != Outcome::absent && first != Outcome::absent);
+      table.changed |= has_changed(cell, row->cells.front().status);
       sustained_left_out |= cell.value && line[column].score->timed() != row->result.window;
-      moved_in_a_guest |=
-          cell.change == Change::unchanged && moves_with_other_guests(line[column]) &&
-          std::abs(1 - cell.ratio.value()) > usual_noise(*line[column].score->topic, row->result.window, false).runs;
+      moved_in_a_guest |= is_excused_as_a_guest(cell, line[column], row->result.window);
     }
     table.rows.push_back(*std::move(row));
   }

@@ -26,12 +26,41 @@ std::optional<Cause> main_cause(const std::map<Cause, double>& losses, double se
 
 void add(std::optional<double>& sum, double value) { sum = sum.value_or(0) + value; }
 
+void add_call(ProfiledOperation& operation, const Call& call, std::optional<double> attainable) {
+  ++operation.calls;
+  operation.seconds += call.seconds;
+  if (attainable) add(operation.attainable_seconds, *attainable);
+  if (call.is_product() && call.demand.is_known()) add(operation.flops, call.demand.flops());
+  if (call.demand.is_known() && (attainable || call.is_product())) add(operation.bytes, call.demand.bytes());
+}
+
 // What the places of several calls have in common.
 void narrow_module(std::string& module, const std::string& other) {
   const auto [mine, theirs] = std::ranges::mismatch(module, other);
   if (mine == module.end() && (theirs == other.end() || *theirs == '/')) return;
   const auto slash = module.rfind('/', static_cast<std::size_t>(mine - module.begin()));
   module.resize(slash == std::string::npos ? 0 : slash);
+}
+
+std::vector<Stretch> stretches_of(const StepSample& sample, const Plan& plan, const std::vector<CallLosses>& losses,
+                                  const Exposure& exposure,
+                                  const std::vector<std::optional<std::uint32_t>>& rank_of_call) {
+  std::vector<Stretch> stretches;
+  for (std::size_t i = 0; i < plan.calls.size(); ++i) {
+    const auto cause = main_cause(losses[i].seconds, plan.calls[i].seconds);
+    for (const std::size_t index : plan.calls[i].activities) {
+      const Activity& activity = sample.activities[index];
+      const auto row = rank_of_call[i];
+      const double wait = activity.waits_for_ranks;
+      if (wait > 0) stretches.push_back({activity.start, wait, activity.stream, Cause::slowest_rank, row});
+      stretches.push_back({activity.start + wait, activity.seconds - wait, activity.stream,
+                           sample.name_of(activity).role == KernelRole::relayout ? Cause::layout : cause, row});
+    }
+  }
+  for (const Idle& idle : exposure.idle)
+    stretches.push_back({.start = idle.start, .seconds = idle.seconds, .cause = idle.cause});
+  std::ranges::stable_sort(stretches, {}, &Stretch::start);
+  return stretches;
 }
 
 // Fills each slot of time with the cause that has most of it, so that a step of any length draws quickly.
@@ -81,11 +110,7 @@ void list_operations(const StepSample& sample, const Plan& plan, const std::vect
     row_of_call.push_back(row->second);
     ProfiledOperation& operation = operations[row->second];
     narrow_module(operation.module, place.module);
-    ++operation.calls;
-    operation.seconds += call.seconds;
-    if (attainable) add(operation.attainable_seconds, *attainable);
-    if (call.is_product() && call.demand.is_known()) add(operation.flops, call.demand.flops());
-    if (call.demand.is_known() && (attainable || call.is_product())) add(operation.bytes, call.demand.bytes());
+    add_call(operation, call, attainable);
     for (const auto& [cause, seconds] : losses[i].seconds) lost[row->second][cause] += seconds;
   }
   std::vector<std::size_t> order(operations.size());
@@ -99,22 +124,9 @@ void list_operations(const StepSample& sample, const Plan& plan, const std::vect
     step.operations.push_back(operations[row]);
   }
 
-  std::vector<Stretch> stretches;
-  for (std::size_t i = 0; i < plan.calls.size(); ++i) {
-    const auto cause = main_cause(losses[i].seconds, plan.calls[i].seconds);
-    for (const std::size_t index : plan.calls[i].activities) {
-      const Activity& activity = sample.activities[index];
-      const auto row = rank_of_row[row_of_call[i]];
-      const double wait = activity.waits_for_ranks;
-      if (wait > 0) stretches.push_back({activity.start, wait, activity.stream, Cause::slowest_rank, row});
-      stretches.push_back({activity.start + wait, activity.seconds - wait, activity.stream,
-                           sample.name_of(activity).role == KernelRole::relayout ? Cause::layout : cause, row});
-    }
-  }
-  for (const Idle& idle : exposure.idle)
-    stretches.push_back({.start = idle.start, .seconds = idle.seconds, .cause = idle.cause});
-  std::ranges::stable_sort(stretches, {}, &Stretch::start);
-  step.timeline = joined(std::move(stretches), step.seconds);
+  std::vector<std::optional<std::uint32_t>> rank_of_call;
+  for (const std::size_t row : row_of_call) rank_of_call.push_back(rank_of_row[row]);
+  step.timeline = joined(stretches_of(sample, plan, losses, exposure, rank_of_call), step.seconds);
 }
 
 }  // namespace truepeak::core
