@@ -211,10 +211,27 @@ TEST(Turns, AreSeenInTheOthersKernelsOrInOurOwn) {
 
   const TracedGpu first{.events = {{.start = 0, .end = 60}}};
   const TracedGpu second{.events = {{.start = 20, .end = 70}}};
-  const Turns turns = turns_in({0, 100}, first, std::array{&second});
+  const Turns turns = turns_in(std::array{Period{0, 100}}, first, std::array{&second});
   EXPECT_EQ(turns.processes, 2U);
   EXPECT_DOUBLE_EQ(turns.inside_kernels, 0.2);
   EXPECT_DOUBLE_EQ(turns.between_kernels, 0.1);
+}
+
+TEST(Turns, AreTheSameWhileTheOtherProcessHasNotSentItsLastRecords) {
+  for (const Nanoseconds count : {3, 4, 7, 100}) {
+    std::vector<Period> steps;
+    TracedGpu own;
+    TracedGpu late;
+    for (Nanoseconds step = 0; step < count; ++step) {
+      steps.push_back({100 * step, 100 * (step + 1)});
+      own.events.push_back({.start = 100 * step, .end = 100 * step + 60});
+      if (step < count - std::max(Nanoseconds{1}, count / 4))
+        late.events.push_back({.start = 100 * step + 20, .end = 100 * step + 70});
+    }
+    const Turns turns = turns_in(steps, own, std::array{&std::as_const(late)});
+    EXPECT_NEAR(turns.inside_kernels, 0.2, 1e-9) << count;
+    EXPECT_NEAR(turns.between_kernels, 0.1, 1e-9) << count;
+  }
 }
 
 // A detailed trace of 40 multiplies a step, each of which its host takes 200 us to launch.

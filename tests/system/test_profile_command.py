@@ -229,10 +229,8 @@ def test_the_ranks_of_a_wrapper_script_are_followed_and_stopped(tmp_path):
     assert (done.status, done.out.count("\n")) == (0, 1)
     assert [device["rank"] for device in done.saved["devices"]] == [0, 1]
     assert "2 of the program's processes take turns" in words(done.err)
-    # One rank's last records may not have arrived, and the other is then taken to be alone for that time.
     waits = [added(device["step"])["shared-device"] for device in done.saved["devices"]]
-    assert max(waits) == pytest.approx(10e-3, rel=0.05)
-    assert min(waits) == pytest.approx(10e-3, rel=0.15)
+    assert waits == pytest.approx([10e-3, 10e-3], rel=0.05)
     assert done.device["step"]["ledger"]["verdict"] == "limited"
     assert [device["rank"] for device in machine.run("profile", "trace-2.json", "trace-1.json").saved["devices"]] == [
         0,

@@ -59,7 +59,7 @@ void add_states(Recorders& recorders, std::vector<SteadyGpu>& steady) {
         if (&process != each.process && other.identity == gpu.identity)
           others.push_back(&process.trace().gpus.at(number));
     }
-    const core::Turns turns = turns_in(span, each.traced(), others);
+    const core::Turns turns = turns_in(each.steps.periods, each.traced(), others);
     const auto listed = static_cast<std::uint64_t>(each.recorded.conditions.other_processes.value_or(0));
     each.recorded.turns = with_strangers(turns, listed - std::min(listed, turns.processes),
                                          core::GpuTrace(each.process->trace(), each.traced()), each.steps);

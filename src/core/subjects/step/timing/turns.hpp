@@ -7,7 +7,7 @@
 namespace truepeak::core {
 
 // Processes on one GPU take turns, and a kernel's time includes the turns of the others. All events are on one clock.
-Turns turns_in(Period span, const TracedGpu& own, std::span<const TracedGpu* const> others);
+Turns turns_in(std::span<const Period> steps, const TracedGpu& own, std::span<const TracedGpu* const> others);
 
 // Another program's kernels are not seen. Its turns show as kernels that now and then take a time slice longer than
 // they do in other steps.
