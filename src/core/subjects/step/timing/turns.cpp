@@ -14,7 +14,7 @@ constexpr Nanoseconds shortest_slice = 700'000;
 constexpr double interrupted_from = 1.3;
 
 // Each process sends its records at its own times, so those of the others may not reach to the last steps yet.
-Period known_to_all(std::span<const Period> steps) {
+Period without_the_latest_quarter(std::span<const Period> steps) {
   const std::size_t latest_quarter = (steps.size() + 2) / 4;
   return {steps.front().from, steps[steps.size() - 1 - latest_quarter].to};
 }
@@ -48,7 +48,7 @@ Turns with_strangers(Turns turns, std::uint64_t strangers, const GpuTrace& gpu, 
 }
 
 Turns turns_in(std::span<const Period> steps, const TracedGpu& own, std::span<const TracedGpu* const> others) {
-  const Period span = known_to_all(steps);
+  const Period span = without_the_latest_quarter(steps);
   std::vector<const TracedGpu*> all{&own};
   all.insert(all.end(), others.begin(), others.end());
   std::vector<std::tuple<Nanoseconds, int, std::size_t>> edges;  // with the change in a process's running kernels
