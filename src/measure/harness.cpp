@@ -163,17 +163,16 @@ core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule
   rule.power_is_instant = sensor_ != nullptr && sensor_->power_is_instant();
   if (!workload.overwrites_input()) rule.queued_seconds = timer_.samples_ahead() * pace * static_cast<double>(units);
   std::vector<core::Sample> samples;
-  std::optional<double> counts_from;
+  std::optional<Part> counted;
 
   workload.stage();
   Recorder recorder(sensor_, poll_seconds);
   const auto more = [&](const Timing& timing) {
     samples.push_back(sample_of(timing, work));
-    if (!counts_from)
-      counts_from = recorder.inspect([&](auto readings) { return settled_from(rule, samples, readings); });
+    if (!counted) counted = recorder.inspect([&](auto readings) { return settled_part(rule, samples, readings); });
     // Waiting for the last poll would leave the board idle, and set its clock swinging in the next load.
-    if (counts_from) recorder.stop();
-    return !counts_from && !interrupted_();
+    if (counted) recorder.stop();
+    return !counted && !interrupted_();
   };
   if (workload.overwrites_input()) {
     while (more(time_once(timer_, workload, 1, 0))) {
@@ -181,17 +180,10 @@ core::Window Harness::stretch(Workload& workload, double pace, StoppingRule rule
   } else {
     timer_.repeat([&] { workload.run(units); }, more);
   }
-  core::Window window{.readings = recorder.finish(), .time_share = timer_.time_share()};
+  const core::Window window{samples, recorder.finish(), timer_.time_share()};
   workload.check();
   loaded_seconds_ += core::combine(samples).seconds;
-
-  const double skipped = counts_from.value_or(settle_seconds(rule.loaded_seconds));
-  const auto settled = after(samples, skipped);
-  window.samples.assign(settled.begin(), settled.end());
-  const auto stale = window.readings.size() - after(window.readings, skipped).size();
-  window.readings.erase(window.readings.begin(), window.readings.begin() + static_cast<std::ptrdiff_t>(stale));
-  for (core::Reading& reading : window.readings) reading.seconds -= skipped;
-  return window;
+  return cut_to(counted.value_or(Part{settle_seconds(rule.loaded_seconds)}), window);
 }
 
 std::optional<core::Window> Harness::sustain(Workload& workload, double pace, StoppingRule rule) {

@@ -10,16 +10,35 @@
 namespace truepeak::measure {
 namespace {
 
-// The driver reads the power anew every 100 ms, over the 35 ms before. So at first a reading may be of the work before.
-constexpr double update_seconds = 0.1;
+// Until then, a reading of the power may be of the work before.
 constexpr double reading_lag_seconds = 0.14;
 // After a rest, the driver's flags and slower sensors take this long to show a load.
 constexpr double waking_seconds = 0.3;
-// Shares of the power limit. Over a long load, H100 and H200 boards draw from 98.5% to 100% of it. A window whose power
-// is 1% off that has a rate that is off by half as much.
-constexpr double held_power_from = 0.977;
-constexpr double held_power_to = 1.001;
+// Shares of the power limit.
+constexpr double held_power_from = 0.985;
 constexpr double near_the_limit_from = 0.88;
+// How far the part that counts may be from the rate at the held power. The clock moves in steps of about 1%.
+constexpr double largest_miss = 0.004;
+constexpr double largest_miss_when_hurried = 0.03;
+
+// The samples that begin `seconds` or more into the load.
+std::span<const core::Sample> after(std::span<const core::Sample> samples, double seconds) {
+  // A boundary that is only just short of that time will do, which saves a whole sample.
+  constexpr double slack_seconds = 0.005;
+  for (; !samples.empty() && seconds > slack_seconds; samples = samples.subspan(1)) seconds -= samples.front().seconds;
+  return samples;
+}
+
+// The readings that show the load as it was from then on.
+std::span<const core::Reading> after(std::span<const core::Reading> readings, double seconds) {
+  return {std::ranges::lower_bound(readings, std::max(seconds, reading_lag_seconds), {}, &core::Reading::seconds),
+          readings.end()};
+}
+
+bool is_slowed_by_more_than_power(std::span<const core::Reading> readings) {
+  const core::Conditions state = core::conditions_of(readings);
+  return state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown);
+}
 
 bool steady(std::span<const core::Sample> samples) {
   const auto count = static_cast<double>(samples.size());
@@ -57,73 +76,43 @@ bool is_settled_from_the_start(const StoppingRule& rule, std::span<const core::S
   const auto fresh = after(readings, 0);
   const double loaded_seconds = core::combine(samples).seconds + rule.loaded_seconds;
   if (loaded_seconds < waking_seconds || (fresh.empty() && !readings.empty())) return false;
-  const core::Conditions state = core::conditions_of(fresh.last(std::min<std::size_t>(fresh.size(), 1)));
-  if (state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown)) return false;
+  const auto latest = fresh.last(std::min<std::size_t>(fresh.size(), 1));
+  if (is_slowed_by_more_than_power(latest)) return false;
 
   const auto counted = after(samples, handover_seconds);
   const Progress load{counted, core::combine(counted).seconds + rule.queued_seconds,
                       loaded_seconds >= power_cycle_seconds};
   return (steady(counted) || load.window_seconds >= rule.window_seconds) &&
-         is_far_from_the_limit(rule, load, state.power_share());
-}
-
-// One reading for each time that the driver has read the power anew, after the start of a load had passed.
-std::vector<core::Reading> updates_in(std::span<const core::Reading> readings, double settle) {
-  std::vector<core::Reading> updates;
-  double last_seconds = 0;
-  for (std::size_t i = 1; i < readings.size(); ++i) {
-    const bool overdue = readings[i].seconds > last_seconds + 1.25 * update_seconds;
-    if (readings[i].power_w == readings[i - 1].power_w && !overdue) continue;
-    last_seconds = readings[i].seconds;
-    if (last_seconds > settle + update_seconds / 2) updates.push_back(readings[i]);
-  }
-  return updates;
-}
-
-// The clock follows the power. So a stretch that draws what a long load does also runs as fast. This gives the start of
-// the longest one that reaches to the end.
-std::optional<double> held_power_since(std::span<const core::Reading> updates) {
-  constexpr std::size_t fewest_updates = 3;
-  // An update stands for the 100 ms around the moment that it measured.
-  constexpr double reach_back_seconds = 0.8 * update_seconds;
-  std::optional<double> since;
-  double sum = 0;
-  for (std::size_t count = 1; count <= updates.size(); ++count) {
-    const core::Reading& update = updates[updates.size() - count];
-    if (!update.power_w || update.power_limit_w.value_or(0) <= 0) break;
-    sum += *update.power_w / update.power_limit_w.value();
-    const double mean = sum / static_cast<double>(count);
-    if (count >= fewest_updates && mean > held_power_from && mean < held_power_to)
-      since = update.seconds - reach_back_seconds;
-  }
-  return since;
+         is_far_from_the_limit(rule, load, core::conditions_of(latest).power_share());
 }
 
 }  // namespace
 
-std::span<const core::Sample> after(std::span<const core::Sample> samples, double seconds) {
-  // A boundary that is only just short of that time will do, which saves a whole sample.
-  constexpr double slack_seconds = 0.005;
-  for (; !samples.empty() && seconds > slack_seconds; samples = samples.subspan(1)) seconds -= samples.front().seconds;
-  return samples;
-}
-
-std::span<const core::Reading> after(std::span<const core::Reading> readings, double seconds) {
-  return {std::ranges::lower_bound(readings, std::max(seconds, reading_lag_seconds), {}, &core::Reading::seconds),
-          readings.end()};
-}
-
-std::optional<double> settled_from(const StoppingRule& rule, std::span<const core::Sample> samples,
-                                   std::span<const core::Reading> readings) {
+std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core::Sample> samples,
+                                 std::span<const core::Reading> readings) {
+  if (rule.may_end_early && is_settled_from_the_start(rule, samples, readings)) return Part{handover_seconds};
   const double settle = settle_seconds(rule.loaded_seconds);
   const auto settled = after(samples, settle);
-  if (rule.may_end_early && is_settled_from_the_start(rule, samples, readings)) return handover_seconds;
   if (settled.empty()) return std::nullopt;
-  if (core::combine(settled).seconds + rule.queued_seconds >= rule.window_seconds) return settle;
-  if (!rule.may_end_early || !rule.power_is_instant) return std::nullopt;
-  const auto since = held_power_since(updates_in(readings, settle));
-  // Where one sample outlasts several updates, they say nothing of its mean.
-  return since && after(samples, *since).size() > 1 ? std::optional(std::max(*since, settle)) : std::nullopt;
+  const bool time_is_up = core::combine(settled).seconds + rule.queued_seconds >= rule.window_seconds;
+  const bool holds_a_whole_swing = time_is_up && rule.window_seconds >= power_cycle_seconds;
+  if (rule.may_end_early && rule.power_is_instant && !holds_a_whole_swing &&
+      !is_slowed_by_more_than_power(after(readings, 0))) {
+    const auto held = part_at_held_power(samples, readings, settle);
+    if (held && held->miss < (time_is_up ? largest_miss_when_hurried : largest_miss)) return held->part;
+  }
+  return time_is_up ? std::optional(Part{settle}) : std::nullopt;
+}
+
+core::Window cut_to(Part part, core::Window window) {
+  const auto from_start = after(window.samples, part.from);
+  const auto samples = from_start.first(from_start.size() - after(window.samples, part.to).size());
+  window.samples = std::vector(samples.begin(), samples.end());
+  const auto fresh = after(window.readings, part.from);
+  const auto readings = fresh.first(fresh.size() - after(fresh, part.to + update_seconds).size());
+  window.readings = std::vector(readings.begin(), readings.end());
+  for (core::Reading& reading : window.readings) reading.seconds -= part.from;
+  return window;
 }
 
 }  // namespace truepeak::measure

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/evidence/window.hpp"
+#include "measure/held_power.hpp"
 
 namespace truepeak::measure {
 
@@ -33,15 +34,12 @@ struct StoppingRule {
   double queued_seconds = 0;     // work that will still run after the stop
 };
 
-// Judges the samples and readings of a load, from its start. Once more time would add nothing, it gives the time from
-// which they count.
-std::optional<double> settled_from(const StoppingRule& rule, std::span<const core::Sample> samples,
-                                   std::span<const core::Reading> readings);
+// Judges the samples and readings of a load, from its start. Once more time would add nothing, it gives the part that
+// counts.
+std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core::Sample> samples,
+                                 std::span<const core::Reading> readings);
 
-// The samples that begin `seconds` or more into the load.
-std::span<const core::Sample> after(std::span<const core::Sample> samples, double seconds);
-
-// The readings that show the load as it was from then on.
-std::span<const core::Reading> after(std::span<const core::Reading> readings, double seconds);
+// Keeps the samples of that part, and the readings that tell of it.
+core::Window cut_to(Part part, core::Window window);
 
 }  // namespace truepeak::measure

@@ -18,7 +18,7 @@ TEST(Schedule, LightLoadsComeFirstAndThoseOfTheHostLast) {
   std::vector<std::string_view> loads{"pcie.h2d", "gemm.bf16", "memory.copy", "fp16", "tensor.bf16", "fp32"};
   std::ranges::sort(loads, {}, power_rank);
   EXPECT_EQ(loads,
-            (std::vector<std::string_view>{"fp32", "memory.copy", "tensor.bf16", "gemm.bf16", "fp16", "pcie.h2d"}));
+            (std::vector<std::string_view>{"fp32", "memory.copy", "fp16", "tensor.bf16", "gemm.bf16", "pcie.h2d"}));
 }
 
 TEST(Schedule, ALoadThatStartsLateStillGetsItsWarmUpAndItsUsualWindow) {

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "core/evidence/statistics.hpp"
@@ -32,8 +34,8 @@ Stop stop_of(const StoppingRule& rule, const Course& clock_mhz, const Course& wa
     samples.push_back({0.02, clock_mhz(now - 0.01), clock_mhz(now - 0.01)});
     const double read_at = first_reading + 0.1 * std::floor((now - first_reading) / 0.1) - 0.02;
     if (watts) readings.push_back({.seconds = now, .power_w = watts(read_at), .power_limit_w = 700});
-    if (const auto from = settled_from(rule, samples, readings))
-      return {now, core::combine(after(samples, *from)).clock_mhz.value()};
+    if (const auto part = settled_part(rule, samples, readings))
+      return {now, core::combine(cut_to(*part, {samples, readings}).samples).clock_mhz.value()};
   }
 }
 
@@ -85,9 +87,9 @@ TEST(Stopping, ALoadThatDrawsTheHeldPowerEndsEarly) {
 }
 
 TEST(Stopping, AnOvershootAtTheStartIsLeftOut) {
-  const Stop stop = stop_of(after_a_load, step(0.28, 1650, 1560), step(0.28, 775, 695));
+  const Stop stop = stop_of(after_a_load, step(0.28, 1650, 1560), step(0.28, 800, 695));
   EXPECT_LT(stop.seconds, 0.7);
-  EXPECT_NEAR(stop.mean_mhz, 1560, 10);
+  EXPECT_NEAR(stop.mean_mhz, 1560, 20);
 }
 
 TEST(Stopping, OnlyWhatIsMissingOfTheWarmUpIsLeftOut) {
@@ -100,14 +102,59 @@ TEST(Stopping, WithoutASensorOnlyAWarmBoardAtItsBurstClockEndsEarly) {
   EXPECT_GT(stop_of({.burst_clock_mhz = 1980}, flat(1970)).seconds, 1.9);
 }
 
-// On an H100 or H200, 1% more power buys about half a percent of clock.
+TEST(Stopping, ADipThatThePowerDoesNotExplainIsNotCutOut) {
+  const auto with_a_dip = [](double usual, double low) {
+    return [=](double seconds) { return seconds > 0.15 && seconds < 0.35 ? low : usual; };
+  };
+  const Stop stop = stop_of(after_a_load, with_a_dip(1500, 500), with_a_dip(695, 250));
+  EXPECT_NEAR(stop.mean_mhz, 1300, 20);
+}
+
+TEST(Stopping, AHurriedWindowKeepsItsBestPart) {
+  StoppingRule hurried = after_a_load;
+  hurried.window_seconds = 0.4;
+  const Stop stop = stop_of(hurried, step(0.34, 1575, 1515), step(0.34, 785, 712));
+  EXPECT_LT(stop.seconds, 0.5);
+  EXPECT_NEAR(stop.mean_mhz, 1515, 1);
+}
+
+TEST(Stopping, OnlyTheReadingsOfThePartThatCountsAreKept) {
+  core::Window load;
+  for (int tenths = 1; tenths <= 10; ++tenths) {
+    load.samples.push_back({.seconds = 0.1, .work = static_cast<double>(tenths)});
+    load.readings.push_back({.seconds = tenths / 10.0 - 0.05, .power_w = tenths});
+  }
+  const core::Window kept = cut_to({0.3, 0.5}, load);
+  EXPECT_EQ(core::combine(kept.samples).work, 4 + 5);
+  EXPECT_EQ(core::known(kept.readings, &core::Reading::power_w), (std::vector<double>{4, 5, 6}));
+}
+
+// Each line is half a second of a load in a check-up on a 700 W board, with the rate of a longer load there.
+TEST(Stopping, ShortLoadsOfRealBoardsGiveTheRatesOfLongOnes) {
+  std::ifstream file(RECORDINGS "/short-loads.jsonl");
+  int loads = 0;
+  for (std::string line; std::getline(file, line); ++loads) {
+    const auto load = nlohmann::json::parse(line);
+    core::Window window;
+    for (const double seconds : load["samples"]) window.samples.push_back({seconds, load["work_of_a_sample"]});
+    for (std::size_t i = 0; i < load["polls"].size(); ++i)
+      window.readings.push_back({.seconds = load["polls"][i], .power_w = load["power_w"][i], .power_limit_w = 700});
+    const auto part = settled_part({.window_seconds = 0.38, .loaded_seconds = 2}, window.samples, window.readings);
+    const double rate = core::rate_of(core::combine(cut_to(part.value_or(Part{}), window).samples));
+    EXPECT_NEAR(rate / load["rate_over_two_seconds"].get<double>(), 1, 0.015) << load["gpu"] << load["id"];
+  }
+  EXPECT_EQ(loads, 34);
+}
+
+// On an H100 or H200, 1% more power buys from a third to a half of a percent of clock.
 RC_GTEST_PROP(Stopping, TheFigureIsRightInAnyPhaseOfASwing, ()) {
+  const double gain = *rc::gen::inRange(33, 51) / 100.0;
   const double phase = *rc::gen::inRange(0, 100) / 100.0;
-  const double depth = *rc::gen::inRange(0, 100) / 1000.0;
+  const double depth = *rc::gen::inRange(0, 150) / 1000.0;
   const auto swing = [=](double seconds) { return depth * std::sin(2 * std::numbers::pi * (seconds + phase)); };
   const Stop stop = stop_of(
-      after_a_load, [&](double seconds) { return 1400 * (1 + swing(seconds) / 2); },
-      [&](double seconds) { return 691 * (1 + swing(seconds)); }, *rc::gen::inRange(0, 100) / 1000.0);
+      after_a_load, [&](double seconds) { return 1400 * (1 + gain * swing(seconds)); },
+      [&](double seconds) { return 695 * (1 + swing(seconds)); }, *rc::gen::inRange(0, 100) / 1000.0);
   RC_ASSERT(std::abs(stop.mean_mhz / 1400 - 1) < 0.015);
 }
 

@@ -15,18 +15,17 @@ constexpr double checkup_seconds = 17.4;
 constexpr double limited_window_seconds = 0.5;
 constexpr double calm_window_seconds = 0.26;
 
-// The sustained loads follow one another without a pause. These come first, and warm the board up. Those that a low
-// clock would slow are over before the board reacts to their power.
-constexpr std::string_view warming_loads[] = {"fp32", "memory.read", "memory.write", "memory.memcpy", "memory.copy"};
-// These can reach the power limit. Each runs at about the clock of the one before, because a jump sets the clock
-// swinging for seconds. The tensor kernels start, as they damp a swing, and work at a high clock comes late, as it
-// keeps one going.
-constexpr std::string_view hungry_loads[] = {
-    "tensor.fp4",     "tensor.bf16", "tensor.fp16.acc16", "tensor.fp8.acc16", "tensor.fp8",
-    "tensor.fp16",    "gemm.int8",   "gemm.bf16",         "gemm.fp8.fast",    "gemm.fp8",
-    "gemm.fp8.acc16", "gemm.fp4",    "gemm.fp16",         "gemm.fp16.acc16",  "gemm.tf32",
-    "gemm.fp64",      "tensor.tf32", "tensor.int8",       "tensor.fp64",      "gemm.fp32",
-    "fp64",           "fp16"};
+// The sustained loads follow one another without a pause. These come first, and warm the board up. They rise in power
+// to just below the limit: a board that has drawn much less in the last second overshoots, and then swings for seconds.
+constexpr std::string_view warming_loads[] = {"fp32",        "memory.copy", "memory.memcpy", "memory.write",
+                                              "memory.read", "fp16",        "fp64"};
+// These can reach the power limit. Each runs at about the clock of the one before, because a jump also sets the clock
+// swinging. The library's FP64 multiply comes last, as it overshoots after a tensor kernel of ours.
+constexpr std::string_view hungry_loads[] = {"gemm.fp32",     "tensor.fp64",       "tensor.int8",    "tensor.tf32",
+                                             "tensor.fp4",    "tensor.fp16.acc16", "tensor.bf16",    "tensor.fp8.acc16",
+                                             "tensor.fp8",    "tensor.fp16",       "gemm.int8",      "gemm.bf16",
+                                             "gemm.fp8.fast", "gemm.fp8",          "gemm.fp8.acc16", "gemm.fp4",
+                                             "gemm.fp16",     "gemm.fp16.acc16",   "gemm.tf32",      "gemm.fp64"};
 
 bool is_among(std::span<const std::string_view> loads, std::string_view load) {
   return std::ranges::find(loads, load) != loads.end();

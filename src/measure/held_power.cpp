@@ -1,0 +1,94 @@
+#include "measure/held_power.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/evidence/statistics.hpp"
+
+namespace truepeak::measure {
+namespace {
+
+// Over a long load, H100 and H200 boards draw from 98.5% to 100% of their limit.
+constexpr double held_power_share = 0.993;
+// On those boards, 1% more power buys 0.4% more speed.
+constexpr double speed_for_power = 0.4;
+// A new value tells of the work in this time before the poll that brings it.
+constexpr double measured_from_seconds = 0.082;
+constexpr double measured_to_seconds = 0.012;
+
+constexpr std::size_t fewest_updates = 3;
+// Beyond this, something other than the power moves the speed, and no part stands for the whole.
+constexpr double widest_disagreement = 0.05;
+constexpr double shortest_part_seconds = 0.115;
+// Among parts that miss by no more than this, the longest is best.
+constexpr double negligible_miss = 0.001;
+
+// One reading for each time that the driver has read the power anew, after the start of a load had passed.
+std::vector<core::Reading> updates_in(std::span<const core::Reading> readings, double settle) {
+  std::vector<core::Reading> updates;
+  double last_seconds = 0;
+  for (std::size_t i = 1; i < readings.size(); ++i) {
+    const bool overdue = readings[i].seconds > last_seconds + 1.25 * update_seconds;
+    if (readings[i].power_w == readings[i - 1].power_w && !overdue) continue;
+    last_seconds = readings[i].seconds;
+    if (last_seconds > settle + update_seconds / 2) updates.push_back(readings[i]);
+  }
+  return updates;
+}
+
+std::optional<double> rate_in(std::span<const core::Sample> samples, Part part) {
+  core::Sample inside;
+  double start = 0;
+  for (const core::Sample& sample : samples) {
+    const double overlap = std::max(0.0, std::min(start + sample.seconds, part.to) - std::max(start, part.from));
+    inside.seconds += overlap;
+    inside.work += overlap * core::rate_of(sample);
+    start += sample.seconds;
+  }
+  return inside.seconds > 0 ? std::optional(core::rate_of(inside)) : std::nullopt;
+}
+
+std::optional<double> rate_at_held_power(std::span<const core::Sample> samples,
+                                         std::span<const core::Reading> updates) {
+  std::vector<double> rates;
+  for (const core::Reading& update : updates) {
+    const double watts = update.power_w.value_or(0);
+    const double limit = update.power_limit_w.value_or(0);
+    const auto rate = rate_in(samples, {update.seconds - measured_from_seconds, update.seconds - measured_to_seconds});
+    if (rate && watts > 0 && limit > 0)
+      rates.push_back(*rate * std::pow(held_power_share * limit / watts, speed_for_power));
+  }
+  if (rates.size() < fewest_updates) return std::nullopt;
+  const auto [lowest, highest] = std::ranges::minmax(rates);
+  return highest / lowest - 1 < widest_disagreement ? core::mean_if_any(rates) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<HeldPart> part_at_held_power(std::span<const core::Sample> samples,
+                                           std::span<const core::Reading> readings, double settle) {
+  // Where one sample outlasts an update, the readings say nothing of its mean.
+  if (std::ranges::any_of(samples, [](const core::Sample& each) { return each.seconds > update_seconds; }))
+    return std::nullopt;
+  const auto wanted = rate_at_held_power(samples, updates_in(readings, settle));
+  if (!wanted) return std::nullopt;
+
+  const auto rank = [](const HeldPart& held) {
+    return std::pair(std::max(held.miss, negligible_miss), held.part.from - held.part.to);
+  };
+  std::optional<HeldPart> best;
+  for (double from = 0; !samples.empty(); from += samples.front().seconds, samples = samples.subspan(1)) {
+    if (from + samples.front().seconds / 2 < settle) continue;
+    core::Sample sum;
+    for (const core::Sample& sample : samples) {
+      sum.seconds += sample.seconds;
+      sum.work += sample.work;
+      const HeldPart held{{from, from + sum.seconds}, std::abs(core::rate_of(sum) / *wanted - 1)};
+      if (sum.seconds >= shortest_part_seconds && (!best || rank(held) < rank(*best))) best = held;
+    }
+  }
+  return best;
+}
+
+}  // namespace truepeak::measure
