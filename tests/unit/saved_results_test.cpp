@@ -229,4 +229,11 @@ TEST(SavedResults, FieldsOfALaterVersionChangeNothing) {
   }
 }
 
+TEST(SavedResults, AVerdictThatHasChangedLosesNoField) {
+  const std::string saved = quick_run_with("/devices/0/results/1/ledger/command", "truepeak run fp32").dump();
+  const std::string rewritten = to_json(run_from_json(saved));
+  EXPECT_THAT(rewritten, testing::Not(HasSubstr("truepeak run fp32")));
+  EXPECT_THAT(keys_lost(saved, rewritten), testing::IsEmpty());
+}
+
 }  // namespace truepeak::formats

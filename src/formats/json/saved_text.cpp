@@ -150,6 +150,7 @@ std::string without_objects(std::string_view key, std::string_view text) {
 std::set<std::string> keys_lost(std::string_view saved, std::string_view rewritten) {
   const Json before = Json::parse(saved);
   const Json after = Json::parse(rewritten);
+  const std::set<std::string> judged_anew{"ledger", "finding", "cliffs", "roofline", "multiplies"};
   std::set<std::string> lost;
   std::vector<std::pair<const Json*, const Json*>> pending{{&before, &after}};
   while (!pending.empty()) {
@@ -161,10 +162,10 @@ std::set<std::string> keys_lost(std::string_view saved, std::string_view rewritt
     }
     if (!old->is_object()) continue;
     for (const auto& item : old->items()) {
-      if (now->contains(item.key())) {
-        pending.emplace_back(&item.value(), &now->at(item.key()));
-      } else {
+      if (!now->contains(item.key())) {
         lost.insert(item.key());
+      } else if (!judged_anew.contains(item.key())) {
+        pending.emplace_back(&item.value(), &now->at(item.key()));
       }
     }
   }

@@ -33,7 +33,8 @@ std::string command_for(const std::string& kind);
 // With each object under this key emptied, which is many times quicker than parsing it.
 std::string without_objects(std::string_view key, std::string_view text);
 
-// The keys of `saved` that `rewritten` lacks in the same place.
+// The keys of `saved` that `rewritten` lacks in the same place. A judgement is made anew whenever a run is opened, so
+// what was inside the old one is no loss.
 std::set<std::string> keys_lost(std::string_view saved, std::string_view rewritten);
 
 }  // namespace truepeak::formats
