@@ -1,6 +1,6 @@
 """Judges `truepeak profile` on a folder that profile/record.py made, and exits with 1 if a target is missed.
 
-It needs no GPU. With a folder of the same programs from a second board, each board's traces also predict the other.
+It needs no GPU. With a folder of the same programs from a second board, the traces also predict its times.
 """
 
 import argparse
@@ -75,8 +75,8 @@ def score_fixes(card: Scorecard, recordings: Recordings) -> None:
     print(f"{in_range} results lie in their range. {unchecked} fixes that promise over 10% were not recorded.")
 
 
-def score_boards(card: Scorecard, traced: Recordings, other: Recordings) -> None:
-    board, errors = other.device(other.traced[0])["board"], []
+def score_board(card: Scorecard, traced: Recordings, board: str, other: Recordings) -> None:
+    errors = []
     for name in filter(other.times.__contains__, traced.traced):
         [prediction] = traced.device(name, "--on", board)["step"]["predictions"]
         errors.append(prediction["seconds"] / other.times[name] - 1)
@@ -89,16 +89,17 @@ def score_boards(card: Scorecard, traced: Recordings, other: Recordings) -> None
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("second_folder", type=Path, nargs="?")
+    parser.add_argument("--on", nargs=2, metavar=("BOARD", "FOLDER"), help="a second board, and its recordings")
     parser.add_argument("--program", type=Path, default=Path("build/truepeak"))
     options, card = parser.parse_args(), Scorecard()
     first = Recordings(options.program, options.folder)
+    if not first.traced:
+        parser.error(f"{options.folder} holds no traces")
     if (options.folder / "planted.json").exists():
         score_fixes(card, first)
-    if options.second_folder:
-        second = Recordings(options.program, options.second_folder)
-        score_boards(card, first, second)
-        score_boards(card, second, first)
+    if options.on:
+        board, folder = options.on
+        score_board(card, first, board, Recordings(options.program, Path(folder)))
     return 1 if card.misses else 0
 
 
