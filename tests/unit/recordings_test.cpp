@@ -159,6 +159,14 @@ TEST_P(HealthyRecording, SurvivesSavingAgain) {
 
 INSTANTIATE_TEST_SUITE_P(Boards, HealthyRecording, testing::Values("h100", "h100-quick", "h200", "h200-quick"));
 
+TEST(Recording, TheSlowerOfTheTwoSpeedsOfAGoodBoardsFp8MultiplyIsHealthy) {
+  const core::BenchmarkRun run = recorded("h100-slower-fp8");
+  const Ledger& ledger = run.devices.at(0).results.at(0).ledger.value();
+  const double peak_at_its_clock = ledger.steps.front().to;
+  EXPECT_NEAR(ledger.steps.back().to / peak_at_its_clock, 0.88, 0.005);
+  EXPECT_EQ(ledger.verdict, Verdict::healthy);
+}
+
 class LargestGap : public testing::Test {
  protected:
   LargestGap() {
