@@ -11,6 +11,8 @@ namespace {
 
 // Over a long load, H100 and H200 boards draw from 98.5% to 100% of their limit.
 constexpr double held_power_share = 0.993;
+// A load whose power stays below this share is held by something else, or will be.
+constexpr double reached_from_share = 0.97;
 // On those boards, 1% more power buys 0.4% more speed.
 constexpr double speed_for_power = 0.4;
 // A new value tells of the work in this time before the poll that brings it.
@@ -20,6 +22,8 @@ constexpr double measured_to_seconds = 0.012;
 constexpr std::size_t fewest_updates = 3;
 // Beyond this, something other than the power moves the speed, and no part stands for the whole.
 constexpr double widest_disagreement = 0.05;
+// Work in shorter samples is prepared anew for each, in time that the readings count and the samples do not.
+constexpr double shortest_sample_seconds = 0.005;
 constexpr double shortest_part_seconds = 0.115;
 // Among parts that miss by no more than this, the longest is best.
 constexpr double negligible_miss = 0.001;
@@ -52,14 +56,16 @@ std::optional<double> rate_in(std::span<const core::Sample> samples, Part part) 
 std::optional<double> rate_at_held_power(std::span<const core::Sample> samples,
                                          std::span<const core::Reading> updates) {
   std::vector<double> rates;
+  bool reached = false;
   for (const core::Reading& update : updates) {
     const double watts = update.power_w.value_or(0);
     const double limit = update.power_limit_w.value_or(0);
     const auto rate = rate_in(samples, {update.seconds - measured_from_seconds, update.seconds - measured_to_seconds});
-    if (rate && watts > 0 && limit > 0)
-      rates.push_back(*rate * std::pow(held_power_share * limit / watts, speed_for_power));
+    if (!rate || watts <= 0 || limit <= 0) continue;
+    rates.push_back(*rate * std::pow(held_power_share * limit / watts, speed_for_power));
+    reached = reached || watts >= reached_from_share * limit;
   }
-  if (rates.size() < fewest_updates) return std::nullopt;
+  if (rates.size() < fewest_updates || !reached) return std::nullopt;
   const auto [lowest, highest] = std::ranges::minmax(rates);
   return highest / lowest - 1 < widest_disagreement ? core::mean_if_any(rates) : std::nullopt;
 }
@@ -68,9 +74,10 @@ std::optional<double> rate_at_held_power(std::span<const core::Sample> samples,
 
 std::optional<HeldPart> part_at_held_power(std::span<const core::Sample> samples,
                                            std::span<const core::Reading> readings, double settle) {
-  // Where one sample outlasts an update, the readings say nothing of its mean.
-  if (std::ranges::any_of(samples, [](const core::Sample& each) { return each.seconds > update_seconds; }))
-    return std::nullopt;
+  const auto fits_the_readings = [](const core::Sample& sample) {
+    return sample.seconds >= shortest_sample_seconds && sample.seconds <= update_seconds;
+  };
+  if (!std::ranges::all_of(samples, fits_the_readings)) return std::nullopt;
   const auto wanted = rate_at_held_power(samples, updates_in(readings, settle));
   if (!wanted) return std::nullopt;
 

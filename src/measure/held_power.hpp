@@ -24,8 +24,8 @@ struct HeldPart {
 
 // The clock of a board at its power limit swings for seconds, so a short load may be too fast or too slow as a whole.
 // But the readings show at what rate it draws the power that a long load holds. This gives the part of the load that
-// comes closest to that rate, and nothing if the readings are too few or disagree. It ignores the first `settle`
-// seconds.
+// comes closest to that rate, and nothing if the readings are too few, disagree, or never come near that power. It
+// ignores the first `settle` seconds.
 std::optional<HeldPart> part_at_held_power(std::span<const core::Sample> samples,
                                            std::span<const core::Reading> readings, double settle);
 

@@ -20,6 +20,7 @@ constexpr double near_the_limit_from = 0.88;
 // How far the part that counts may be from the rate at the held power. The clock moves in steps of about 1%.
 constexpr double largest_miss = 0.004;
 constexpr double largest_miss_when_hurried = 0.03;
+constexpr double nearly_whole = 0.9;
 
 // The samples that begin `seconds` or more into the load.
 std::span<const core::Sample> after(std::span<const core::Sample> samples, double seconds) {
@@ -36,8 +37,9 @@ std::span<const core::Reading> after(std::span<const core::Reading> readings, do
 }
 
 bool is_slowed_by_more_than_power(std::span<const core::Reading> readings) {
-  const core::Conditions state = core::conditions_of(readings);
-  return state.flagged(core::Reason::software_thermal) || state.flagged(core::Reason::hardware_slowdown);
+  constexpr std::uint64_t slowing = bit_of(core::Reason::software_thermal) | bit_of(core::Reason::hardware_slowdown);
+  return std::ranges::any_of(readings,
+                             [](const core::Reading& each) { return (each.reasons.value_or(0) & slowing) != 0; });
 }
 
 bool steady(std::span<const core::Sample> samples) {
@@ -95,7 +97,7 @@ std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core:
   const auto settled = after(samples, settle);
   if (settled.empty()) return std::nullopt;
   const bool time_is_up = core::combine(settled).seconds + rule.queued_seconds >= rule.window_seconds;
-  const bool holds_a_whole_swing = time_is_up && rule.window_seconds >= power_cycle_seconds;
+  const bool holds_a_whole_swing = time_is_up && rule.window_seconds >= nearly_whole * power_cycle_seconds;
   if (rule.may_end_early && rule.power_is_instant && !holds_a_whole_swing &&
       !is_slowed_by_more_than_power(after(readings, 0))) {
     const auto held = part_at_held_power(samples, readings, settle);
@@ -108,8 +110,12 @@ core::Window cut_to(Part part, core::Window window) {
   const auto from_start = after(window.samples, part.from);
   const auto samples = from_start.first(from_start.size() - after(window.samples, part.to).size());
   window.samples = std::vector(samples.begin(), samples.end());
-  const auto fresh = after(window.readings, part.from);
-  const auto readings = fresh.first(fresh.size() - after(fresh, part.to + update_seconds).size());
+  // A poll tells of the work about one update before it. Where none tells of this part, the nearest must do.
+  const auto until_the_end =
+      std::span(window.readings)
+          .first(window.readings.size() - after(window.readings, part.to + update_seconds).size());
+  auto readings = after(until_the_end, part.from + update_seconds);
+  if (readings.empty() && !after(until_the_end, 0).empty()) readings = until_the_end.last(1);
   window.readings = std::vector(readings.begin(), readings.end());
   for (core::Reading& reading : window.readings) reading.seconds -= part.from;
   return window;

@@ -102,12 +102,57 @@ TEST(Stopping, WithoutASensorOnlyAWarmBoardAtItsBurstClockEndsEarly) {
   EXPECT_GT(stop_of({.burst_clock_mhz = 1980}, flat(1970)).seconds, 1.9);
 }
 
+// A second of a load that runs at 1500 MHz at the held power, and whose power swings by 5% about `watts`.
+core::Window swinging_load(double watts = 695, double sample_seconds = 0.02) {
+  const auto power = [=](double seconds) { return watts * (1 + 0.05 * std::sin(2 * std::numbers::pi * seconds)); };
+  core::Window load;
+  for (int i = 0; i * sample_seconds < 1.1; ++i) {
+    const double clock_mhz = 1500 * std::pow(power((i + 0.5) * sample_seconds) / 695, 0.4);
+    load.samples.push_back({sample_seconds, clock_mhz * sample_seconds, clock_mhz});
+  }
+  for (int i = 1; i <= 11; ++i)
+    load.readings.push_back({.seconds = i / 10.0, .power_w = power(i / 10.0 - 0.05), .power_limit_w = 700});
+  return load;
+}
+
+// Once its time is up.
+bool counts_whole(const core::Window& load, double window_seconds = 0.5) {
+  const StoppingRule rule{.window_seconds = window_seconds, .loaded_seconds = 2};
+  return std::isinf(settled_part(rule, load.samples, load.readings).value().to);
+}
+
+TEST(Stopping, AWholeSwingCountsWhole) {
+  EXPECT_FALSE(counts_whole(swinging_load()));
+  EXPECT_TRUE(counts_whole(swinging_load(), 0.95));
+}
+
+TEST(Stopping, ALoadThatStaysBelowTheLimitIsNotCutToItsFastestPart) { EXPECT_TRUE(counts_whole(swinging_load(640))); }
+
+TEST(Stopping, ALoadFarAboveTheLimitIsNotCutToItsSlowestPart) { EXPECT_TRUE(counts_whole(swinging_load(850))); }
+
+TEST(Stopping, OneReportOfHeatOrOfAnEmergencyKeepsAllOfTheLoad) {
+  for (const core::Reason reason : {core::Reason::software_thermal, core::Reason::hardware_slowdown}) {
+    core::Window load = swinging_load();
+    load.readings.at(6).reasons = bit_of(reason);
+    EXPECT_TRUE(counts_whole(load));
+  }
+}
+
 TEST(Stopping, ADipThatThePowerDoesNotExplainIsNotCutOut) {
-  const auto with_a_dip = [](double usual, double low) {
-    return [=](double seconds) { return seconds > 0.15 && seconds < 0.35 ? low : usual; };
-  };
-  const Stop stop = stop_of(after_a_load, with_a_dip(1500, 500), with_a_dip(695, 250));
-  EXPECT_NEAR(stop.mean_mhz, 1300, 20);
+  core::Window load = swinging_load();
+  for (core::Sample& sample : std::span(load.samples).subspan(30, 5)) sample.work *= 0.9;
+  EXPECT_TRUE(counts_whole(load));
+}
+
+TEST(Stopping, SamplesThatTheReadingsCannotBePairedWithAllCount) {
+  for (const double seconds : {0.001, 0.15}) EXPECT_TRUE(counts_whole(swinging_load(695, seconds))) << seconds;
+}
+
+TEST(Stopping, OneSampleAtTheRightRateIsNoPart) {
+  core::Window load = swinging_load(780);
+  load.samples.at(15).work = 1500 * 0.02;
+  const Part part = part_at_held_power(load.samples, load.readings, 0.08).value().part;
+  EXPECT_GT(part.to - part.from, 0.11);
 }
 
 TEST(Stopping, AHurriedWindowKeepsItsBestPart) {
@@ -126,7 +171,9 @@ TEST(Stopping, OnlyTheReadingsOfThePartThatCountsAreKept) {
   }
   const core::Window kept = cut_to({0.3, 0.5}, load);
   EXPECT_EQ(core::combine(kept.samples).work, 4 + 5);
-  EXPECT_EQ(core::known(kept.readings, &core::Reading::power_w), (std::vector<double>{4, 5, 6}));
+  EXPECT_EQ(core::known(kept.readings, &core::Reading::power_w), (std::vector<double>{5, 6}));
+  load.readings.erase(load.readings.begin() + 4, load.readings.begin() + 6);
+  EXPECT_EQ(core::known(cut_to({0.3, 0.5}, load).readings, &core::Reading::power_w), std::vector<double>{4});
 }
 
 // Each line is half a second of a load in a check-up on a 700 W board, with the rate of a longer load there.

@@ -15,8 +15,9 @@ constexpr double checkup_seconds = 17.4;
 constexpr double limited_window_seconds = 0.5;
 constexpr double calm_window_seconds = 0.26;
 
-// The sustained loads follow one another without a pause. These come first, and warm the board up. They rise in power
-// to just below the limit: a board that has drawn much less in the last second overshoots, and then swings for seconds.
+// The sustained loads follow one another without a pause. These come first, and warm the board up. They end with those
+// that draw nearly the limit: a board that has drawn much less in the last second overshoots, and then swings for
+// seconds.
 constexpr std::string_view warming_loads[] = {"fp32",        "memory.copy", "memory.memcpy", "memory.write",
                                               "memory.read", "fp16",        "fp64"};
 // These can reach the power limit. Each runs at about the clock of the one before, because a jump also sets the clock
