@@ -106,19 +106,16 @@ std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core:
   return time_is_up ? std::optional(Part{settle}) : std::nullopt;
 }
 
-core::Window cut_to(Part part, core::Window window) {
-  const auto from_start = after(window.samples, part.from);
-  const auto samples = from_start.first(from_start.size() - after(window.samples, part.to).size());
-  window.samples = std::vector(samples.begin(), samples.end());
+core::Window cut_to(Part part, const core::Window& load) {
   // A poll tells of the work about one update before it. Where none tells of this part, the nearest must do.
-  const auto until_the_end =
-      std::span(window.readings)
-          .first(window.readings.size() - after(window.readings, part.to + update_seconds).size());
-  auto readings = after(until_the_end, part.from + update_seconds);
-  if (readings.empty() && !after(until_the_end, 0).empty()) readings = until_the_end.last(1);
-  window.readings = std::vector(readings.begin(), readings.end());
-  for (core::Reading& reading : window.readings) reading.seconds -= part.from;
-  return window;
+  const auto last = after(load.readings, part.to + update_seconds).begin();
+  auto first = after(load.readings, part.from + update_seconds).begin();
+  if (first == last && first != after(load.readings, 0).begin()) --first;
+  core::Window kept{.samples = {after(load.samples, part.from).begin(), after(load.samples, part.to).begin()},
+                    .readings = {first, last},
+                    .time_share = load.time_share};
+  for (core::Reading& reading : kept.readings) reading.seconds -= part.from;
+  return kept;
 }
 
 }  // namespace truepeak::measure

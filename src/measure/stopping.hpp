@@ -40,6 +40,6 @@ std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core:
                                  std::span<const core::Reading> readings);
 
 // Keeps the samples of that part, and the readings that tell of it.
-core::Window cut_to(Part part, core::Window window);
+core::Window cut_to(Part part, const core::Window& load);
 
 }  // namespace truepeak::measure
