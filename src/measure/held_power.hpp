@@ -19,7 +19,8 @@ struct Part {
 
 struct HeldPart {
   Part part;
-  double miss = 0;  // the share by which its rate differs from the one at the held power
+  double miss = 0;          // the share by which its rate differs from the one at the held power
+  bool is_certain = false;  // whether that rate rests on steady readings near that power
 };
 
 // The clock of a board at its power limit swings for seconds, so a short load may be too fast or too slow as a whole.

@@ -101,7 +101,8 @@ std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core:
   if (rule.may_end_early && rule.power_is_instant && !holds_a_whole_swing &&
       !is_slowed_by_more_than_power(after(readings, 0))) {
     const auto held = part_at_held_power(samples, readings, settle);
-    if (held && held->miss < (time_is_up ? largest_miss_when_hurried : largest_miss)) return held->part;
+    if (held && (time_is_up ? held->miss < largest_miss_when_hurried : held->is_certain && held->miss < largest_miss))
+      return held->part;
   }
   return time_is_up ? std::optional(Part{settle}) : std::nullopt;
 }

@@ -87,9 +87,9 @@ TEST(Stopping, ALoadThatDrawsTheHeldPowerEndsEarly) {
 }
 
 TEST(Stopping, AnOvershootAtTheStartIsLeftOut) {
-  const Stop stop = stop_of(after_a_load, step(0.28, 1650, 1560), step(0.28, 800, 695));
+  const Stop stop = stop_of(after_a_load, step(0.28, 1650, 1560), step(0.28, 775, 695));
   EXPECT_LT(stop.seconds, 0.7);
-  EXPECT_NEAR(stop.mean_mhz, 1560, 20);
+  EXPECT_NEAR(stop.mean_mhz, 1560, 10);
 }
 
 TEST(Stopping, OnlyWhatIsMissingOfTheWarmUpIsLeftOut) {
@@ -193,9 +193,9 @@ TEST(Stopping, ShortLoadsOfRealBoardsGiveTheRatesOfLongOnes) {
   EXPECT_EQ(loads, 34);
 }
 
-// On an H100 or H200, 1% more power buys from a third to a half of a percent of clock.
+// On an H100 or H200, 1% more power buys from a fifth to three fifths of a percent of clock.
 RC_GTEST_PROP(Stopping, TheFigureIsRightInAnyPhaseOfASwing, ()) {
-  const double gain = *rc::gen::inRange(33, 51) / 100.0;
+  const double gain = *rc::gen::inRange(20, 61) / 100.0;
   const double phase = *rc::gen::inRange(0, 100) / 100.0;
   const double depth = *rc::gen::inRange(0, 150) / 1000.0;
   const auto swing = [=](double seconds) { return depth * std::sin(2 * std::numbers::pi * (seconds + phase)); };
