@@ -3,8 +3,12 @@
 #include "backends/cuda/workloads.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "backends/cuda/suite/cache_kernel.hpp"
 #include "gpu/on_gpu.hpp"
+
+extern "C" const char truepeak_cache_fatbin[];
 
 namespace truepeak::cuda {
 namespace {
@@ -55,6 +59,23 @@ INSTANTIATE_TEST_SUITE_P(Workloads, Suite,
                            std::ranges::replace(name, '.', '_');
                            return name;
                          });
+
+// Unlike the benchmark's launches, these are short enough for compute-sanitizer to follow every access.
+TEST_F(WithGpu, EachBlockReadsItsTileOnceInEveryStep) {
+  constexpr std::uint32_t blocks = 200;
+  std::vector<std::uint32_t> words(cache_tile_bytes / sizeof(std::uint32_t));
+  std::iota(words.begin(), words.end(), 1);
+  CacheArgs args{.tiles = 1, .steps = 3};
+  context->carve({{args.from, cache_tile_bytes}, {args.sum, sizeof(std::uint64_t)}});
+  context->upload<std::uint32_t>(args.from, words);
+  for (const char* name : {"cache_l1", "cache_l2", "cache_shared"}) {
+    context->set_bytes(args.sum, 0, sizeof(std::uint64_t));
+    context->launch(context->kernel(truepeak_cache_fatbin, name), blocks, cache_threads, args);
+    EXPECT_EQ(context->download<std::uint64_t>(args.sum, 1).front(),
+              std::reduce(words.begin(), words.end(), std::uint64_t{0}) * blocks * args.steps)
+        << name;
+  }
+}
 
 TEST_F(WithGpu, TheTriadFindsOneWrongBit) {
   const auto triad = make_triad(*context, {.chosen = {.size = 1U << 20U}}, core::Data::random);
