@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "app/devices/failures.hpp"
 #include "app/gemm/multiply_study.hpp"
@@ -115,35 +116,39 @@ class GemmSession {
     return {{"sustained", sustained}, {"burst", burst}};
   }
 
-  // Each heat gives fewer shapes more time, because a short trial is at the mercy of the clock's swings.
+  // The first heat compares m and n in calls of one length. The next ones look for the length at which the leaders are
+  // fastest, which depends on the power. Each gives a shape more time, because the clock's swings mar a short trial.
   std::vector<std::pair<const char*, Contender>> search_cold(MultiplyJob job, core::Result& failure) {
     struct Heat {
-      std::size_t shapes;
+      std::size_t leaders;
+      std::vector<double> depths;
       double seconds;
     };
-    constexpr Heat heats[] = {{120, 24}, {24, 13}, {5, 11}};
-    std::vector<Contender> field;
-    for (const core::Shape shape : shapes_to_try(failure.metric.value(), heats[0].shapes)) {
-      job.shape = shape;
-      field.push_back({job});
-    }
+    const Heat heats[] = {{64, {1}, 16}, {6, {0.5, 0.71, 1, 1.41, 2}, 14}, {4, {0.84, 1, 1.19}, 12}, {4, {1}, 9}};
+    std::size_t steps = 0;
+    for (const Heat& heat : heats) steps += heat.leaders * heat.depths.size();
     std::size_t done = 0;
-    for (const auto [shapes, seconds] : heats) {
-      field.resize(std::min(field.size(), shapes));
+    std::vector<core::Shape> ranking = shapes_to_try(failure.metric.value(), heats[0].leaders);
+    for (const auto& [leaders, depths, seconds] : heats) {
+      const auto field = core::at_depths(std::span(ranking).first(std::min(leaders, ranking.size())), depths);
+      const double each = 0.9 * seconds / static_cast<double>(field.size());
+      std::multimap<double, core::Shape, std::greater<>> by_rate;
       const measure::Stopwatch since;
-      for (Contender& contender : field) {
+      for (const core::Shape shape : field) {
         if (observer_.interrupted()) return {};
-        failure.params["shape"] = to_string(contender.job.shape);
-        observer_.on_step(to_string(contender.job.shape), done++, heats[0].shapes + heats[1].shapes + heats[2].shapes);
-        const double left = seconds - since.seconds();
-        // A round has a least length, so the least promising shapes may find no time.
-        contender.rate =
-            left > 0 ? study_.cold_rate(contender.job, std::min(left, 0.9 * seconds / static_cast<double>(shapes))) : 0;
+        // A round has a least length, so the last shapes may find no time.
+        if (since.seconds() > seconds) break;
+        job.shape = shape;
+        failure.params["shape"] = to_string(shape);
+        observer_.on_step(to_string(shape), done++, steps);
+        by_rate.emplace(study_.cold_rate(job, each), shape);
       }
-      std::ranges::stable_sort(field, std::greater<>{}, &Contender::rate);
+      ranking.clear();
+      for (const auto& [rate, shape] : by_rate) ranking.push_back(shape);
       if (request_.plan.bursts_only) break;
     }
-    return {{"cold", field.front()}};
+    job.shape = ranking.front();
+    return {{"cold", {job}}};
   }
 
   const GemmRequest& request_;

@@ -2,6 +2,7 @@
 
 // How a library lays a multiply out on the SMs. docs/figures.md gives the model's accuracy.
 
+#include <span>
 #include <vector>
 
 #include "core/base/shape.hpp"
@@ -58,5 +59,8 @@ constexpr std::uint64_t cache_emptying_bytes = std::uint64_t{256} << 20U;
 
 // The most promising shapes for single calls, each after that rest. They are short, which lets the clock stay high.
 std::vector<Shape> promising_cold_shapes(const Board& board, Metric metric, double bytes, std::size_t count);
+
+// Each shape with its k times each factor, and none twice. Those of one factor stay together.
+std::vector<Shape> at_depths(std::span<const Shape> shapes, std::span<const double> factors);
 
 }  // namespace truepeak::core

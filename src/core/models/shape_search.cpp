@@ -36,22 +36,25 @@ std::vector<Ranking> rankings_at_depth(const Board& board, Metric metric, double
   return rankings;
 }
 
+std::uint64_t depth_near(double k) {
+  constexpr std::uint64_t step = 512;
+  return static_cast<std::uint64_t>(std::llround(k / step)) * step;
+}
+
 // Of the shapes with about so many operations.
 Ranking cold_ranking(const Board& board, Metric metric, double bytes, double operations) {
   constexpr std::uint64_t step = 128;
   constexpr std::uint64_t longest_side = 12288;
   constexpr std::uint64_t most_oblong = 12;
-  constexpr double depth_step = 512;
   // Three waves of the largest tiles. With more, k would be too short.
   const auto most_outputs = static_cast<std::uint64_t>(board.sms) * 3 * 256 * 128;
   Ranking ranking;
   for (std::uint64_t m = step; m <= longest_side; m += step) {
     for (std::uint64_t n = m; n <= std::min(most_oblong * m, longest_side) && m * n <= most_outputs; n += step) {
-      const double k = std::round(operations / Shape{m, n, 1}.operations() / depth_step) * depth_step;
-      const Work work{.shape = Shape{m, n, static_cast<std::uint64_t>(k)}, .cold_cache = true};
-      if (k < depth_step || traffic_of(work, metric) > bytes) continue;
+      const Shape shape{m, n, depth_near(operations / Shape{m, n, 1}.operations())};
+      const Work work{.shape = shape, .cold_cache = true};
+      if (shape.k == 0 || traffic_of(work, metric) > bytes) continue;
       const double seconds = timing_of(board, metric, work, board.boost_mhz, 1).value().total_seconds;
-      const Shape shape = work.shape.value();
       ranking.emplace(shape.operations() / seconds, shape);
       // To the model this is the same, but the library may pick another kernel.
       if (m != n) ranking.emplace(shape.operations() / seconds, Shape{n, m, shape.k});
@@ -84,15 +87,23 @@ std::vector<Shape> promising_shapes(const Board& board, Metric metric, double by
 }
 
 std::vector<Shape> promising_cold_shapes(const Board& board, Metric metric, double bytes, std::size_t count) {
-  // In times of the emptying. On an H100 or H200, calls of 100 to 400 microseconds are the fastest.
-  constexpr std::array lengths{1.5, 2.1, 3.0, 4.3};
+  // In times of the emptying. On an H100 or H200, the fastest calls take from half to twice as long as this.
+  constexpr double length = 1.4;
   constexpr double unknown_bandwidth = 500 * giga;
   const double rest =
       static_cast<double>(cache_emptying_bytes) / peak(board, Metric::memory_write).value_or(unknown_bandwidth);
-  std::vector<Ranking> rankings;
-  for (const double length : lengths)
-    rankings.push_back(cold_ranking(board, metric, bytes, length * rest * peak(board, metric).value()));
-  return taken_in_turn(std::move(rankings), count);
+  return taken_in_turn({cold_ranking(board, metric, bytes, length * rest * peak(board, metric).value())}, count);
+}
+
+std::vector<Shape> at_depths(std::span<const Shape> shapes, std::span<const double> factors) {
+  std::vector<Shape> varied;
+  for (const double factor : factors) {
+    for (const auto [m, n, k] : shapes) {
+      const Shape shape{m, n, std::max(depth_near(factor * static_cast<double>(k)), shallowest_k)};
+      if (std::ranges::find(varied, shape) == varied.end()) varied.push_back(shape);
+    }
+  }
+  return varied;
 }
 
 }  // namespace truepeak::core
