@@ -1,5 +1,7 @@
 // Why a result may be higher than its steps explain.
 
+#include <fmt/core.h>
+
 #include <climits>
 
 #include "core/advice/guesses.hpp"
@@ -13,7 +15,7 @@ constexpr double least_gain_from_cache = 1.3;
 constexpr double most_gain_from_cache = 8;
 constexpr double least_gain_from_format = 1.4;
 constexpr double least_gain_from_block_scaling = 1.2;
-constexpr double gain_from_sparsity = 1.7;
+constexpr double gains_from_sparsity[] = {1.7, 2};  // of a library, and of a tuned kernel
 // Shares of the memory's limit between which it may be overclocked.
 constexpr double overclocked_above = 0.97;
 constexpr double highest_overclock = 1.25;
@@ -52,8 +54,11 @@ void guess_fast_memory(const Evidence& e, const Standing& standing, Guesses& gue
 void guess_fast_arithmetic(const Evidence& e, const Standing& standing, Guesses& guesses) {
   if (standing.too_high || standing.share > least_gain_from_format) guess_other_formats(e, false, guesses);
   if (standing.too_high && sparse_peak(e.board, e.metric)) {
-    guesses.add_if_near(gain_from_sparsity * standing.explained, Cause::sparsity, possible + 4,
-                        "see whether the matrices are 2:4 sparse, and their skipped zeros were counted as work");
+    const std::string check = fmt::format(
+        "see whether the matrices are 2:4 sparse, and their zeros were counted as work; if so, give `--metric {}`",
+        id_of(sparse_twin(e.metric).value()));
+    for (const double gain : gains_from_sparsity)
+      guesses.add_if_near(gain * standing.explained, Cause::sparsity, possible + 4, check);
   }
   if (e.metric == Metric::tensor_fp8 && e.board.rates.block_scaled_fp8 &&
       standing.share > least_gain_from_block_scaling)

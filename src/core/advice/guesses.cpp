@@ -73,17 +73,22 @@ double usual_multiply(const Board& board, Metric metric) {
 
 void guess_other_formats(const Evidence& e, bool slower, Guesses& guesses) {
   const double own = peak(e.board, e.metric).value();
-  for (const auto& [metric, rate] : e.board.rates.dense) {
-    const double other = peak(e.board, metric).value();
+  const Metric own_format = with_fp32_accumulation(dense_twin(e.metric));
+  for (const auto& [dense, rate] : e.board.rates.dense) {
+    const Metric metric = is_sparse(e.metric) ? sparse_twin(dense).value_or(e.metric) : dense;
+    const double other = peak(e.board, metric).value_or(own);
     if (slower ? other > (1 - formats_differ_by) * own : other < (1 + formats_differ_by) * own) continue;
-    const bool same_format = with_fp32_accumulation(metric) == with_fp32_accumulation(e.metric);
+    const Metric format = with_fp32_accumulation(dense);
+    const bool same_format = format == own_format;
+    // Another format is named with its plain accumulator, unless that is slower.
+    if (!same_format && format != dense && peak(e.board, format) == peak(e.board, dense)) continue;
     // A framework falls back to FP32 unasked, and takes TF32 or the tensor cores for the same types.
-    const bool unasked = metric == Metric::fp32 || format_of(metric) == format_of(e.metric) ||
+    const bool unasked = metric == Metric::fp32 || format_of(format) == format_of(own_format) ||
                          (metric == Metric::tensor_tf32 && e.metric == Metric::fp32);
-    const double usual = usual_multiply(e.board, metric);
+    const double usual = usual_multiply(e.board, dense) * other / peak(e.board, dense).value();
     guesses.add_if_near(
         usual, same_format ? Cause::accumulate : Cause::precision,
-        same_format || unasked ? very_common - 2 : possible + 4,
+        same_format || unasked ? very_common - 2 : possible + (dense == Metric::tensor_int8 ? 0 : 4),
         fmt::format("{0} gives about {1} here; check which {2} the work used, or try `--metric {0}`", id_of(metric),
                     format_quantity(usual, metric), same_format ? "accumulator" : "types"));
   }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <optional>
 
 #include "core/base/ids.hpp"
 
@@ -23,8 +25,11 @@ enum class Metric {
   sparse_tf32,
   sparse_bf16,
   sparse_fp16,
+  sparse_fp16_acc16,
   sparse_fp8,
+  sparse_fp8_acc16,
   sparse_int8,
+  sparse_fp4,
   memory_read,
   memory_write,
   memory_copy,
@@ -49,8 +54,11 @@ constexpr auto ids_of(Metric /*tag*/) {
                                {sparse_tf32, "sparse.tf32"},
                                {sparse_bf16, "sparse.bf16"},
                                {sparse_fp16, "sparse.fp16"},
+                               {sparse_fp16_acc16, "sparse.fp16.acc16"},
                                {sparse_fp8, "sparse.fp8"},
+                               {sparse_fp8_acc16, "sparse.fp8.acc16"},
                                {sparse_int8, "sparse.int8"},
+                               {sparse_fp4, "sparse.fp4"},
                                {memory_read, "memory.read"},
                                {memory_write, "memory.write"},
                                {memory_copy, "memory.copy"},
@@ -66,11 +74,11 @@ inline constexpr std::array compute_metrics{Metric::fp64,        Metric::fp32,
                                             Metric::tensor_fp8,  Metric::tensor_fp8_acc16,
                                             Metric::tensor_int8, Metric::tensor_fp4};
 
-// Tensor work on 2:4 sparse matrices, whose zeros count as work, as they do on a data sheet.
+// The work on 2:4 sparse matrices that has a benchmark. Its zeros count as work, as they do on a data sheet.
 inline constexpr std::array sparse_metrics{Metric::sparse_tf32, Metric::sparse_bf16, Metric::sparse_fp16,
                                            Metric::sparse_fp8, Metric::sparse_int8};
 
-constexpr bool is_compute(Metric metric) { return metric <= Metric::sparse_int8; }
+constexpr bool is_compute(Metric metric) { return metric <= Metric::sparse_fp4; }
 constexpr bool is_sparse(Metric metric) { return in_group(id_of(metric), "sparse"); }
 constexpr bool is_dense_arithmetic(Metric metric) { return is_compute(metric) && !is_sparse(metric); }
 constexpr bool is_memory(Metric metric) { return in_group(id_of(metric), "memory"); }
@@ -81,17 +89,26 @@ constexpr bool has_tensor_rating(Metric metric) {
   return is_sparse(metric) || (in_group(id_of(metric), "tensor") && metric != Metric::tensor_fp64);
 }
 
+struct Twins {
+  Metric dense;
+  Metric sparse;
+};
+
+inline constexpr Twins twin_metrics[] = {
+    {Metric::tensor_tf32, Metric::sparse_tf32}, {Metric::tensor_bf16, Metric::sparse_bf16},
+    {Metric::tensor_fp16, Metric::sparse_fp16}, {Metric::tensor_fp16_acc16, Metric::sparse_fp16_acc16},
+    {Metric::tensor_fp8, Metric::sparse_fp8},   {Metric::tensor_fp8_acc16, Metric::sparse_fp8_acc16},
+    {Metric::tensor_int8, Metric::sparse_int8}, {Metric::tensor_fp4, Metric::sparse_fp4}};
+
 // The same format on dense matrices.
 constexpr Metric dense_twin(Metric metric) {
-  using enum Metric;
-  switch (metric) {
-    case sparse_tf32: return tensor_tf32;
-    case sparse_bf16: return tensor_bf16;
-    case sparse_fp16: return tensor_fp16;
-    case sparse_fp8: return tensor_fp8;
-    case sparse_int8: return tensor_int8;
-    default: return metric;
-  }
+  const auto* twins = std::ranges::find(twin_metrics, metric, &Twins::sparse);
+  return twins == std::end(twin_metrics) ? metric : twins->dense;
+}
+
+constexpr std::optional<Metric> sparse_twin(Metric dense) {
+  const auto* twins = std::ranges::find(twin_metrics, dense, &Twins::dense);
+  return twins == std::end(twin_metrics) ? std::nullopt : std::optional(twins->sparse);
 }
 
 // The same format with FP32 accumulation.

@@ -25,8 +25,8 @@ std::optional<double> peak(const Board& board, Metric metric) {
 }
 
 std::optional<double> sparse_peak(const Board& board, Metric metric) {
-  if (!board.rates.sparse.contains(metric)) return std::nullopt;
-  return board.sms * board.rates.sparse.at(metric) * rated_clock_mhz(board, metric) * mega;
+  const auto sparse = sparse_twin(metric);
+  return sparse ? peak(board, *sparse) : std::nullopt;
 }
 
 std::optional<Metric> headline_metric(const Board& board) {

@@ -15,7 +15,7 @@ double rated_clock_mhz(const Board& board, Metric metric);
 // where the board lacks the unit or we lack the facts.
 std::optional<double> peak(const Board& board, Metric metric);
 
-// That of a dense metric's format on 2:4 sparse matrices. Unlike `peak`, it knows the formats that have no benchmark.
+// That of a dense metric's format on 2:4 sparse matrices.
 std::optional<double> sparse_peak(const Board& board, Metric metric);
 
 // The arithmetic with the board's highest peak, which is the figure on its box. FP4 is left out, as no kernel of ours

@@ -52,8 +52,6 @@ std::optional<Doubt> unseen_setting(const Evidence& e) {
 }
 
 std::optional<Doubt> library_speed(const Evidence& e) {
-  if (e.reported && is_sparse(e.metric))
-    return Doubt{"A library's sparse multiply stays far below the peak, and is often little faster than a dense one."};
   if (e.reported) return std::nullopt;
   const bool cpu = e.board.segment == Segment::cpu;
   if (e.footprint && !in_group(e.benchmark, "memory")) {
@@ -132,6 +130,11 @@ void add_doubts(const Evidence& e, Account& account) {
                           library_speed, hidden_memory_clock, spilled_buffers, unseen_link}) {
     if (auto doubt = rule(e)) account.doubts.push_back(*std::move(doubt));
   }
+  // An earlier figure of the same code holds the library's loss too.
+  const bool has_earlier_figure = e.before && *e.before <= account.physical_limit;
+  if (e.reported && is_sparse(e.metric) && !has_earlier_figure && e.work.code != Code::own_kernel)
+    account.doubts.push_back(
+        {"A library's sparse multiply stays far below the peak, and is often little faster than a dense one."});
   // These also keep a result inside the range from being called healthy. No probe sees another process's transfers.
   if (is_pcie(e.metric) && e.time_share.value_or(1) < may_share_the_link_below)
     account.concerns.push_back({Verdict::unknown, sharing_doubt(e).value().why,

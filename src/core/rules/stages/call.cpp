@@ -33,10 +33,11 @@ std::optional<Finding> launch_overhead(const Evidence& e) {
   const double kept = busy / (busy + fixed);
   if (negligible(kept)) return std::nullopt;
 
-  Finding finding{.cause = Cause::launch_overhead,
-                  .kept = kept,
-                  .basis = Basis::model,
-                  .evidence = fmt::format("{} to start, for {} of work", format_seconds(fixed), format_seconds(busy))};
+  Finding finding{
+      .cause = Cause::launch_overhead,
+      .kept = kept,
+      .basis = Basis::model,
+      .evidence = fmt::format("{} to start, for an expected {} of work", format_seconds(fixed), format_seconds(busy))};
   const Experiments runs = e.experiments.value_or(Experiments{});
   if (e.by_experiment() && runs.minimal) {
     finding.basis = Basis::experiment;
