@@ -37,7 +37,9 @@ std::span<const core::Reading> after(std::span<const core::Reading> readings, do
 }
 
 bool is_slowed_by_more_than_power(std::span<const core::Reading> readings) {
-  constexpr std::uint64_t slowing = bit_of(core::Reason::software_thermal) | bit_of(core::Reason::hardware_slowdown);
+  using enum core::Reason;
+  constexpr std::uint64_t slowing =
+      bit_of(software_thermal) | bit_of(hardware_slowdown) | bit_of(hardware_thermal) | bit_of(power_brake);
   return std::ranges::any_of(readings,
                              [](const core::Reading& each) { return (each.reasons.value_or(0) & slowing) != 0; });
 }
@@ -45,6 +47,16 @@ bool is_slowed_by_more_than_power(std::span<const core::Reading> readings) {
 bool steady(std::span<const core::Sample> samples) {
   const auto count = static_cast<double>(samples.size());
   return count >= 4 && core::spread(samples) / std::sqrt(count) < 0.004 && std::abs(core::drift(samples)) < 0.01;
+}
+
+// The power control moves the clock in one direction for many samples, so a brief dip has another cause. It may fall
+// between two readings of the power.
+bool stalls(std::span<const core::Sample> samples) {
+  constexpr double stalled_below = 0.92;
+  for (std::size_t i = 1; i + 1 < samples.size(); ++i) {
+    if (rate_of(samples[i]) < stalled_below * std::min(rate_of(samples[i - 1]), rate_of(samples[i + 1]))) return true;
+  }
+  return false;
 }
 
 // What a load has shown so far.
@@ -78,8 +90,8 @@ bool is_settled_from_the_start(const StoppingRule& rule, std::span<const core::S
   const auto fresh = after(readings, 0);
   const double loaded_seconds = core::combine(samples).seconds + rule.loaded_seconds;
   if (loaded_seconds < waking_seconds || (fresh.empty() && !readings.empty())) return false;
+  if (is_slowed_by_more_than_power(fresh)) return false;
   const auto latest = fresh.last(std::min<std::size_t>(fresh.size(), 1));
-  if (is_slowed_by_more_than_power(latest)) return false;
 
   const auto counted = after(samples, handover_seconds);
   const Progress load{counted, core::combine(counted).seconds + rule.queued_seconds,
@@ -99,7 +111,7 @@ std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core:
   const bool time_is_up = core::combine(settled).seconds + rule.queued_seconds >= rule.window_seconds;
   const bool holds_a_whole_swing = time_is_up && rule.window_seconds >= nearly_whole * power_cycle_seconds;
   if (rule.may_end_early && rule.power_is_instant && !holds_a_whole_swing &&
-      !is_slowed_by_more_than_power(after(readings, 0))) {
+      !is_slowed_by_more_than_power(after(readings, 0)) && !stalls(samples)) {
     const auto held = part_at_held_power(samples, readings, settle);
     if (held && (time_is_up ? held->miss < largest_miss_when_hurried : held->is_certain && held->miss < largest_miss))
       return held->part;

@@ -131,7 +131,8 @@ TEST(Stopping, ALoadThatStaysBelowTheLimitIsNotCutToItsFastestPart) { EXPECT_TRU
 TEST(Stopping, ALoadFarAboveTheLimitIsNotCutToItsSlowestPart) { EXPECT_TRUE(counts_whole(swinging_load(850))); }
 
 TEST(Stopping, OneReportOfHeatOrOfAnEmergencyKeepsAllOfTheLoad) {
-  for (const core::Reason reason : {core::Reason::software_thermal, core::Reason::hardware_slowdown}) {
+  for (const core::Reason reason : {core::Reason::software_thermal, core::Reason::hardware_slowdown,
+                                    core::Reason::hardware_thermal, core::Reason::power_brake}) {
     core::Window load = swinging_load();
     load.readings.at(6).reasons = bit_of(reason);
     EXPECT_TRUE(counts_whole(load));
@@ -142,6 +143,23 @@ TEST(Stopping, ADipThatThePowerDoesNotExplainIsNotCutOut) {
   core::Window load = swinging_load();
   for (core::Sample& sample : std::span(load.samples).subspan(30, 5)) sample.work *= 0.9;
   EXPECT_TRUE(counts_whole(load));
+}
+
+TEST(Stopping, ABriefStallIsNotCutOutWhereverItFalls) {
+  for (std::size_t stalled = 4; stalled < 50; ++stalled) {
+    core::Window load = swinging_load();
+    load.samples.at(stalled).work *= 0.88;
+    EXPECT_TRUE(counts_whole(load)) << stalled;
+  }
+}
+
+TEST(Stopping, HeatThatHasPassedStillKeepsALightLoadGoing) {
+  const std::vector<core::Sample> samples(10, {0.02, 1, 1980});
+  std::vector<core::Reading> readings{{.seconds = 0.15, .power_w = 300, .power_limit_w = 700},
+                                      {.seconds = 0.19, .power_w = 300, .power_limit_w = 700}};
+  EXPECT_TRUE(settled_part(after_a_load, samples, readings));
+  readings.front().reasons = bit_of(core::Reason::software_thermal);
+  EXPECT_FALSE(settled_part(after_a_load, samples, readings));
 }
 
 TEST(Stopping, SamplesThatTheReadingsCannotBePairedWithAllCount) {
