@@ -23,11 +23,15 @@ BF16_RECORD = 794.5  # TFLOPS, mamf-finder's published best on the H100
 class Run:
     def __init__(self, program: Path, saved: Path, *arguments: str, preload: Path | None = None) -> None:
         environment = os.environ | ({"LD_PRELOAD": str(preload.resolve())} if preload else {})
+        saved.unlink(missing_ok=True)  # since a run that fails would keep it
         started = time.monotonic()
         with saved.with_suffix(".txt").open("w") as text:
             subprocess.run([program.resolve(), *arguments, "--json", saved], stdout=text, env=environment, check=False)
         self.seconds = time.monotonic() - started
-        self.device = json.loads(saved.read_text())["devices"][0]
+        run = json.loads(saved.read_text())
+        if not run["complete"]:
+            sys.exit(f"{saved} holds only a part of the run")
+        self.device = run["devices"][0]
         self.results = {r["id"]: r for r in self.device["results"] if r["status"] != "unavailable"}
         self.ledgers = {name: r["ledger"] for name, r in self.results.items() if "ledger" in r}
 
