@@ -44,6 +44,13 @@ bool is_slowed_by_more_than_power(std::span<const core::Reading> readings) {
                              [](const core::Reading& each) { return (each.reasons.value_or(0) & slowing) != 0; });
 }
 
+// A load that has been above the limit pays for that with a dip, in which it looks like a light one.
+std::optional<double> highest_power_share(std::span<const core::Reading> readings) {
+  std::optional<double> highest;
+  for (const core::Reading& each : readings) highest = std::max(highest, core::conditions_of({&each, 1}).power_share());
+  return highest;
+}
+
 bool steady(std::span<const core::Sample> samples) {
   const auto count = static_cast<double>(samples.size());
   return count >= 4 && core::spread(samples) / std::sqrt(count) < 0.004 && std::abs(core::drift(samples)) < 0.01;
@@ -91,13 +98,12 @@ bool is_settled_from_the_start(const StoppingRule& rule, std::span<const core::S
   const double loaded_seconds = core::combine(samples).seconds + rule.loaded_seconds;
   if (loaded_seconds < waking_seconds || (fresh.empty() && !readings.empty())) return false;
   if (is_slowed_by_more_than_power(fresh)) return false;
-  const auto latest = fresh.last(std::min<std::size_t>(fresh.size(), 1));
 
   const auto counted = after(samples, handover_seconds);
   const Progress load{counted, core::combine(counted).seconds + rule.queued_seconds,
                       loaded_seconds >= power_cycle_seconds};
   return (steady(counted) || load.window_seconds >= rule.window_seconds) &&
-         is_far_from_the_limit(rule, load, core::conditions_of(latest).power_share());
+         is_far_from_the_limit(rule, load, highest_power_share(fresh));
 }
 
 }  // namespace

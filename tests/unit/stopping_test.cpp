@@ -76,6 +76,17 @@ TEST(Stopping, TheBottomOfASwingIsNotTakenForALoadThatDrawsLittle) {
   EXPECT_NEAR(stop_of(after_a_load, flat(1365), flat(630)).seconds, 0.59, 0.015);
 }
 
+// From rest, an H100 draws 790 W until its mean over a second reaches the limit, and then makes up for that.
+TEST(Stopping, TheDipAfterAStartFromRestDoesNotMakeTheOvershootCount) {
+  const auto course = [](double overshoot, double dip, double held) {
+    return [=](double seconds) { return seconds < 0.75 ? overshoot : seconds < 0.95 ? dip : held; };
+  };
+  for (const double burst_clock_mhz : {1800, 1640}) {
+    const StoppingRule from_rest{.window_seconds = 0.35, .burst_clock_mhz = burst_clock_mhz};
+    EXPECT_NEAR(stop_of(from_rest, course(1660, 1400, 1570), course(790, 530, 695)).mean_mhz, 1570, 1);
+  }
+}
+
 TEST(Stopping, ALoadThatDrawsTheHeldPowerEndsEarly) {
   for (const double watts : {691, 700}) EXPECT_LT(stop_of(after_a_load, flat(1500), flat(watts)).seconds, 0.5);
   StoppingRule with_an_old_driver = after_a_load;
