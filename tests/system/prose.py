@@ -4,7 +4,7 @@ import re
 
 # Some tests need these words to be absent. Another needs each to be present, so that a new wording cannot go unseen.
 FALSE_READING = "false"
-LATER_VERSION = "version"
+LATER_VERSION = "this version"
 MAINS = "mains"
 VENDOR = "vendor"
 

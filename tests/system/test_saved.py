@@ -37,7 +37,9 @@ def facts_of(document):
         return leaves
     read_anew = {"board", "verdict", "ledger", "peak", "roofline", "cliffs", "finding", "multiplies", "notes"}
     measured = {place: value for place, value in leaves.items() if not read_anew & set(place)}
-    return {place: pytest.approx(value) if isinstance(value, float) else value for place, value in measured.items()}
+    exact = {place: pytest.approx(value) if isinstance(value, float) else value for place, value in measured.items()}
+    # These means are taken anew from the timeline, which is saved with five digits.
+    return exact | {place: pytest.approx(value, rel=1e-4) for place, value in measured.items() if "working" in place}
 
 
 def test_every_kind_that_this_version_writes_has_a_file(machine):
