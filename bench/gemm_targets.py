@@ -1,6 +1,7 @@
 """Runs `truepeak gemm` on 100 random shapes, and compares its ledgers with the project's targets.
 
-It takes about three minutes, keeps the run, and exits with 1 if a target is missed.
+It also holds the five shapes that draw the most power to the rates of longer loads. It takes about three minutes, keeps
+the run, and exits with 1 if a target is missed.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 from statistics import median, quantiles
+from typing import Any
 
 
 def shapes(seed: int, count: int) -> list[str]:
@@ -21,6 +23,13 @@ def shapes(seed: int, count: int) -> list[str]:
         return step * round(math.exp(source.uniform(math.log(256), math.log(16384))) / step)
 
     return ["x".join(str(side(step)) for _ in range(3)) for step in [64, 8, 64, 8, 1] * (count // 5)]
+
+
+def percent_from_long_loads(program: Path, results: list[dict[str, Any]]) -> list[float]:
+    command = [program, "gemm", *(each["params"]["shape"] for each in results), "--duration", "4", "--json", "-"]
+    long_loads = json.loads(subprocess.check_output(command))["devices"][0]["results"]
+    pairs = zip(results, long_loads, strict=True)
+    return [100 * (short["sustained"]["value"] / long["sustained"]["value"] - 1) for short, long in pairs]
 
 
 def main() -> int:
@@ -38,7 +47,10 @@ def main() -> int:
     left = [100 * abs(ledger["steps"][-1]["to"] / ledger["steps"][-1]["from"] - 1) for ledger in ledgers]
     # The first shape also waits for the library to load its kernels.
     seconds = [result["evidence"]["details"]["study_seconds"] for result in device["results"][1:]]
+    hungriest = sorted(device["results"], key=lambda result: result["sustained"]["power_w"])[-5:]
+    differences = percent_from_long_loads(options.program, hungriest)
     figures = [
+        ("% from a longer load, at most", max(map(abs, differences)), 1.5),
         ("suspect or impossible", sum(ledger["verdict"] in {"suspect", "impossible"} for ledger in ledgers), 0),
         ("seconds a shape, at most", max(seconds), 2),
     ]
