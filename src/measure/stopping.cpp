@@ -37,9 +37,8 @@ std::span<const core::Reading> after(std::span<const core::Reading> readings, do
 }
 
 bool is_slowed_by_more_than_power(std::span<const core::Reading> readings) {
-  using enum core::Reason;
   constexpr std::uint64_t slowing =
-      bit_of(software_thermal) | bit_of(hardware_slowdown) | bit_of(hardware_thermal) | bit_of(power_brake);
+      bit_of(core::Reason::software_thermal) | bit_of(core::Reason::hardware_slowdown) | core::Conditions::fault_bits;
   return std::ranges::any_of(readings,
                              [](const core::Reading& each) { return (each.reasons.value_or(0) & slowing) != 0; });
 }

@@ -75,8 +75,9 @@ void guess_other_formats(const Evidence& e, bool slower, Guesses& guesses) {
   const double own = peak(e.board, e.metric).value();
   const Metric own_format = with_fp32_accumulation(dense_twin(e.metric));
   for (const auto& [dense, rate] : e.board.rates.dense) {
-    const Metric metric = is_sparse(e.metric) ? sparse_twin(dense).value_or(e.metric) : dense;
-    const double other = peak(e.board, metric).value_or(own);
+    if (is_sparse(e.metric) && !sparse_peak(e.board, dense)) continue;
+    const Metric metric = is_sparse(e.metric) ? sparse_twin(dense).value() : dense;
+    const double other = peak(e.board, metric).value();
     if (slower ? other > (1 - formats_differ_by) * own : other < (1 + formats_differ_by) * own) continue;
     const Metric format = with_fp32_accumulation(dense);
     const bool same_format = format == own_format;
@@ -85,10 +86,12 @@ void guess_other_formats(const Evidence& e, bool slower, Guesses& guesses) {
     // A framework falls back to FP32 unasked, and takes TF32 or the tensor cores for the same types.
     const bool unasked = metric == Metric::fp32 || format_of(format) == format_of(own_format) ||
                          (metric == Metric::tensor_tf32 && e.metric == Metric::fp32);
+    // Integers are taken for another format less readily than one kind of floating point is for another.
+    const double if_asked_for = dense == Metric::tensor_int8 ? possible : possible + 4;
     const double usual = usual_multiply(e.board, dense) * other / peak(e.board, dense).value();
     guesses.add_if_near(
         usual, same_format ? Cause::accumulate : Cause::precision,
-        same_format || unasked ? very_common - 2 : possible + (dense == Metric::tensor_int8 ? 0 : 4),
+        same_format || unasked ? very_common - 2 : if_asked_for,
         fmt::format("{0} gives about {1} here; check which {2} the work used, or try `--metric {0}`", id_of(metric),
                     format_quantity(usual, metric), same_format ? "accumulator" : "types"));
   }

@@ -87,7 +87,7 @@ std::vector<Shape> promising_shapes(const Board& board, Metric metric, double by
 }
 
 std::vector<Shape> promising_cold_shapes(const Board& board, Metric metric, double bytes, std::size_t count) {
-  // In times of the emptying. On an H100 or H200, the fastest calls take from half to twice as long as this.
+  // In times of the emptying. On an H100, the fastest calls take from half to twice as long as this.
   constexpr double length = 1.4;
   constexpr double unknown_bandwidth = 500 * giga;
   const double rest =

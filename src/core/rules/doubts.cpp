@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/rules/host_advice.hpp"
+#include "core/rules/limits.hpp"
 #include "core/rules/rules.hpp"
 
 namespace truepeak::core {
@@ -131,8 +132,7 @@ void add_doubts(const Evidence& e, Account& account) {
     if (auto doubt = rule(e)) account.doubts.push_back(*std::move(doubt));
   }
   // An earlier figure of the same code holds the library's loss too.
-  const bool has_earlier_figure = e.before && *e.before <= account.physical_limit;
-  if (e.reported && is_sparse(e.metric) && !has_earlier_figure && e.work.code != Code::own_kernel)
+  if (e.reported && is_sparse(e.metric) && !has_possible_before(e, account) && e.work.code != Code::own_kernel)
     account.doubts.push_back(
         {"A library's sparse multiply stays far below the peak, and is often little faster than a dense one."});
   // These also keep a result inside the range from being called healthy. No probe sees another process's transfers.

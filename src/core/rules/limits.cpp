@@ -160,9 +160,13 @@ Edges edges_against_before(const Evidence& e) {
   return e.in_laptop() ? between_laptops : between_twins;
 }
 
+bool has_possible_before(const Evidence& e, const Account& account) {
+  return e.before && *e.before <= account.physical_limit;
+}
+
 void hold_to_before(const Evidence& e, double usual, Account& account) {
   const double before = e.before.value();
-  if (before > account.physical_limit) {
+  if (!has_possible_before(e, account)) {
     account.concerns.push_back(
         {Verdict::healthy, "The figure of --before is more than this board can give, so it was left out."});
     return;

@@ -27,6 +27,9 @@ Edges measured_edges(const Evidence& e, const Typical& range);
 // both figures, so a fall is the machine's.
 Edges edges_against_before(const Evidence& e);
 
+// Whether an earlier figure was given that this board can give. Any other is left out.
+bool has_possible_before(const Evidence& e, const Account& account);
+
 // Adds the step from the rate of a healthy board in its default state, `usual`, to the earlier result, and holds the
 // result to that one too.
 void hold_to_before(const Evidence& e, double usual, Account& account);

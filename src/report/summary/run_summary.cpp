@@ -114,7 +114,7 @@ const Result* headline_result(const core::DeviceRun& run) {
 
 std::string headline_sentence(const Result& headline, const core::Device& device) {
   const core::Metric metric = headline.metric.value();
-  const auto in_fp4 = core::sparse_peak(core::identify(device), core::Metric::tensor_fp4);
+  const auto in_fp4 = core::peak(core::identify(device), core::Metric::sparse_fp4);
   const std::string figure =
       fmt::format("{}, for {}{}", headline.text_of(headline.peak.value()), core::upper_case(format_of(metric)),
                   is_sparse(metric) ? " on sparse matrices" : "");
