@@ -1,7 +1,7 @@
 """Runs `truepeak gemm` on 100 random shapes, and compares its ledgers with the project's targets.
 
 It also holds the five shapes that draw the most power to the rates of longer loads. It takes about three minutes, keeps
-the run, and exits with 1 if a target is missed.
+the runs, and exits with 1 if a target is missed.
 """
 
 import argparse
@@ -25,9 +25,10 @@ def shapes(seed: int, count: int) -> list[str]:
     return ["x".join(str(side(step)) for _ in range(3)) for step in [64, 8, 64, 8, 1] * (count // 5)]
 
 
-def percent_from_long_loads(program: Path, results: list[dict[str, Any]]) -> list[float]:
-    command = [program, "gemm", *(each["params"]["shape"] for each in results), "--duration", "4", "--json", "-"]
-    long_loads = json.loads(subprocess.check_output(command))["devices"][0]["results"]
+def percent_from_long_loads(program: Path, results: list[dict[str, Any]], saved: Path) -> list[float]:
+    command = [program, "gemm", *(each["params"]["shape"] for each in results), "--duration", "4", "--json", saved]
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    long_loads = json.loads(saved.read_text())["devices"][0]["results"]
     pairs = zip(results, long_loads, strict=True)
     return [100 * (short["sustained"]["value"] / long["sustained"]["value"] - 1) for short, long in pairs]
 
@@ -48,7 +49,7 @@ def main() -> int:
     # The first shape also waits for the library to load its kernels.
     seconds = [result["evidence"]["details"]["study_seconds"] for result in device["results"][1:]]
     hungriest = sorted(device["results"], key=lambda result: result["sustained"]["power_w"])[-5:]
-    differences = percent_from_long_loads(options.program, hungriest)
+    differences = percent_from_long_loads(options.program, hungriest, options.saved.with_suffix(".long.json"))
     figures = [
         ("% from a longer load, at most", max(map(abs, differences)), 1.5),
         ("suspect or impossible", sum(ledger["verdict"] in {"suspect", "impossible"} for ledger in ledgers), 0),
@@ -57,6 +58,7 @@ def main() -> int:
     print(device["name"])
     # These have no target. A slow kernel is left unexplained, so they depend on the library.
     print(f"unexplained: a median of {median(left):.1f}%, and a 90th percentile of {quantiles(left, n=10)[-1]:.1f}%")
+    print("from longer loads:", ", ".join(f"{percent:+.1f}%" for percent in differences))
     for name, value, most in figures:
         print(f"{'ok  ' if value <= most else 'MISS'} {name:<32}{value:6.2f}")
     return int(any(value > most for _, value, most in figures))
