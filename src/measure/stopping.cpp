@@ -107,6 +107,12 @@ bool is_settled_from_the_start(const StoppingRule& rule, std::span<const core::S
 
 }  // namespace
 
+StoppingRule rule_from_rest(const core::Window& bursts, std::optional<double> duration) {
+  return {.window_seconds = duration.value_or(power_cycle_seconds),
+          .may_end_early = !duration,
+          .burst_clock_mhz = core::median_sample(bursts.samples).clock_mhz};
+}
+
 std::optional<Part> settled_part(const StoppingRule& rule, std::span<const core::Sample> samples,
                                  std::span<const core::Reading> readings) {
   if (rule.may_end_early && is_settled_from_the_start(rule, samples, readings)) return Part{handover_seconds};

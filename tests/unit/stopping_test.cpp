@@ -82,7 +82,7 @@ TEST(Stopping, TheDipAfterAStartFromRestDoesNotMakeTheOvershootCount) {
     return [=](double seconds) { return seconds < 0.75 ? overshoot : seconds < 0.95 ? dip : held; };
   };
   for (const double burst_clock_mhz : {1800, 1640}) {
-    const StoppingRule from_rest{.window_seconds = 0.35, .burst_clock_mhz = burst_clock_mhz};
+    const StoppingRule from_rest{.burst_clock_mhz = burst_clock_mhz};
     EXPECT_NEAR(stop_of(from_rest, course(1660, 1400, 1570), course(790, 530, 695)).mean_mhz, 1570, 1);
   }
 }
@@ -205,21 +205,64 @@ TEST(Stopping, OnlyTheReadingsOfThePartThatCountsAreKept) {
   EXPECT_EQ(core::known(cut_to({0.3, 0.5}, load).readings, &core::Reading::power_w), std::vector<double>{4});
 }
 
-// Each line is half a second of a load in a check-up on a 700 W board, with the rate of a longer load there.
-TEST(Stopping, ShortLoadsOfRealBoardsGiveTheRatesOfLongOnes) {
-  std::ifstream file(RECORDINGS "/short-loads.jsonl");
-  int loads = 0;
-  for (std::string line; std::getline(file, line); ++loads) {
+struct RecordedLoad {
+  std::string name;
+  core::Window window;
+  double long_rate;
+};
+
+// Each line is a part of a load on a 700 W board, with the rate of a longer load there.
+std::vector<RecordedLoad> recorded_loads(const char* path) {
+  std::vector<RecordedLoad> loads;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
     const auto load = nlohmann::json::parse(line);
     core::Window window;
     for (const double seconds : load["samples"]) window.samples.push_back({seconds, load["work_of_a_sample"]});
     for (std::size_t i = 0; i < load["polls"].size(); ++i)
       window.readings.push_back({.seconds = load["polls"][i], .power_w = load["power_w"][i], .power_limit_w = 700});
-    const auto part = settled_part({.window_seconds = 0.38, .loaded_seconds = 2}, window.samples, window.readings);
-    const double rate = core::rate_of(core::combine(cut_to(part.value_or(Part{}), window).samples));
-    EXPECT_NEAR(rate / load["rate_over_two_seconds"].get<double>(), 1, 0.015) << load["gpu"] << load["id"];
+    loads.push_back({load["gpu"].get<std::string>() + " " + load["id"].get<std::string>(), window, load["long_rate"]});
   }
-  EXPECT_EQ(loads, 34);
+  return loads;
+}
+
+double rate_that_counts(std::optional<Part> part, const core::Window& load) {
+  return core::rate_of(core::combine(cut_to(part.value_or(Part{}), load).samples));
+}
+
+// These are half a second of a load in a check-up.
+TEST(Stopping, ShortLoadsOfRealBoardsGiveTheRatesOfLongOnes) {
+  const auto loads = recorded_loads(RECORDINGS "/short-loads.jsonl");
+  EXPECT_EQ(loads.size(), 34);
+  for (const auto& [name, window, long_rate] : loads) {
+    const auto part = settled_part({.window_seconds = 0.38, .loaded_seconds = 2}, window.samples, window.readings);
+    EXPECT_NEAR(rate_that_counts(part, window) / long_rate, 1, 0.015) << name;
+  }
+}
+
+// What the rule makes of a load, when it sees one sample after another.
+double rate_when_ended(const StoppingRule& rule, const core::Window& load) {
+  core::Window seen;
+  for (const core::Sample& sample : load.samples) {
+    seen.samples.push_back(sample);
+    const double now = core::combine(seen.samples).seconds;
+    seen.readings = {load.readings.begin(), std::ranges::upper_bound(load.readings, now, {}, &core::Reading::seconds)};
+    if (const auto part = settled_part(rule, seen.samples, seen.readings)) return rate_that_counts(part, seen);
+  }
+  return 0;
+}
+
+// These begin a second into a multiply that started from rest. That second is filled in, and never counts.
+TEST(Stopping, LoadsFromRestOnARealBoardGiveTheRatesOfLongOnes) {
+  auto loads = recorded_loads(RECORDINGS "/loads-from-rest.jsonl");
+  EXPECT_EQ(loads.size(), 5);
+  for (auto& [name, window, long_rate] : loads) {
+    window.samples.insert(window.samples.begin(), 50, {0.02, 0.02 * core::rate_of(window.samples.front())});
+    for (core::Reading& reading : window.readings) reading.seconds += 1;
+    window.readings.insert(window.readings.begin(), {.seconds = 0.2, .power_w = 790, .power_limit_w = 700});
+    const StoppingRule rule = rule_from_rest({.samples = {{0.006, 1, 1800}}}, std::nullopt);
+    EXPECT_NEAR(rate_when_ended(rule, window) / long_rate, 1, 0.01) << name;
+  }
 }
 
 // On an H100 or H200, 1% more power buys from a fifth to three fifths of a percent of clock.

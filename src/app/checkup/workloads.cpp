@@ -2,16 +2,12 @@
 
 #include "backends/cuda/nvtx.hpp"
 #include "core/evidence/peer_path.hpp"
-#include "core/evidence/statistics.hpp"
 #include "measure/harness.hpp"
 #include "telemetry/nvml.hpp"
 #include "telemetry/pci.hpp"
 
 namespace truepeak::app {
 namespace {
-
-// Half a swing of the power controller, which keeps all the workloads within a minute.
-constexpr double workload_window_seconds = 0.5;
 
 // These name a result even if it cannot be measured.
 core::Result result_for(const measure::Benchmark& benchmark, core::Data data) {
@@ -53,9 +49,7 @@ void measure_case(const OpenDevice& opened, const measure::Benchmark& benchmark,
   }
   if (!plan.bursts_only) {
     const cuda::NvtxRange window("sustained");
-    measured.sustained = harness.sustain(*workload, pace,
-                                         {plan.duration.value_or(workload_window_seconds), !plan.duration,
-                                          core::median_sample(measured.burst.samples).clock_mhz});
+    measured.sustained = harness.sustain(*workload, pace, measure::rule_from_rest(measured.burst, plan.duration));
   }
   if (const auto& peer = benchmark.chosen.peer) measured.details.merge(path_details(target.device(), *peer));
   result.outcome = std::move(measured);

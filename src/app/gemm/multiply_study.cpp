@@ -8,9 +8,6 @@
 namespace truepeak::app {
 namespace {
 
-// With the second that a board takes to settle, a shape stays within two.
-constexpr double window_seconds = 0.35;
-
 struct JobRanges {
   explicit JobRanges(const measure::MultiplyJob& job) : benchmark(job.benchmark), shape(to_string(job.shape)) {}
 
@@ -110,9 +107,7 @@ void MultiplyStudy::measure(const Contender& contender, core::Result& result) {
   }
   if (!plan_.bursts_only) {
     const cuda::NvtxRange range("sustained");
-    measured.sustained = harness_.sustain(*multiply, pace,
-                                          {plan_.duration.value_or(window_seconds), !plan_.duration,
-                                           core::median_sample(measured.burst.samples).clock_mhz});
+    measured.sustained = harness_.sustain(*multiply, pace, measure::rule_from_rest(measured.burst, plan_.duration));
   }
   measured.details = details_of(experimenter_.run(job, *multiply, contender.proposal, result.metric.value()));
   measured.details["algorithm_rank"] = static_cast<double>(contender.proposal + 1);
