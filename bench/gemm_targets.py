@@ -53,7 +53,8 @@ def main() -> int:
     figures = [
         ("% from a longer load, at most", max(map(abs, differences)), 1.5),
         ("suspect or impossible", sum(ledger["verdict"] in {"suspect", "impossible"} for ledger in ledgers), 0),
-        ("seconds a shape, at most", max(seconds), 2),
+        # A shape at the power limit may need a second to settle, and another for a whole swing of the clock.
+        ("seconds a shape, at most", max(seconds), 2.5),
     ]
     print(device["name"])
     # These have no target. A slow kernel is left unexplained, so they depend on the library.
