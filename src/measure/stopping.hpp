@@ -34,8 +34,8 @@ struct StoppingRule {
   double queued_seconds = 0;     // work that will still run after the stop
 };
 
-// For a load that starts from rest, straight after its own bursts. It overshoots for the first half of each swing, so no
-// window shorter than a whole one will do. A user's `duration` is kept to exactly.
+// For a load that starts from rest, straight after its own bursts. It overshoots for the first half of each swing, so
+// it gets the time for a whole one. A user's `duration` never ends early.
 StoppingRule rule_from_rest(const core::Window& bursts, std::optional<double> duration);
 
 // Judges the samples and readings of a load, from its start. Once more time would add nothing, it gives the part that
