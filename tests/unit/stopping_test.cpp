@@ -82,7 +82,7 @@ TEST(Stopping, TheDipAfterAStartFromRestDoesNotMakeTheOvershootCount) {
     return [=](double seconds) { return seconds < 0.75 ? overshoot : seconds < 0.95 ? dip : held; };
   };
   for (const double burst_clock_mhz : {1800, 1640}) {
-    const StoppingRule from_rest{.burst_clock_mhz = burst_clock_mhz};
+    const StoppingRule from_rest{.window_seconds = 0.35, .burst_clock_mhz = burst_clock_mhz};
     EXPECT_NEAR(stop_of(from_rest, course(1660, 1400, 1570), course(790, 530, 695)).mean_mhz, 1570, 1);
   }
 }
