@@ -5,14 +5,14 @@ the runs, and exits with 1 if a target is missed.
 """
 
 import argparse
-import json
 import math
 import random
-import subprocess
 import sys
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
+
+from targets import Run
 
 
 def shapes(seed: int, count: int) -> list[str]:
@@ -26,9 +26,8 @@ def shapes(seed: int, count: int) -> list[str]:
 
 
 def percent_from_long_loads(program: Path, results: list[dict[str, Any]], saved: Path) -> list[float]:
-    command = [program, "gemm", *(each["params"]["shape"] for each in results), "--duration", "4", "--json", saved]
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    long_loads = json.loads(saved.read_text())["devices"][0]["results"]
+    arguments = ["gemm", *(each["params"]["shape"] for each in results), "--duration", "4"]
+    long_loads = Run(program, saved, *arguments, check=True).device["results"]
     pairs = zip(results, long_loads, strict=True)
     return [100 * (short["sustained"]["value"] / long["sustained"]["value"] - 1) for short, long in pairs]
 
@@ -40,10 +39,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=100)
     options = parser.parse_args()
-    with options.saved.with_suffix(".txt").open("w") as text:
-        command = [options.program, "gemm", *shapes(options.seed, options.count), "--json", options.saved]
-        subprocess.run(command, stdout=text, check=True)
-    device = json.loads(options.saved.read_text())["devices"][0]
+    device = Run(options.program, options.saved, "gemm", *shapes(options.seed, options.count), check=True).device
     ledgers = [result["ledger"] for result in device["results"]]
     left = [100 * abs(ledger["steps"][-1]["to"] / ledger["steps"][-1]["from"] - 1) for ledger in ledgers]
     # The first shape also waits for the library to load its kernels.
@@ -53,8 +49,7 @@ def main() -> int:
     figures = [
         ("% from a longer load, at most", max(map(abs, differences)), 1.5),
         ("suspect or impossible", sum(ledger["verdict"] in {"suspect", "impossible"} for ledger in ledgers), 0),
-        # A shape at the power limit may need a second to settle, and another for a whole swing of the clock.
-        ("seconds a shape, at most", max(seconds), 2.5),
+        ("seconds a shape, at most", max(seconds), 2),
     ]
     print(device["name"])
     # These have no target. A slow kernel is left unexplained, so they depend on the library.

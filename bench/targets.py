@@ -21,12 +21,14 @@ BF16_RECORD = 794.5  # TFLOPS, mamf-finder's published best on the H100
 
 
 class Run:
-    def __init__(self, program: Path, saved: Path, *arguments: str, preload: Path | None = None) -> None:
+    def __init__(
+        self, program: Path, saved: Path, *arguments: str, preload: Path | None = None, check: bool = False
+    ) -> None:
         environment = os.environ | ({"LD_PRELOAD": str(preload.resolve())} if preload else {})
         saved.unlink(missing_ok=True)  # since a run that fails would keep it
         started = time.monotonic()
         with saved.with_suffix(".txt").open("w") as text:
-            subprocess.run([program.resolve(), *arguments, "--json", saved], stdout=text, env=environment, check=False)
+            subprocess.run([program.resolve(), *arguments, "--json", saved], stdout=text, env=environment, check=check)
         self.seconds = time.monotonic() - started
         run = json.loads(saved.read_text())
         if not run["complete"]:
